@@ -1,0 +1,1 @@
+"""Conversations with coding agents: one turn model, one reader an agent, the store."""

@@ -1,0 +1,54 @@
+"""Every test runs with a scratch home and a bare environment, away from any real agent's folders."""
+
+import os
+import tempfile
+
+import pytest
+
+from tests.support.cli import Cli
+from tests.support.environment import bare_environment
+from tests.support.repo import Repo
+
+
+def enter(home):
+    os.environ.clear()
+    os.environ.update(bare_environment(home))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def session_home(tmp_path_factory):
+    """Covers fixtures of wider scope, which are set up before `home`."""
+    enter(tmp_path_factory.mktemp("session-home"))
+    tempfile.tempdir = None
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory):
+    """The scratch home. No model is in reach and nothing runs in the background, unless a test asks."""
+    before = dict(os.environ)
+    path = tmp_path_factory.mktemp("home")
+    enter(path)
+    yield path
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture
+def with_model(home):
+    """Puts the real models in reach: the machine's model cache, and the hub for what it lacks."""
+    os.environ.update(bare_environment(home, models=True))
+    from locator.search.models import download_default_model
+
+    download_default_model()
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty git repository on the branch main."""
+    return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def cli(repo):
+    """Runs the installed `locator` command in `repo`."""
+    return Cli(repo.root)

@@ -1,0 +1,24 @@
+"""The environment that the product sees in tests and benchmarks."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+# Only for installing outside programs. The product never sees it.
+MACHINE = dict(os.environ)
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+_MODEL_CACHE = MACHINE.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+_PASSED_ON = ("LANG", "TMPDIR", "SYSTEMROOT", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA_BUNDLE", "PYTEST_")
+
+
+def bare_environment(home, *, models=False):
+    return {
+        **{name: value for name, value in MACHINE.items() if name.startswith(_PASSED_ON)},
+        "PATH": os.pathsep.join([str(SCRIPTS), MACHINE["PATH"]]),
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "HF_HOME": _MODEL_CACHE if models else str(Path(home, "no-models")),
+        "HF_HUB_OFFLINE": "0" if models else "1",
+        "LOCATOR_EMBEDDING_BACKGROUND": "false",
+    }

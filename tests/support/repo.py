@@ -1,0 +1,42 @@
+"""A real git repository to test in."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Repo:
+    root: Path
+
+    @classmethod
+    def create(cls, root):
+        root.mkdir(parents=True)
+        repo = cls(root.resolve())
+        repo.git("init", "-q", "-b", "main")
+        repo.git("config", "user.name", "Dev")
+        repo.git("config", "user.email", "dev@example.com")
+        return repo
+
+    def git(self, *args, when=None):
+        dates = {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when} if when else {}
+        run = subprocess.run(
+            ["git", *map(str, args)], cwd=self.root, env=os.environ | dates, capture_output=True, text=True
+        )
+        assert run.returncode == 0, run.stderr
+        return run.stdout.strip()
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def commit(self, message, files=None, *, when=None):
+        """Writes `files`, commits everything and returns the hash."""
+        for path, content in (files or {}).items():
+            self.write(path, content)
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message, when=when)
+        return self.git("rev-parse", "HEAD")
