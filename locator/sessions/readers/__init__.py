@@ -1,0 +1,98 @@
+"""Finds coding agents' transcripts and reads them into one model. Nothing is redacted or clipped here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from locator.errors import LocatorError
+from locator.sessions.readers.source import NOT_UNDERSTOOD, UNKNOWN, UNREADABLE, Reading, Source, Wanted
+
+__all__ = [
+    "AGENTS",
+    "NOT_UNDERSTOOD",
+    "UNKNOWN",
+    "UNREADABLE",
+    "Reading",
+    "Source",
+    "detect",
+    "discover",
+    "display_name",
+    "read",
+    "read_bytes",
+    "recorded_cwd",
+]
+
+_NAMES = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "opencode": "OpenCode",
+    "pi": "pi",
+    "gemini": "Gemini CLI",
+    "hermes": "Hermes",
+    "cursor": "Cursor",
+}
+AGENTS = tuple(_NAMES)
+
+
+def display_name(agent: str) -> str:
+    """The product's name. An agent that a generic transcript names is shown as it is."""
+    return _NAMES.get(agent, agent)
+
+
+def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[Source]:
+    """Sources in the agents' own places that may hold sessions run in or under the roots.
+
+    Some are other projects': `recorded_cwd` tells cheaply, and `Transcript.cwd` for certain.
+    """
+    from locator.sessions.readers.formats import LOCATORS
+
+    for agent in agents:
+        if agent in LOCATORS:
+            yield from (Source(agent, path) for path in LOCATORS[agent](roots))
+
+
+def detect(path: Path) -> Iterator[Source]:
+    """The sources in a file or a folder, told by content. What is not understood has the format `UNKNOWN`."""
+    from locator.sessions.readers.formats import sources_in
+
+    if not path.exists():
+        raise LocatorError(f"{path} does not exist. Give a transcript file, or a folder that holds some.")
+    return sources_in(path)
+
+
+def recorded_cwd(source: Source) -> str | None:
+    """The folder that a file's session ran in, from its head alone.
+
+    None for a source that many projects share, and for a file that does not say, or does not say yet.
+    """
+    from locator.sessions.readers.formats import cwd_of
+
+    try:
+        return cwd_of(source)
+    except OSError:
+        return None
+
+
+def read(source: Source, cursor: str = "", *, wanted: Wanted | None = None) -> Reading:
+    """What is new in the source since the read that gave `cursor`.
+
+    A turn may be given again, under the same `native_id`; the later copy is the better one.
+    `wanted` is asked about each session's folder in a source that many projects share.
+    A source that cannot be opened counts as `UNREADABLE` and keeps its cursor: try it again later.
+    """
+    from locator.sessions.readers.formats import read_source
+
+    try:
+        return read_source(source, cursor, wanted or (lambda _: True))
+    except OSError:
+        return Reading((), cursor, Counter({UNREADABLE: 1}))
+
+
+def read_bytes(data: bytes, *, name: str = "", time: float = 0.0) -> Reading:
+    """Reads a transcript that is not in a file, such as a git blob.
+
+    `name` and `time` stand in for the session's id and the turns' times where the format records none.
+    """
+    from locator.sessions.readers.formats import read_data
+
+    return read_data(data, Path(name), time)

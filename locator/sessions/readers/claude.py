@@ -1,0 +1,179 @@
+"""Claude Code: one JSON Lines file a session, and one for each subagent."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from locator.sessions.model import Block
+from locator.sessions.readers import blocks, places
+from locator.sessions.readers.injected import inside
+from locator.sessions.readers.lines import LineReader
+from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD
+from locator.sessions.readers.values import (
+    Record,
+    digest,
+    first_string,
+    mapping,
+    number,
+    records,
+    sequence,
+    string,
+    words,
+)
+
+_NOT_TYPED = (
+    "[Request interrupted by user",
+    "Base directory for this skill:",
+    "Caveat: The messages below were generated",
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+)
+_APPROVED_PLAN = "Implement the following plan:"
+_PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
+_REJECTION = "The user doesn't want to proceed with this tool use."
+_REJECTION_REASON = "the user said:\n"
+_TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
+
+
+def locate(roots: Sequence[Path]) -> Iterator[Path]:
+    for project in places.project_folders(places.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects", roots):
+        yield from places.files(project, ".jsonl")
+
+
+class Reader(LineReader):
+    agent = "claude"
+    ignored_prefixes = (b'{"type":"api-request', b'{"type":"file-history-snapshot"')
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            return "message" in record and ("uuid" in record or "sessionId" in record)
+        return kind in ("queue-operation", "file-history-snapshot", "last-prompt") or "leafUuid" in record
+
+    def feed(self, record: Record) -> None:
+        kind = string(record.get("type"))
+        self.remember("session", record.get("sessionId"))
+        self.remember("branch", record.get("gitBranch"))
+        if not self.recall("cwd"):
+            # The first one: later lines follow the shell, which may leave the project.
+            self.remember("cwd", record.get("cwd"))
+        if kind in ("user", "assistant"):
+            subagent = (string(record.get("agentId")) or "subagent") if record.get("isSidechain") else ""
+            self._message(record, subagent)
+        elif kind == "progress":
+            self._progress(record)
+        elif kind == "queue-operation":
+            self._queue(record)
+        elif kind == "attachment":
+            attachment = mapping(record.get("attachment"))
+            typed = attachment.get("commandMode", "prompt") == "prompt" and _typed_by_user(attachment)
+            if attachment.get("type") == "queued_command" and typed and not record.get("isSidechain"):
+                self._queued(words(attachment.get("prompt")), record)
+        elif kind in _TITLES and record.get("sessionId"):
+            # Without a session id it may be the title of any other session in the folder.
+            self.draft().title = string(record.get(_TITLES[kind]))
+        elif not kind:
+            self.collector.skipped[UNKNOWN_RECORD] += 1
+
+    def _message(self, record: Record, subagent: str) -> None:
+        message = mapping(record.get("message"))
+        content = message.get("content")
+        if not isinstance(content, str | list):
+            self.collector.skipped[BROKEN] += 1
+            return
+        if record.get("isMeta") or record.get("isCompactSummary") or message.get("model") == "<synthetic>":
+            return
+        parts = [{"type": "text", "text": content}] if isinstance(content, str) else records(content)
+        native_id = string(record.get("uuid")) or digest(record.get("timestamp"), parts)
+        if record.get("type") == "assistant":
+            found = [block for part in parts for block in _written(part)]
+        else:
+            found = [block for part in parts for block in _received(part, record, native_id, subagent)]
+        prompted = record.get("type") == "user" and not subagent and bool(found) and found[0].kind == "text"
+        if prompted:
+            self.state["prompt"] = native_id
+        draft = self.draft()
+        original = first_string(record, "requestSessionId") or first_string(
+            mapping(record.get("forkedFrom")), "sessionId"
+        )
+        if original and original != draft.session:
+            draft.forked_from = original
+        time, cwd = self.time(record.get("timestamp")), string(record.get("cwd"))
+        draft.add(native_id, time, found, cwd=cwd, subagent=subagent, role="user" if prompted else None)
+
+    def _progress(self, record: Record) -> None:
+        """Some versions repeat a subagent's lines in its parent's file, which may be all that was kept."""
+        data = mapping(record.get("data"))
+        line = mapping(data.get("message"))
+        if data.get("type") == "agent_progress" and line.get("type") in ("user", "assistant"):
+            self._message({"cwd": record.get("cwd"), **line}, string(data.get("agentId")) or "subagent")
+
+    def _queue(self, record: Record) -> None:
+        """A message typed mid-turn gets a line of its own on `dequeue`, but none on `remove`."""
+        waiting = sequence(self.state.get("queue"))
+        operation = record.get("operation")
+        if operation == "enqueue":
+            waiting.append(self.offset)
+        elif operation == "popAll":
+            waiting.clear()
+        elif waiting:
+            queued = self.record_at(number(waiting.pop(0)))
+            if operation == "remove":
+                self._queued(words(record.get("content") or queued.get("content")), record)
+        self.state["queue"] = waiting
+
+    def _queued(self, text: str, record: Record) -> None:
+        # The same id for the queue's record, the attachment that repeats it, and a fork's copy of that.
+        native_id = digest(self.recall("prompt") or self.recall("session"), text)
+        self.draft().add(native_id, self.time(record.get("timestamp")), _typed(text))
+
+
+def _written(part: Record) -> list[Block]:
+    kind = part.get("type")
+    if kind == "thinking":
+        return blocks.thinking(string(part.get("thinking")))
+    if kind not in ("tool_use", "server_tool_use"):
+        return blocks.reply(string(part.get("text")))
+    tool, arguments = string(part.get("name")), mapping(part.get("input"))
+    if tool == "ExitPlanMode" and (plan := string(arguments.get("plan"))):
+        return [*blocks.reply(plan), *blocks.call(tool, {}, string(part.get("id")))]
+    return blocks.call(tool, arguments, string(part.get("id")))
+
+
+def _received(part: Record, record: Record, native_id: str, subagent: str) -> list[Block]:
+    if part.get("type") == "tool_result":
+        output, reason = words(part.get("content")), ""
+        if output.startswith(_REJECTION):
+            output, reason = _REJECTION, output.partition(_REJECTION_REASON)[2]
+        call_id = string(part.get("tool_use_id"))
+        return [*blocks.result(output, call_id, not part.get("is_error")), *blocks.prompt(reason)]
+    text = string(part.get("text")).strip()
+    if subagent:
+        return [] if text.startswith(_NOT_TYPED) else blocks.prompt(text, by_agent=True)
+    if text.startswith("<bash-input>"):
+        return blocks.user_command(inside("bash-input", text), native_id)
+    if text.startswith(("<bash-stdout>", "<bash-stderr>")):
+        output = "\n".join(filter(None, (inside("bash-stdout", text), inside("bash-stderr", text))))
+        return blocks.result(output, string(record.get("parentUuid")), None)
+    return _typed(text) if _typed_by_user(record) else []
+
+
+def _typed_by_user(record: Record) -> bool:
+    origin = mapping(record.get("origin")).get("kind")
+    return (
+        origin != "task-notification" and record.get("promptSource") != "system" and not record.get("isMeta")
+    )
+
+
+def _typed(text: str) -> list[Block]:
+    if text.startswith(_NOT_TYPED):
+        return []
+    if text.startswith(("<command-name>", "<command-message>")):
+        arguments = inside("command-args", text)
+        return blocks.prompt(f"{inside('command-name', text)} {arguments}") if arguments else []
+    if text.startswith("<task-notification>"):
+        return []
+    if text.startswith(_APPROVED_PLAN):
+        # It opens a session in the user's place, but the agent wrote it.
+        return blocks.prompt(text.partition(_PLAN_FOOTER)[0], by_agent=True)
+    return blocks.prompt(text)

@@ -1,0 +1,47 @@
+"""Finds the folders in which agents keep their transcripts."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+_LONGEST_NAME = 200
+"""Claude Code cuts a longer folder name here, and adds a hash."""
+
+
+def folder(variable: str, *default: str) -> Path:
+    """The folder that an environment variable names, or else the default one in the home."""
+    named = os.environ.get(variable)
+    return Path(os.path.expanduser(named)) if named else Path.home().joinpath(*default)
+
+
+def names(parent: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(parent))
+    except OSError:
+        return []
+
+
+def files(parent: Path, *suffixes: str) -> Iterator[Path]:
+    """Files at any depth, a folder's own before those of its subfolders."""
+    for path, subfolders, found in os.walk(parent):
+        subfolders.sort()
+        base = Path(path)
+        yield from (base / name for name in sorted(found) if name.endswith(suffixes))
+
+
+def project_folders(parent: Path, roots: Sequence[Path]) -> Iterator[Path]:
+    """Folders named after a root or a folder under it, whatever became of the path's punctuation.
+
+    Such names are ambiguous (`shop-old` reads like `shop/old`), so this may give too many, never too few.
+    """
+    spellings = {spelling for root in roots for spelling in (str(root), os.path.realpath(root))}
+    if spellings:
+        pattern = re.compile("|".join(map(_name_pattern, spellings)), re.I | re.A)
+        yield from (parent / name for name in names(parent) if pattern.match(name))
+
+
+def _name_pattern(root: str) -> str:
+    gap = "[^a-z0-9]"
+    ending = "(?![a-z0-9])" if len(root) < _LONGEST_NAME else ""
+    return f"{gap}*" + f"{gap}+".join(re.findall("[A-Za-z0-9]+", root[: _LONGEST_NAME - 1])) + ending

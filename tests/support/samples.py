@@ -1,0 +1,65 @@
+"""Real transcripts of one small task, laid out where each agent keeps its own.
+
+In each the user asks for retries in `fetch()`. The agent explains why it chose full jitter, edits
+client.py, writes test_client.py and commits. Most samples also hold a fork, a subagent and a compaction.
+"""
+
+import hashlib
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+FIXTURES = Path(__file__).parents[1] / "sessions" / "fixtures"
+RECORDED_ROOT = "/home/dev/shop"
+SAMPLES = ("claude", "codex", "opencode", "pi", "pi-0.73", "gemini")
+
+_PLACES = {
+    "claude": ".claude",
+    "codex": ".codex",
+    "opencode": ".local/share/opencode",
+    "pi": ".pi/agent",
+    "pi-0.73": ".pi/agent",
+    "gemini": ".gemini",
+}
+_NOT_INSTALLED = {"hooks.jsonl", "resumed-tail.jsonl", "export.json"}
+
+
+def sample_text(agent, name, root):
+    """A file of the sample, such as hooks.jsonl, as if it had been recorded in `root`."""
+    text = (FIXTURES / agent / name).read_text(encoding="utf-8")
+    if name.endswith(".project_root"):
+        return str(root)
+    # Paths stand both in JSON and in JSON inside JSON, and forward slashes need no escape in either.
+    text = text.replace(RECORDED_ROOT, json.dumps(Path(root).as_posix(), ensure_ascii=False)[1:-1])
+    return text.replace(_project_hash(RECORDED_ROOT), _project_hash(root))
+
+
+def install_sample(agent, home, root):
+    """Writes the sample into `home`, as if the agent had worked in `root`. Returns the transcripts' paths."""
+    place = Path(home) / _PLACES[agent]
+    written = []
+    for file in sorted((FIXTURES / agent).rglob("*")):
+        if file.is_dir() or file.name in _NOT_INSTALLED:
+            continue
+        name = file.relative_to(FIXTURES / agent).as_posix()
+        target = place / name.replace("-home-dev-shop", _folder_name(agent, root))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        text = sample_text(agent, name, root)
+        if target.suffix == ".sql":
+            target = target.with_suffix(".db")
+            with closing(sqlite3.connect(target)) as database:
+                database.executescript(text)
+        else:
+            target.write_bytes(text.encode())
+        written.append(target)
+    return [path for path in written if path.suffix in (".jsonl", ".db")]
+
+
+def _folder_name(agent, root):
+    return re.sub(r"[^A-Za-z0-9]" if agent == "claude" else r"[/\\:]", "-", str(root))
+
+
+def _project_hash(root):
+    return hashlib.sha256(str(root).encode()).hexdigest()
