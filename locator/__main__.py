@@ -1,0 +1,22 @@
+"""The `locator` command."""
+
+import os
+import sys
+
+
+def main() -> None:
+    # Our matrices are small: starting a thread for each core costs more than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:2] == ["hook"] and len(sys.argv) > 2 and "--help" not in sys.argv:
+        # A hook must not slow its agent, so it skips the command-line library.
+        from locator.agents.hook import main as hook
+
+        hook(sys.argv[2:])
+        return
+    from locator.cli.main import run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()

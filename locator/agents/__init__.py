@@ -1,0 +1,1 @@
+"""Installing into coding agents, their hooks, and asking them questions."""

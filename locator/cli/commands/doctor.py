@@ -1,0 +1,20 @@
+import click
+
+from locator import Project
+from locator.cli.common import json_option, show, show_json
+
+
+@click.command("doctor")
+@json_option
+def command(as_json: bool) -> None:
+    """Try each part for real, and name the fix for what fails."""
+    checks = Project().doctor()
+    if as_json:
+        show_json({"checks": checks})
+    else:
+        for check in checks:
+            show(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}")
+            if check.fix:
+                show(f"      {check.fix}")
+    if not all(check.ok for check in checks):
+        raise SystemExit(1)

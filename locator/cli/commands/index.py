@@ -1,0 +1,33 @@
+import click
+
+from locator.cli.common import json_option, note, open_project, progress_bars, show_json, show_reports
+from locator.errors import LocatorError
+from locator.project.reports import VectorReport
+
+
+@click.command("index")
+@click.option("--no-vectors", is_flag=True, help="Stop after the keyword indexes.")
+@click.option("--rebuild", is_flag=True, help="Start from nothing. Conversations and memories stay.")
+@click.option("--remove", is_flag=True, help="Delete the index and stop. Conversations and memories stay.")
+@json_option
+def command(no_vectors: bool, rebuild: bool, remove: bool, as_json: bool) -> None:
+    """Bring code, history, conversations and vectors up to date.
+
+    Queries do this by themselves, except that they leave vectors to a background process. This waits for
+    them.
+    """
+    if remove and rebuild:
+        raise click.UsageError("Give --remove or --rebuild, not both.")
+    project = open_project()
+    if remove:
+        project.remove_index()
+        note("The index is removed. The next query builds it again.")
+        if as_json:
+            show_json({})
+        return
+    with progress_bars() as progress:
+        reports = project.index(vectors=not no_vectors, rebuild=rebuild, progress=progress)
+    show_reports(reports, as_json)
+    vectors = reports.get("vectors")
+    if isinstance(vectors, VectorReport) and vectors.problem and not vectors.complete:
+        raise LocatorError(f"Keyword search is ready, but vectors are missing. {vectors.problem}")

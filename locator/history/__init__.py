@@ -1,0 +1,1 @@
+"""Commits, blame, and the links from commits to conversations."""

@@ -1,0 +1,1 @@
+"""Reviewed project memory, anchored to code."""

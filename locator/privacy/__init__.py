@@ -1,0 +1,1 @@
+"""What is never read, and what is removed before anything is stored."""

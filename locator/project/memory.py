@@ -1,0 +1,7 @@
+"""What did we decide?"""
+
+from locator.project.history import HistoryApi
+
+
+class MemoryApi(HistoryApi):
+    pass

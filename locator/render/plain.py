@@ -1,0 +1,33 @@
+"""Small pieces that every front end's text needs."""
+
+import dataclasses
+import json
+import re
+from typing import Any
+
+# Everything that a terminal would obey, or that would reorder a line, except newline and tab.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """Stored text made safe to print."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def clip(text: str, limit: int) -> str:
+    """On one line, and at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def to_json(answer: object) -> str:
+    """One line of JSON, in which a dataclass is an object of its public fields."""
+    return json.dumps(answer, default=_fields, ensure_ascii=False).translate(_LINE_BREAKS)
+
+
+# JSON allows these raw, but line readers split at them.
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if not f.name.startswith("_")}

@@ -1,0 +1,1 @@
+"""Words, embedders and the vector store, shared by every kind of search."""

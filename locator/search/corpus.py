@@ -1,0 +1,28 @@
+"""A set of texts that should have vectors."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def text_key(text: str) -> int:
+    """What a vector is stored under: a hash of the embedded text that fits an SQLite integer."""
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    """Shown in progress and status: "code", "conversations"."""
+    folder: Path
+    """Holds its vectors, for every model, and nothing else."""
+    version: Callable[[], str]
+    """Cheap, and different whenever `keys` would be."""
+    keys: Callable[[], Iterable[int]]
+    """The `text_key` of every text, those most likely to be asked for first."""
+    texts: Callable[[Sequence[int]], Mapping[int, str]]
+    """The texts for some keys. One that has gone meanwhile is left out."""
+    also_keep: Callable[[], Iterable[int]] = tuple
+    """Keys whose vectors others still use."""

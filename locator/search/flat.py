@@ -1,0 +1,126 @@
+"""The flat copy of a vector table: quantised and memory-mapped, so that a query needs only NumPy.
+
+The file is an 8-byte header (magic, width) and then fixed-size rows. Rows are only appended, or the
+file is replaced whole, so a reader needs no lock; it ignores a last row that is still being written.
+"""
+
+import os
+import struct
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locator.search.embedders import Vectors
+from locator.store.files import write_atomically
+
+Keys = NDArray[np.int64]
+_HEADER = struct.Struct("<4sI")
+_MAGIC = b"LVF1"
+_MAX_WIDTH = 1 << 15
+_BLOCK = 1024
+
+
+def _row_type(width: int) -> np.dtype[Any]:
+    return np.dtype([("key", "<i8"), ("scale", "<f4"), ("values", "i1", (width,))])
+
+
+class FlatVectors:
+    """The rows that a flat file held when it was opened."""
+
+    def __init__(self, rows: NDArray[Any]) -> None:
+        self._rows = rows
+
+    @classmethod
+    def open(cls, file: Path) -> "FlatVectors | None":
+        """None for a file that is missing, empty or not ours."""
+        try:
+            with file.open("rb") as source:
+                magic, width = _HEADER.unpack(source.read(_HEADER.size))
+                if magic != _MAGIC or not 0 < width < _MAX_WIDTH:
+                    return None
+                row = _row_type(width)
+                count = (os.fstat(source.fileno()).st_size - _HEADER.size) // row.itemsize
+                if os.name == "nt":  # Windows cannot replace a file that is mapped.
+                    return cls(np.fromfile(source, row, count)) if count else None
+                return cls(np.asarray(np.memmap(source, row, "r", _HEADER.size, count))) if count else None
+        except (OSError, struct.error):
+            return None
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def width(self) -> int:
+        return int(self._rows["values"].shape[1])
+
+    @cached_property
+    def keys(self) -> Keys:
+        """In the order in which they were added."""
+        return np.ascontiguousarray(self._rows["key"])
+
+    def nearest(self, query: Vectors, count: int) -> dict[int, float]:
+        """The keys most like `query`, best first, with their cosine similarity."""
+        scores = self._scores(self._rows, query)
+        best = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+        best = best[np.lexsort((self.keys[best], -scores[best]))]
+        return dict(zip(self.keys[best].tolist(), scores[best].tolist(), strict=True))
+
+    def similarities(self, query: Vectors, keys: Iterable[int]) -> dict[int, float]:
+        """The cosine similarity for each of `keys` that has a vector."""
+        rows = self._rows_of(keys)
+        return dict(zip(rows["key"].tolist(), self._scores(rows, query).tolist(), strict=True))
+
+    def vector(self, key: int) -> Vectors | None:
+        rows = self._rows_of([key])
+        return rows["values"][0].astype(np.float32) * rows["scale"][0] if len(rows) else None
+
+    @cached_property
+    def _sorted(self) -> tuple[Keys, NDArray[np.intp]]:
+        order = np.argsort(self.keys)
+        return self.keys[order], order
+
+    def _rows_of(self, keys: Iterable[int]) -> NDArray[Any]:
+        wanted = np.fromiter(keys, np.int64)
+        in_order, order = self._sorted
+        places = np.minimum(np.searchsorted(in_order, wanted), len(order) - 1)
+        return self._rows.take(order[places[in_order[places] == wanted]])
+
+    @staticmethod
+    def _scores(rows: NDArray[Any], query: Vectors) -> Vectors:
+        scores = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            scores[start : start + _BLOCK] = (block["values"].astype(np.float32) @ query) * block["scale"]
+        return scores
+
+
+def append_rows(file: Path, keys: Sequence[int], vectors: Vectors) -> None:
+    if FlatVectors.open(file) is None:
+        replace_rows(file, [(keys, vectors)])
+        return
+    with file.open("r+b") as out:
+        size = out.seek(0, os.SEEK_END)
+        # A killed writer may have left part of a row.
+        out.seek(size - (size - _HEADER.size) % _row_type(vectors.shape[1]).itemsize)
+        out.write(_quantised(keys, vectors))
+
+
+def replace_rows(file: Path, batches: Iterable[tuple[Sequence[int], Vectors]]) -> None:
+    data = bytearray()
+    for keys, vectors in batches:
+        if not data:
+            data += _HEADER.pack(_MAGIC, vectors.shape[1])
+        data += _quantised(keys, vectors)
+    write_atomically(file, bytes(data))
+
+
+def _quantised(keys: Sequence[int], vectors: Vectors) -> bytes:
+    rows = np.empty(len(keys), _row_type(vectors.shape[1]))
+    rows["key"] = keys
+    rows["scale"] = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / 127
+    rows["values"] = np.rint(vectors / rows["scale"][:, None])
+    return rows.tobytes()

@@ -1,0 +1,45 @@
+"""A query's closeness in meaning to the texts of a corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from locator.search.models import Model
+from locator.search.vectors import VectorStore
+
+if TYPE_CHECKING:
+    from locator.search.embedders import Vectors
+    from locator.search.flat import FlatVectors
+
+
+@dataclass(frozen=True)
+class Meaning:
+    vectors: FlatVectors
+    query: Vectors
+
+    @classmethod
+    def of(cls, query: str, store: VectorStore) -> Meaning | None:
+        """None while the corpus has no vectors. Raises `ModelUnavailable`."""
+        vectors = store.open()
+        if vectors is None:
+            return None
+        embedded = _embedded(store.model, query)
+        return cls(vectors, embedded) if len(embedded) == vectors.width else None
+
+    def nearest(self, count: int) -> dict[int, float]:
+        """Keys with their cosine similarity, best first. Some may belong to texts that have gone."""
+        return self.vectors.nearest(self.query, count)
+
+    def similarities(self, keys: Iterable[int]) -> dict[int, float]:
+        """For each of `keys` that has a vector."""
+        return self.vectors.similarities(self.query, keys)
+
+
+@lru_cache(maxsize=16)
+def _embedded(model: Model, query: str) -> Vectors:
+    from locator.search.embedders import load_embedder
+
+    return load_embedder(model).embed_query(query)

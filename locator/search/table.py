@@ -1,0 +1,93 @@
+"""One model's vectors in LanceDB, the store of record, with the flat copy kept in step."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from locator.search.embedders import Vectors
+from locator.search.flat import FlatVectors, append_rows, replace_rows
+
+_MAX_VERSIONS = 16
+_READ_BATCH = 16_384
+
+
+class VectorTable:
+    """The caller holds the folder's write lock: LanceDB does not keep keys unique by itself."""
+
+    def __init__(self, folder: Path, model_id: str) -> None:
+        os.environ.setdefault("LANCEDB_LOG", "error")
+        import lancedb
+
+        self._db = lancedb.connect(folder)
+        self._name = model_id
+        self._lance_folder = folder / f"{model_id}.lance"
+        self._flat_file = folder / f"{model_id}.flat"
+        self._table: Any = None
+        self._recover()
+
+    def keys(self) -> list[int]:
+        """Oldest first."""
+        flat = FlatVectors.open(self._flat_file)
+        return flat.keys.tolist() if flat else []
+
+    def add(self, keys: Sequence[int], vectors: Vectors) -> None:
+        """Stores vectors under keys that are not here yet."""
+        import pyarrow as pa
+
+        halves = vectors.astype(np.float16)
+        column = pa.FixedSizeListArray.from_arrays(pa.array(halves.ravel()), halves.shape[1])
+        rows = pa.table({"key": pa.array(keys, pa.int64()), "vector": column})
+        if self._table is None:
+            self._table = self._db.create_table(self._name, rows)
+        else:
+            self._table.add(rows)
+        append_rows(self._flat_file, keys, halves.astype(np.float32))
+
+    def batches(self) -> Iterator[tuple[list[int], Vectors]]:
+        if self._table is None:
+            return
+        for batch in self._table.search().limit(None).to_batches(_READ_BATCH):
+            if batch.num_rows:
+                values = batch["vector"].flatten().to_numpy(zero_copy_only=False)
+                yield batch["key"].to_pylist(), values.reshape(batch.num_rows, -1).astype(np.float32)
+
+    def drop(self, keys: Collection[int]) -> None:
+        """Removes vectors from disk, old versions included."""
+        if self._table is None or not keys:
+            return
+        import pyarrow as pa
+
+        # A delete only marks rows, and compaction leaves lightly marked files alone, so write it anew.
+        rows = self._table.to_arrow()
+        keep = ~np.isin(rows["key"].to_numpy(), np.fromiter(keys, np.int64))
+        self._table = self._db.create_table(self._name, rows.filter(pa.array(keep)), mode="overwrite")
+        self._compact()
+        replace_rows(self._flat_file, self.batches())
+
+    def tidy(self) -> None:
+        if self._table is not None and len(self._table.list_versions()) > _MAX_VERSIONS:
+            self._compact()
+
+    def _compact(self) -> None:
+        self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
+    def _recover(self) -> None:
+        """After a kill the copy may lag the table. A table that cannot be read is embedded again."""
+        try:
+            if self._lance_folder.exists():
+                self._table = self._db.open_table(self._name)
+                stored = self._table.search().select(["key"]).limit(None).to_arrow()["key"].to_pylist()
+                if sorted(stored) != sorted(self.keys()):
+                    replace_rows(self._flat_file, self.batches())
+                return
+        except (RuntimeError, ValueError, OSError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise
+            self._table = None
+            shutil.rmtree(self._lance_folder)
+        self._flat_file.unlink(missing_ok=True)

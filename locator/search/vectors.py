@@ -1,0 +1,161 @@
+"""A corpus's vectors under one model: search them, fill them in, remove them."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from locator.search.corpus import Corpus
+from locator.search.models import Model
+from locator.store.files import locked, write_atomically
+from locator.store.progress import Progress
+
+if TYPE_CHECKING:
+    from locator.search.embedders import Vectors
+    from locator.search.flat import FlatVectors
+    from locator.search.table import VectorTable
+
+Embed = Callable[[Sequence[str]], "Vectors"]
+
+BATCH = 256
+_SAVE_SECONDS = 5
+# Unused vectors are kept for a while, so that switching back to a branch embeds nothing.
+_SPARE_SHARE = 0.3
+_SPARE_LEAST = 256
+
+
+class VectorStore:
+    def __init__(self, corpus: Corpus, model: Model) -> None:
+        self.corpus = corpus
+        self.model = model
+        self._flat_file = corpus.folder / f"{model.id}.flat"
+        self._state_file = corpus.folder / f"{model.id}.json"
+
+    def open(self) -> FlatVectors | None:
+        """The vectors so far, or None. Imports nothing heavy when there are none."""
+        stamp = self._flat_stamp()
+        return _opened(self._flat_file, stamp) if stamp else None
+
+    def is_complete(self) -> bool:
+        """Cheap enough for every query."""
+        return self._state().get("complete") == self._stamp(self.corpus.version())
+
+    def coverage(self) -> tuple[int, int]:
+        """How many of the corpus's texts have a vector, and how many there are."""
+        wanted = set(self.corpus.keys())
+        flat = self.open() if wanted else None
+        return len(wanted.intersection(flat.keys.tolist())) if flat else 0, len(wanted)
+
+    def tidy_problem(self) -> str:
+        return self._state().get("tidy_problem", "")
+
+    def fill(self, embed: Embed, progress: Progress, *, batch: int = BATCH) -> int:
+        """Embeds what is missing and returns how many. What was embedded before a failure is kept."""
+        version = self.corpus.version()
+        wanted = list(dict.fromkeys(self.corpus.keys()))
+        if not wanted and not self._flat_file.exists():
+            self._save_state(version, "")
+            return 0
+        with self.writing() as table:
+            stored = set(table.keys())
+        missing = [key for key in wanted if key not in stored]
+        added = self._embed(missing, embed, progress, batch) if missing else 0
+        with self.writing() as table:
+            complete = set(table.keys()).issuperset(wanted)
+            problem = self._tidy(table)
+            if complete:
+                self._save_state(version, problem)
+        return added
+
+    def purge(self) -> None:
+        """Removes from disk, under every model, each vector whose text has left the corpus."""
+        from locator.search.table import VectorTable
+
+        if tables := list(self.corpus.folder.glob("*.lance")):
+            with locked(self.corpus.folder / "write.lock"):
+                live = set(self.corpus.keys())
+                for folder in tables:
+                    table = VectorTable(self.corpus.folder, folder.stem)
+                    table.drop(set(table.keys()) - live)
+
+    @contextmanager
+    def writing(self) -> Iterator[VectorTable]:
+        from locator.search.table import VectorTable
+
+        with locked(self.corpus.folder / "write.lock"):
+            yield VectorTable(self.corpus.folder, self.model.id)
+
+    def _embed(self, missing: list[int], embed: Embed, progress: Progress, batch: int) -> int:
+        stage = f"Embedding {self.corpus.name}"
+        waiting: dict[int, Vectors] = {}
+        added, saved_at = 0, time.monotonic()
+        try:
+            for start in range(0, len(missing), batch):
+                progress(stage, start, len(missing))
+                if texts := self.corpus.texts(missing[start : start + batch]):
+                    waiting.update(zip(texts, embed(list(texts.values())), strict=True))
+                # Saving costs more as the table grows, so it is done less often.
+                if time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000):
+                    added += self._save(waiting)
+                    saved_at = time.monotonic()
+        finally:
+            added += self._save(waiting)
+        progress(stage, len(missing), len(missing))
+        return added
+
+    def _save(self, waiting: dict[int, Vectors]) -> int:
+        if not waiting:
+            return 0
+        import numpy as np
+
+        with self.writing() as table:
+            # Asked again under the lock: a text forgotten meanwhile must leave no vector behind.
+            keys = sorted(set(self.corpus.texts(list(waiting))) - set(table.keys()))
+            if keys:
+                table.add(keys, np.stack([waiting[key] for key in keys]))
+        waiting.clear()
+        return len(keys)
+
+    def _tidy(self, table: VectorTable) -> str:
+        live = {*self.corpus.keys(), *self.corpus.also_keep()}
+        unused = [key for key in table.keys() if key not in live]  # noqa: SIM118
+        spare = max(_SPARE_LEAST, int(len(live) * _SPARE_SHARE))
+        try:
+            if len(unused) > spare:
+                table.drop(unused[: -spare // 2])
+            table.tidy()
+        except (OSError, RuntimeError, ValueError) as error:
+            return str(error)
+        return ""
+
+    def _flat_stamp(self) -> tuple[int, ...]:
+        try:
+            found = os.stat(self._flat_file)
+        except OSError:
+            return ()
+        return found.st_size, found.st_mtime_ns, found.st_ino
+
+    def _stamp(self, version: str) -> str:
+        return f"{version} {self._flat_stamp()[:2]}"
+
+    def _state(self) -> dict[str, str]:
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads(self._state_file.read_bytes()))
+        return {}
+
+    def _save_state(self, version: str, problem: str) -> None:
+        state = {"complete": self._stamp(version), "tidy_problem": problem}
+        write_atomically(self._state_file, json.dumps(state).encode())
+
+
+@lru_cache(maxsize=8)
+def _opened(file: Path, stamp: tuple[int, ...]) -> FlatVectors | None:
+    from locator.search.flat import FlatVectors
+
+    return FlatVectors.open(file)

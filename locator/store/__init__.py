@@ -1,0 +1,1 @@
+"""SQLite databases, locks and safe file writes."""

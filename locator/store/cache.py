@@ -1,0 +1,108 @@
+"""SQLite databases that can be rebuilt: one from another version, or a corrupt one, is thrown away."""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from locator.store.files import locked
+
+T = TypeVar("T")
+BUSY_SECONDS = 120
+
+
+def is_corruption(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    damaged = ("no such table", "malformed", "Could not decode", "vtable constructor", "invalid fts5")
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or any(s in str(error) for s in damaged)
+
+
+def open_read_only(file: Path) -> sqlite3.Connection:
+    """Opens a database without changing it, also in a folder where the WAL's index cannot be created."""
+    uri = file.resolve().as_uri()
+    db = sqlite3.connect(f"{uri}?mode=ro", uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+    try:
+        db.execute("PRAGMA user_version")
+    except sqlite3.OperationalError:
+        db.close()
+        db = sqlite3.connect(f"{uri}?immutable=1", uri=True, isolation_level=None)
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, *, write: bool = True) -> Iterator[None]:
+    """All or nothing; without `write`, one consistent view for several reads."""
+    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    try:
+        yield
+        db.execute("COMMIT")
+    except BaseException:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+        raise
+
+
+class CacheDatabase:
+    """Opened anew for each piece of work, so any thread may use it and a rebuild needs no restart."""
+
+    def __init__(self, file: Path, schema: str, version: str) -> None:
+        self.file = file
+        self._schema = schema
+        self.stamp = zlib.crc32((version + schema).encode()) >> 1 or 1
+
+    def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Runs `work` on an autocommit connection; after corruption, once more on an empty database."""
+        try:
+            with closing(self._open()) as db:
+                return work(db)
+        except sqlite3.DatabaseError as error:
+            if not is_corruption(error):
+                raise
+        self.discard()
+        with closing(self._open()) as db:
+            return work(db)
+
+    def is_current(self, db: sqlite3.Connection) -> bool:
+        return bool(db.execute("PRAGMA user_version").fetchone()[0] == self.stamp)
+
+    def create_in(self, db: sqlite3.Connection) -> None:
+        db.executescript(
+            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+            f"BEGIN; {self._schema}; PRAGMA user_version = {self.stamp}; COMMIT"
+        )
+
+    def discard(self) -> None:
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+
+    def _open(self) -> sqlite3.Connection:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        if db := self._open_current():
+            return db
+        with locked(self.file.with_suffix(".create.lock")):
+            if db := self._open_current():
+                return db
+            self.discard()
+            db = self._connect()
+            self.create_in(db)
+            return db
+
+    def _open_current(self) -> sqlite3.Connection | None:
+        if not self.file.exists():
+            return None
+        db = self._connect()
+        if self.is_current(db):
+            return db
+        db.close()
+        return None
+
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(self.file, timeout=BUSY_SECONDS, isolation_level=None)
+        try:
+            db.execute("PRAGMA synchronous = NORMAL")
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db

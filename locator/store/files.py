@@ -1,0 +1,42 @@
+"""File writes that a kill cannot tear, and locks that die with their holder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as out:
+            out.write(data)
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(file: Path, *, wait: bool = True) -> Iterator[bool]:
+    """Holds a lock against other processes and threads. Yields False if it is taken and `wait` is off."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file)
+    with suppress(Timeout):
+        lock.acquire(timeout=-1 if wait else 0, poll_interval=0.02)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def disk_use(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total

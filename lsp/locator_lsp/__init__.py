@@ -1,0 +1,1 @@
+"""The locator language server."""
