@@ -1,0 +1,89 @@
+"""Loads each grammar and its query once, and parses within a time limit."""
+
+from __future__ import annotations
+
+import re
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from locator.code.chunking.languages import FILES, MARKDOWN
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query, Range
+
+QUERIES = Path(__file__).with_name("queries")
+# Sound code parses at megabytes a second; error recovery on garbage can take minutes.
+PARSE_CPU_SECONDS = 3.0
+READ_BYTES = 4096
+
+_DIRECTIVE = re.compile(r"^; (inherits|blank|implicit-owners): (.+)$", re.MULTILINE)
+_NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_lock = threading.Lock()
+_loaded: dict[str, Grammar | str] = {}
+
+
+@dataclass(frozen=True)
+class Grammar:
+    language: Language
+    query: Query | None
+    blanks: tuple[re.Pattern[bytes], ...]
+    implicit_owners: frozenset[str]
+
+    def blanked(self, source: bytes) -> bytes:
+        """The source with spaces for what would derail the parser, such as macros. Offsets stay the same."""
+        for pattern in self.blanks:
+            source = pattern.sub(lambda match: match[0].translate(_NOT_NEWLINE_TO_SPACE), source)
+        return source
+
+    def parse(self, source: bytes, deadline: float, within: Range | None = None) -> Node:
+        """The root of the tree. Once the thread's CPU time passes `deadline`, the rest is left unread."""
+        from tree_sitter import Parser
+
+        def read(offset: int, _point: object) -> bytes:
+            return source[offset : offset + READ_BYTES] if time.thread_time() < deadline else b""
+
+        parser = Parser(self.language, included_ranges=[within] if within else None)
+        return parser.parse(read).root_node
+
+
+def load_grammar(language: str) -> Grammar | str:
+    """The grammar, or the reason why it cannot be loaded."""
+    with _lock:
+        if language not in _loaded:
+            try:
+                _loaded[language] = _load(language)
+            except Exception as error:  # A broken native library fails in many ways, and none may stop a run.
+                cause = f" ({error.__cause__})" if error.__cause__ else ""
+                _loaded[language] = f"{type(error).__name__}: {error}{cause}"
+        return _loaded[language]
+
+
+def check_grammars() -> dict[str, str]:
+    """The problem of each language whose grammar or query does not load. Empty when all is well."""
+    grammars = {language: load_grammar(language) for language in FILES if language != MARKDOWN}
+    return {language: problem for language, problem in grammars.items() if isinstance(problem, str)}
+
+
+def _load(name: str) -> Grammar:
+    from tree_sitter import Query
+    from tree_sitter_language_pack import get_language
+
+    language = get_language(cast(Any, name))
+    source = _query_source(name) if (QUERIES / f"{name}.scm").exists() else ""
+    directives = _DIRECTIVE.findall(source)
+    return Grammar(
+        language,
+        Query(language, source) if source else None,
+        tuple(re.compile(value.encode(), re.MULTILINE) for key, value in directives if key == "blank"),
+        frozenset(word for key, value in directives if key == "implicit-owners" for word in value.split()),
+    )
+
+
+def _query_source(name: str) -> str:
+    """A query file followed by those that it inherits, so that its own patterns win."""
+    source = (QUERIES / f"{name}.scm").read_text(encoding="utf-8")
+    parents = [value for key, value in _DIRECTIVE.findall(source) if key == "inherits"]
+    return "\n".join([source, *map(_query_source, parents)])

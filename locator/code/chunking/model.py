@@ -1,0 +1,43 @@
+"""What chunking returns. Lines count from 1 and ranges are inclusive."""
+
+from dataclasses import dataclass
+
+KINDS = ("function", "method", "class", "type", "constant", "module", "section", "code", "text")
+SEPARATOR = " › "
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A definition, from its doc comment to its last line. `name_column` counts characters from 0."""
+
+    name: str
+    kind: str
+    breadcrumb: str
+    start_line: int
+    end_line: int
+    name_line: int
+    name_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """The unit of search. Of a symbol's chunks, the one that holds its name `defines` it and has its `doc`."""
+
+    start_line: int
+    end_line: int
+    symbol: str = ""
+    kind: str = "code"
+    breadcrumb: str = ""
+    defines: bool = False
+    doc: str = ""
+    test: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """One file. `problem` says why its grammar could not be used, in which case it is cut by lines."""
+
+    language: str
+    symbols: list[Symbol]
+    chunks: list[Chunk]
+    problem: str = ""

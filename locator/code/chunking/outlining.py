@@ -1,0 +1,52 @@
+"""Chooses how a file is cut."""
+
+import time
+
+from locator.code.chunking.captures import read_captures
+from locator.code.chunking.cutting import cut
+from locator.code.chunking.grammars import PARSE_CPU_SECONDS, Grammar, load_grammar
+from locator.code.chunking.languages import MARKDOWN, TEXT, language_of_text
+from locator.code.chunking.markdown import sections
+from locator.code.chunking.model import Chunk, Outline
+from locator.code.chunking.regions import nest, symbols_in
+from locator.code.chunking.splitting import Splitter
+
+# Minified code has no lines to point at, so it is not worth a parse.
+MINIFIED_MEAN_LINE_CHARS = 1000
+# Some grammars keep their open blocks in a buffer of fixed size, and crash when it overflows.
+MAX_INDENT = 200
+
+
+def outline(path: str, text: str) -> Outline:
+    """The symbols and chunks of a file whose lines end in "\\n". Any text has an outline. Thread-safe."""
+    language = language_of_text(path, text)
+    lines = text.split("\n")
+    if language == TEXT:
+        return Outline(language, [], _in_parts(Splitter(lines), "text"))
+    if language == MARKDOWN:
+        return Outline(language, [], sections(lines))
+    grammar = load_grammar(language)
+    if isinstance(grammar, str):
+        return Outline(language, [], _in_parts(Splitter(lines), "code"), grammar)
+    if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines):
+        return Outline(language, [], _in_parts(Splitter(lines), "code"))
+    return _parsed(language, grammar, text, lines)
+
+
+def _parsed(language: str, grammar: Grammar, text: str, lines: list[str]) -> Outline:
+    deadline = time.thread_time() + PARSE_CPU_SECONDS
+    source = text.encode(errors="replace")
+    if grammar.query is None:
+        splitter = Splitter(lines)
+        if not splitter.is_one_part(0, len(lines) - 1):
+            splitter.root = grammar.parse(source, deadline)
+        return Outline(language, [], _in_parts(splitter, "code"))
+    source = grammar.blanked(source)
+    root = grammar.parse(source, deadline)
+    file = nest(read_captures(grammar, source, root, deadline), lines)
+    return Outline(language, symbols_in(file), cut(file, Splitter(lines, root)))
+
+
+def _in_parts(splitter: Splitter, kind: str) -> list[Chunk]:
+    parts = splitter.parts(0, len(splitter.lines) - 1)
+    return [Chunk(first + 1, last + 1, kind=kind) for first, last in parts]

@@ -1,0 +1,40 @@
+; What C and C++ share.
+
+; Macros in capitals that stand alone on a line, or before a declaration, as export and inline markers do.
+; blank: (?<=[;}/\n]\n)[A-Z][A-Z0-9]*_[A-Z0-9_]+$(?!\n\s*[}=,)])
+; blank: \b[A-Z][A-Z0-9_]*(?:API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|CONSTEVAL|NODISCARD|NORETURN|NOEXCEPT|DEPRECATED|UNUSED)\b(?<!define )(?=\s+[A-Za-z_~{])
+
+(comment) @comment
+
+(function_definition
+  declarator: [
+    (function_declarator declarator: (identifier) @name)
+    (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))
+    (pointer_declarator declarator: (pointer_declarator declarator: (function_declarator declarator: (identifier) @name)))
+  ]) @function
+(declaration
+  declarator: [
+    (function_declarator declarator: (identifier) @name)
+    (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))
+  ]) @prototype
+(preproc_function_def name: (_) @name) @function
+(preproc_def name: (_) @name value: (_)) @constant
+
+(type_definition type: [(struct_specifier body: (_)) (union_specifier body: (_))] declarator: (type_identifier) @name) @class
+(type_definition
+  declarator: [
+    (type_identifier) @name
+    (pointer_declarator declarator: (type_identifier) @name)
+    (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (_) @name)))
+  ]) @type
+(struct_specifier name: (_) @path body: (_)) @class
+(union_specifier name: (_) @path body: (_)) @class
+(enum_specifier name: (_) @path body: (_)) @type
+
+(declaration
+  declarator: (init_declarator
+    declarator: [
+      (identifier) @name
+      (array_declarator declarator: (identifier) @name)
+      (pointer_declarator declarator: [(identifier) @name (array_declarator declarator: (identifier) @name)])
+    ])) @constant

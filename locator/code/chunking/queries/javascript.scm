@@ -1,0 +1,3 @@
+; inherits: _ecma
+
+(field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @method
