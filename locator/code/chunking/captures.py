@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-import time
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Range
 
-    from locator.code.chunking.grammars import Grammar
+    from locator.code.chunking.grammars import Budget, Grammar
 
 # The captures that mark a definition, and the kind that each gives.
 ROLES = {
@@ -33,6 +33,7 @@ MAX_NAME_CHARS = 120
 
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _QUALIFIED = re.compile(r"(.*?(?:::|[.:]))\s*(operator\b.*|[^.:]+)", re.DOTALL)
+_END_OF_LINE = re.compile(rb"[ \t]*(?:\n|//|/\*|#)|(?<=\n)")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -69,18 +70,22 @@ class Captures:
     test_rows: set[int] = field(default_factory=set)
 
 
-def read_captures(grammar: Grammar, source: bytes, root: Node, deadline: float) -> Captures:
-    reader = _Reader(grammar, source, deadline)
+def read_captures(grammar: Grammar, source: bytes, root: Node, budget: Budget) -> Captures:
+    reader = _Reader(grammar, source, budget)
     reader.read(root, 0)
-    reader.found.regions = [region for _, region in reader.by_name.values()]
+    # Where patterns give one node different names, the first pattern wins.
+    winners: dict[tuple[int, int], int] = {}
+    for pattern, region in sorted(reader.by_name.values(), key=itemgetter(0)):
+        if winners.setdefault((region.start_byte, region.end_byte), pattern) == pattern:
+            reader.found.regions.append(region)
     return reader.found
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, source: bytes, deadline: float) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, budget: Budget) -> None:
         self.grammar = grammar
         self.source = source
-        self.deadline = deadline
+        self.budget = budget
         self.found = Captures()
         self.by_name: dict[int, tuple[int, Region]] = {}
 
@@ -100,12 +105,13 @@ class _Reader:
             if "prefix" in match:
                 self._prefix(match)
             elif "name" in match or "path" in match:
-                self._definition(pattern, match)
+                for named in match.get("name") or match["path"]:
+                    self._definition(pattern, match, named)
             elif "doc" in match:
                 found.docstrings[match["doc"][0].start_byte] = self._text(match["doc"][0])
-            elif "reparse" in match and depth < MAX_REPARSE_DEPTH and time.thread_time() < self.deadline:
+            elif "reparse" in match and depth < MAX_REPARSE_DEPTH and not self.budget.is_spent():
                 inside = _inside_brackets(match["reparse"][0])
-                self.read(self.grammar.parse(self.source, self.deadline, inside), depth + 1)
+                self.read(self.grammar.parse(self.source, self.budget, inside), depth + 1)
 
     def _text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -116,12 +122,14 @@ class _Reader:
             start = node.start_byte
             if not self.source[start - column : start].isspace():
                 return
-        end_row, end_column = node.end_point
-        self.found.comments[end_row if end_column else end_row - 1] = row
+        last = node.end_point[0]
+        self.found.comments[row if last == row else self._last_row(node)] = row
 
     def _prefix(self, match: dict[str, list[Node]]) -> None:
         node = match["prefix"][0]
         first, last = node.start_point[0], self._last_row(node)
+        if not _END_OF_LINE.match(self.source, node.end_byte):
+            return  # It belongs to what follows on its own line.
         self.found.prefixes[last] = min(first, self.found.prefixes.get(last, first))
         if "doc" in match:
             self.found.prefix_docs[first] = self._text(match["doc"][0])
@@ -134,8 +142,7 @@ class _Reader:
             row -= self.source[end] == ord("\n")
         return row
 
-    def _definition(self, pattern: int, match: dict[str, list[Node]]) -> None:
-        named = (match.get("name") or match["path"])[0]
+    def _definition(self, pattern: int, match: dict[str, list[Node]], named: Node) -> None:
         start = named.start_byte
         if start in self.by_name and self.by_name[start][0] <= pattern:
             return
@@ -167,6 +174,8 @@ class _Reader:
         self.by_name[named.start_byte] = pattern, region
 
     def _owners(self, text: str) -> tuple[str, ...]:
+        if "(" in text or "\n" in text:
+            return ()  # An expression, or the debris of a syntax error.
         words = _WORD.findall(_without_type_arguments(text[: 2 * MAX_NAME_CHARS]))
         return tuple(word for word in words if word not in self.grammar.implicit_owners)
 

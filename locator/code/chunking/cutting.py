@@ -12,10 +12,12 @@ from locator.code.chunking.splitting import Splitter
 MIN_RUN = 4
 # A constant this short keeps the functions in its value.
 MAX_WHOLE_CONSTANT_LINES = 15
+MAX_CALLBACK_LINES = 8
 MAX_OPENER_LINES = 4
 
 _CLOSER = re.compile(r"\s*(?:[\])};,(]|end\b|fi\b|done\b|esac\b|#\s*end(?:if|region)\b.*|\s)*(?://.*|/\*.*)?")
 _OPENER = re.compile(r".*[{(]|\w+:?|#\s*(?:if|el|region|pragma|\[).*|where\b.*|impl\b.*|")
+_COMMENT_MARKS = ("//", "/*", "* ", "*/", "# ", "##", "--")
 
 
 def cut(file: Region, splitter: Splitter) -> list[Chunk]:
@@ -56,6 +58,8 @@ class _Cutter:
         for member in region.members:
             if member.first <= taken or member.last > region.last:
                 continue
+            if _reads_as_part_of(region, member):
+                continue
             taken = member.last
             is_declaration = member.kind not in CALLABLE or member.role == "prototype"
             joins_runs = is_declaration and member.first == member.last
@@ -67,19 +71,26 @@ class _Cutter:
 
     def _cut_between(self, region: Region, first: int, last: int, *, before_member: bool) -> int:
         """Covers a region's own rows. Returns where the next chunk starts, as it takes mere opening lines."""
-        lines, after = self.lines, last + 1
+        after = last + 1
         if not (_is_definition(region) and first <= region.name_row <= last):
             first = self._give_closers_to_previous(first, last)
             if first > last:
                 return after
-            is_brief = (
-                before_member and last - first < MAX_OPENER_LINES and self.splitter.is_short(first, last)
-            )
-            if is_brief and all(_OPENER.fullmatch(line.strip()) for line in lines[first:after]):
+            if before_member and self._only_open(first, last):
                 return first
         for start, end in self.splitter.parts(first, last, anchor=region.name_row):
             self._add(region, start, end)
         return after
+
+    def _only_open(self, first: int, last: int) -> bool:
+        """Whether rows merely lead up to what follows: `impl Client {`, `private:`, a banner comment."""
+        if last - first >= MAX_OPENER_LINES or not self.splitter.is_one_part(first, last):
+            return False
+        lines = (line.strip() for line in self.lines[first : last + 1])
+        # A comment at the top is about the file.
+        return all(
+            _OPENER.fullmatch(line) or (self.chunks and line.startswith(_COMMENT_MARKS)) for line in lines
+        )
 
     def _give_closers_to_previous(self, first: int, last: int) -> int:
         """Extends the last chunk over closing lines, and returns the first row with something else."""
@@ -115,6 +126,14 @@ class _Cutter:
 
 def _is_definition(region: Region) -> bool:
     return region.role not in ("scope", "extension")
+
+
+def _reads_as_part_of(parent: Region, member: Region) -> bool:
+    """A class's one-line constant is one of its fields, and a function's short callback one of its steps."""
+    length = member.last - member.first + 1
+    if parent.kind in CALLABLE:
+        return member.kind == "method" and length <= MAX_CALLBACK_LINES
+    return parent.kind in ("class", "type") and member.kind == "constant" and length == 1
 
 
 def _shared(run: list[Region], parent: Region) -> list[Region]:

@@ -17,12 +17,24 @@ if TYPE_CHECKING:
 QUERIES = Path(__file__).with_name("queries")
 # Sound code parses at megabytes a second; error recovery on garbage can take minutes.
 PARSE_CPU_SECONDS = 3.0
-READ_BYTES = 4096
+READ_BYTES = 1024
 
-_DIRECTIVE = re.compile(r"^; (inherits|blank|implicit-owners): (.+)$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^; (inherits|blank|comments|implicit-owners): (.+)$", re.MULTILINE)
 _NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _lock = threading.Lock()
 _loaded: dict[str, Grammar | str] = {}
+
+
+class Budget:
+    """The CPU time that one file may take to parse. Waiting on a busy machine does not count."""
+
+    def __init__(self) -> None:
+        self._wall_limit = time.monotonic() + PARSE_CPU_SECONDS
+        self._cpu_limit = time.thread_time() + PARSE_CPU_SECONDS
+
+    def is_spent(self) -> bool:
+        # The wall clock is far cheaper to read, and never behind.
+        return time.monotonic() > self._wall_limit and time.thread_time() > self._cpu_limit
 
 
 @dataclass(frozen=True)
@@ -30,20 +42,31 @@ class Grammar:
     language: Language
     query: Query | None
     blanks: tuple[re.Pattern[bytes], ...]
+    comments: tuple[re.Pattern[bytes], ...]
     implicit_owners: frozenset[str]
 
-    def blanked(self, source: bytes) -> bytes:
-        """The source with spaces for what would derail the parser, such as macros. Offsets stay the same."""
-        for pattern in self.blanks:
-            source = pattern.sub(lambda match: match[0].translate(_NOT_NEWLINE_TO_SPACE), source)
-        return source
+    def prepare(self, source: bytes) -> tuple[bytes, dict[int, int]]:
+        """Puts spaces for what would derail or slow the parser, so that offsets stay the same.
 
-    def parse(self, source: bytes, deadline: float, within: Range | None = None) -> Node:
-        """The root of the tree. Once the thread's CPU time passes `deadline`, the rest is left unread."""
+        Also returns the comments that went that way, as first rows by last row.
+        """
+        comments = {}
+        for pattern in self.comments:
+            row = position = 0
+            for match in pattern.finditer(source):
+                row += source.count(b"\n", position, match.start())
+                position = match.start()
+                comments[row + match[0].count(b"\n")] = row + match[0].startswith(b"\n")
+        for pattern in self.comments + self.blanks:
+            source = pattern.sub(lambda match: match[0].translate(_NOT_NEWLINE_TO_SPACE), source)
+        return source, comments
+
+    def parse(self, source: bytes, budget: Budget, within: Range | None = None) -> Node:
+        """The root of the tree. Once the budget is spent, the rest is left unread."""
         from tree_sitter import Parser
 
         def read(offset: int, _point: object) -> bytes:
-            return source[offset : offset + READ_BYTES] if time.thread_time() < deadline else b""
+            return b"" if budget.is_spent() else source[offset : offset + READ_BYTES]
 
         parser = Parser(self.language, included_ranges=[within] if within else None)
         return parser.parse(read).root_node
@@ -74,10 +97,17 @@ def _load(name: str) -> Grammar:
     language = get_language(cast(Any, name))
     source = _query_source(name) if (QUERIES / f"{name}.scm").exists() else ""
     directives = _DIRECTIVE.findall(source)
+
+    def patterns(directive: str) -> tuple[re.Pattern[bytes], ...]:
+        return tuple(
+            re.compile(value.encode(), re.MULTILINE) for key, value in directives if key == directive
+        )
+
     return Grammar(
         language,
         Query(language, source) if source else None,
-        tuple(re.compile(value.encode(), re.MULTILINE) for key, value in directives if key == "blank"),
+        patterns("blank"),
+        patterns("comments"),
         frozenset(word for key, value in directives if key == "implicit-owners" for word in value.split()),
     )
 

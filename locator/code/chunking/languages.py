@@ -143,8 +143,8 @@ def language_of(path: str, first_line: str = "") -> str:
     """The language by file name, extension or shebang; "text" if none tells."""
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     stem, dot, extension = name.rpartition(".")
-    # The stem finds Dockerfile.dev and Makefile.am.
-    if language := _BY_FILE.get(name) or _BY_FILE.get(dot + extension) or _BY_FILE.get(stem):
+    by_stem = _BY_FILE.get(stem) if stem in ("dockerfile", "containerfile", "makefile") else None
+    if language := _BY_FILE.get(name) or _BY_FILE.get(dot + extension) or by_stem:
         return language
     shebang = _SHEBANG.match(first_line)
     return (shebang and language_named(shebang[1])) or TEXT

@@ -21,7 +21,7 @@ class Symbol:
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """The unit of search. Of a symbol's chunks, the one that holds its name `defines` it and has its `doc`."""
+    """The unit of search. Of a symbol's chunks, the one with its name `defines` it and has its `doc`."""
 
     start_line: int
     end_line: int

@@ -1,10 +1,10 @@
 """Chooses how a file is cut."""
 
-import time
+import re
 
 from locator.code.chunking.captures import read_captures
 from locator.code.chunking.cutting import cut
-from locator.code.chunking.grammars import PARSE_CPU_SECONDS, Grammar, load_grammar
+from locator.code.chunking.grammars import Budget, Grammar, load_grammar
 from locator.code.chunking.languages import MARKDOWN, TEXT, language_of_text
 from locator.code.chunking.markdown import sections
 from locator.code.chunking.model import Chunk, Outline
@@ -13,8 +13,8 @@ from locator.code.chunking.splitting import Splitter
 
 # Minified code has no lines to point at, so it is not worth a parse.
 MINIFIED_MEAN_LINE_CHARS = 1000
-# Some grammars keep their open blocks in a buffer of fixed size, and crash when it overflows.
-MAX_INDENT = 200
+# Some grammars keep their open blocks and strings in a buffer of fixed size, and crash when it overflows.
+_OVERFLOWS = (re.compile(r"\n(?:[-?:]?[ \t]){240}"), re.compile(r"\$\{(?:[^}$]*+\$\{){100}"))
 
 
 def outline(path: str, text: str) -> Outline:
@@ -28,23 +28,29 @@ def outline(path: str, text: str) -> Outline:
     grammar = load_grammar(language)
     if isinstance(grammar, str):
         return Outline(language, [], _in_parts(Splitter(lines), "code"), grammar)
-    if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines):
+    if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines) or any(
+        risk.search("\n" + text) for risk in _OVERFLOWS
+    ):
         return Outline(language, [], _in_parts(Splitter(lines), "code"))
     return _parsed(language, grammar, text, lines)
 
 
 def _parsed(language: str, grammar: Grammar, text: str, lines: list[str]) -> Outline:
-    deadline = time.thread_time() + PARSE_CPU_SECONDS
+    budget = Budget()
     source = text.encode(errors="replace")
     if grammar.query is None:
         splitter = Splitter(lines)
         if not splitter.is_one_part(0, len(lines) - 1):
-            splitter.root = grammar.parse(source, deadline)
+            splitter.root = grammar.parse(source, budget)
         return Outline(language, [], _in_parts(splitter, "code"))
-    source = grammar.blanked(source)
-    root = grammar.parse(source, deadline)
-    file = nest(read_captures(grammar, source, root, deadline), lines)
-    return Outline(language, symbols_in(file), cut(file, Splitter(lines, root)))
+    source, comments = grammar.prepare(source)
+    root = grammar.parse(source, budget)
+    captures = read_captures(grammar, source, root, budget)
+    captures.comments.update(comments)
+    file = nest(captures, lines)
+    return Outline(
+        language, symbols_in(file), cut(file, Splitter(lines, root, captures.comments | captures.prefixes))
+    )
 
 
 def _in_parts(splitter: Splitter, kind: str) -> list[Chunk]:

@@ -11,7 +11,9 @@ MAX_NESTING = 16
 MAX_DOC_CHARS = 2000
 
 _COMMENT_START = re.compile(r"^[ \t]*(?:/[/*]+[!<]?|\*+(?!/)|#+|--+(?:\[\[| ?[|^])?|\{- ?\|?)", re.MULTILINE)
-_COMMENT_END = re.compile(r"\*+/|-\}|\]\]$|</?(?:summary|remarks|para|returns|p|c|code)>", re.MULTILINE)
+_COMMENT_END = re.compile(
+    r"\*+/|-\}|\]\]$|[-=/*#]{4,}|</?(?:summary|remarks|para|returns|p|c|code)>", re.MULTILINE
+)
 
 
 def nest(captures: Captures, lines: list[str]) -> Region:
@@ -20,13 +22,16 @@ def nest(captures: Captures, lines: list[str]) -> Region:
     open_regions = [file]
     docstring_starts = sorted(captures.docstrings)
     for region in sorted(captures.regions, key=lambda region: (region.start_byte, -region.end_byte)):
-        while len(open_regions) > 1 and open_regions[-1].end_byte < region.end_byte:
+        while len(open_regions) > 1 and not _encloses(open_regions[-1], region):
             open_regions.pop()
         parent = open_regions[-1]
-        is_local_variable = region.kind == "constant" and parent.kind in CALLABLE
-        if is_local_variable or len(open_regions) > MAX_NESTING:
+        is_local = parent.kind in CALLABLE and (region.kind == "constant" or region.role == "prototype")
+        if is_local or len(open_regions) > MAX_NESTING:
             continue
         previous = parent.members[-1] if parent.members else None
+        if previous and previous.start_byte == region.start_byte and previous.name == region.name:
+            continue
+        _leave_comments_below(region, captures, lines)
         _take_lines_above(region, previous.last if previous else parent.name_row, captures, lines)
         if previous and _continues(previous, region, captures, lines):
             previous.last, previous.end_byte, previous.role = region.last, region.end_byte, region.role
@@ -50,6 +55,27 @@ def symbols_in(region: Region) -> list[Symbol]:
     return symbols
 
 
+def _encloses(outer: Region, inner: Region) -> bool:
+    """Two names for one node, as in `var a, b int`, are side by side."""
+    return inner.end_byte < outer.end_byte or (
+        inner.end_byte == outer.end_byte and inner.start_byte > outer.start_byte
+    )
+
+
+def _leave_comments_below(region: Region, captures: Captures, lines: list[str]) -> None:
+    """Where blocks end by indentation, a grammar may give a definition the next one's comment."""
+    while (row := captures.comments.get(region.last, -1)) > region.name_row:
+        if _indent(lines[row]) > _indent(lines[region.first]):
+            return
+        region.last = row - 1
+        while not lines[region.last].strip() and region.last > region.name_row:
+            region.last -= 1
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _take_lines_above(region: Region, floor: int, captures: Captures, lines: list[str]) -> None:
     """Extends a definition over the comments and prefixes above it, staying below the row `floor`."""
     comments, prefixes = captures.comments, captures.prefixes
@@ -65,7 +91,7 @@ def _take_lines_above(region: Region, floor: int, captures: Captures, lines: lis
         if prefixes.get(row, floor) > floor:
             first = prefixes[row]
             region.doc = captures.prefix_docs.get(first, region.doc)
-        elif comments.get(row, floor) > floor and not lines[comments[row]].startswith(("#!", "//!")):
+        elif comments.get(row, floor) > floor and not lines[row].lstrip().startswith(("#!", "//!")):
             first = comments[row]
             doc_lines += reversed(lines[first : row + 1])
         else:
@@ -102,15 +128,16 @@ def _drop_file_wide_namespaces(file: Region) -> None:
         main = [member for member in file.members if member.kind != "constant" and member.role != "prototype"]
         if len(main) != 1 or main[0].role != "namespace":
             return
-        kinds = {member.kind for member in main[0].members}
-        if "method" in kinds or kinds <= {"constant"}:
+        members = main[0].members
+        has_methods = any(member.kind == "method" and not member.owners for member in members)
+        if has_methods or all(member.kind == "constant" for member in members):
             return
         index = file.members.index(main[0])
-        file.members[index : index + 1] = main[0].members
+        file.members[index : index + 1] = members
 
 
 def _describe_members(parent: Region, captures: Captures, docstring_starts: list[int]) -> None:
-    holds_methods = parent.kind in ("class", "type", "constant")
+    holds_methods = parent.kind in ("class", "type")
     above = [parent.breadcrumb] if parent.breadcrumb else []
     for member in parent.members:
         owners = member.owners[1:] if member.owners[:1] == (parent.name,) else member.owners

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from itertools import accumulate
 from math import ceil
@@ -27,14 +26,17 @@ MID_PARAGRAPH_COST = 1.5
 UNEVEN_COST_PER_LINE = 0.05
 INDENT_COST_PER_COLUMN = 0.25
 
-_LEADS_INTO_NEXT = re.compile("comment|haddock|attribute_item|decorator|annotation")
 _PARAGRAPH_MARKS = " \t/*#-!"
 
 
 class Splitter:
     """Splits by the syntax tree where there is one, and else by paragraphs and indentation."""
 
-    def __init__(self, lines: list[str], root: Node | None = None) -> None:
+    def __init__(
+        self, lines: list[str], root: Node | None = None, leads: dict[int, int] | None = None
+    ) -> None:
+        """`leads` has the comments and prefixes that lead into the code below, as first rows by last row."""
+        self._leads = leads or {}
         self.lines = lines
         self.root = root
         self._offsets = [0, *accumulate(map(len, lines))]
@@ -52,7 +54,7 @@ class Splitter:
         )
 
     def parts(self, first: int, last: int, *, anchor: int = -1) -> list[tuple[int, int]]:
-        """Ranges that cover the non-blank rows. No part ends just after the row `anchor`, if it can be helped."""
+        """Ranges that cover the non-blank rows. The row `anchor` keeps the next few with it, if it can."""
         first, last = self._trimmed(first, last)
         parts = []
         costs = None
@@ -110,17 +112,25 @@ class Splitter:
             parent, depth = pending.pop()
             cursor = parent.walk()
             more = cursor.goto_first_child_for_point((first, 0)) is not None
-            previous_row, previous_end, leads_in = parent.start_point[0], -1, False
+            previous_row, previous_end, comment_end = parent.start_point[0], -1, -1
             while more and (node := cursor.node) and (row := node.start_point[0]) <= last:
-                end_row, end_column = node.end_point
                 if node.is_named:
                     if row > previous_row and row >= previous_end:
-                        is_tied = leads_in and row == previous_end
-                        costs.setdefault(row, depth + AFTER_COMMENT_COST * is_tied)
-                    leads_in = bool(_LEADS_INTO_NEXT.search(node.type))
+                        is_led_into = row == comment_end or row - 1 in self._leads
+                        costs.setdefault(row, depth + AFTER_COMMENT_COST * is_led_into)
+                        if row - 1 in self._leads and row > previous_end:
+                            costs.setdefault(self._top_of_leads(row), depth)
+                    end_row, end_column = node.end_point
                     if end_row - row >= MIN_DIVISIBLE_LINES and depth < MAX_DEPTH:
                         pending.append((node, depth + 1))
                     previous_end = end_row + bool(end_column)
+                    comment_end = previous_end if "comment" in node.type else -1
                 previous_row = row
                 more = cursor.goto_next_sibling()
         return costs
+
+    def _top_of_leads(self, row: int) -> int:
+        highest = row - MAX_PART_LINES
+        while row > highest and row - 1 in self._leads:
+            row = self._leads[row - 1]
+        return row

@@ -1,8 +1,10 @@
 ; What C and C++ share.
+; inherits: _preprocessor
 
-; Macros in capitals that stand alone on a line, or before a declaration, as export and inline markers do.
+; Macros in capitals that stand alone on a line, or before a declaration as export and inline markers do, and pragmas.
 ; blank: (?<=[;}/\n]\n)[A-Z][A-Z0-9]*_[A-Z0-9_]+$(?!\n\s*[}=,)])
-; blank: \b[A-Z][A-Z0-9_]*(?:API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|CONSTEVAL|NODISCARD|NORETURN|NOEXCEPT|DEPRECATED|UNUSED)\b(?<!define )(?=\s+[A-Za-z_~{])
+; blank: [A-Z](?<![\w][A-Z])(?<!define [A-Z])[A-Z0-9_]{0,40}(?:_API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|CONSTEVAL|NODISCARD|NORETURN|NOEXCEPT|DEPRECATED|UNUSED)(?=\s+[A-Za-z_~{#])
+; blank: \n[ \t]*[A-Z_]*(?:PRAGMA|WARNING|DIAGNOSTIC)[A-Z_]*\(.*\)$
 
 (comment) @comment
 
@@ -20,7 +22,10 @@
 (preproc_function_def name: (_) @name) @function
 (preproc_def name: (_) @name value: (_)) @constant
 
-(type_definition type: [(struct_specifier body: (_)) (union_specifier body: (_))] declarator: (type_identifier) @name) @class
+(type_definition
+  type: [(struct_specifier name: (_)? @name body: (_)) (union_specifier name: (_)? @name body: (_))]
+  declarator: (type_identifier) @name) @class
+(type_definition type: (enum_specifier name: (_) @name body: (_)) declarator: (type_identifier) @name) @type
 (type_definition
   declarator: [
     (type_identifier) @name

@@ -27,11 +27,16 @@
   (#eq? @_exports "module.exports"))
 (return_statement (function_expression name: (_) @name) @function)
 
+; A wrapped function, as in `memo(() => {...})`.
+(export_statement
+  (_ (variable_declarator
+    name: (identifier) @name
+    value: (call_expression arguments: (arguments [(arrow_function body: (statement_block)) (function_expression)]))) @function))
 (export_statement (_ (variable_declarator name: (identifier) @name value: (_)) @constant))
 (program
   [(lexical_declaration (variable_declarator name: (identifier) @name value: (_) @_value) @constant)
    (variable_declaration (variable_declarator name: (identifier) @name value: (_) @_value) @constant)]
-  (#not-match? @_value "^(require|await import)[(]"))
+  (#not-match? @_value "^(require[(]|await import[(]|[A-Za-z_]+[.][A-Za-z_.]+$)"))
 (program
   (expression_statement (assignment_expression left: (member_expression) @path right: (_) @_value) @constant)
   (#match? @path "^(module[.])?exports[.]")

@@ -24,7 +24,8 @@
     (function_declarator declarator: (_) @path)
     (_ (function_declarator declarator: (_) @path))
   ]) @function
-(function_definition declarator: (operator_cast "operator" @name)) @function
+(function_definition declarator: (operator_cast type: (_) @name)) @function
+(declaration declarator: (function_declarator declarator: [(destructor_name) (operator_name)] @name)) @prototype
 (field_declaration
   declarator: [
     (function_declarator declarator: [(field_identifier) (operator_name)] @name)

@@ -1,7 +1,7 @@
-; A conditional may cut through a declaration, which the grammar cannot follow.
-; blank: ^[ \t]*#[ \t]*(?:if|elif|else|endif|region|endregion|pragma|nullable)\b.*
+; inherits: _preprocessor
 
 (comment) @comment
+(documentation_comment) @comment
 
 (namespace_declaration name: (_) @path) @namespace
 (class_declaration name: (_) @name) @class

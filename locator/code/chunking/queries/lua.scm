@@ -5,8 +5,12 @@
 (assignment_statement
   (variable_list . name: [(identifier) (dot_index_expression)] @path)
   (expression_list . value: (function_definition))) @function
-(field name: (identifier) @name value: (function_definition)) @function
+(field name: (identifier) @name value: (function_definition)) @method
 
+(chunk
+  (assignment_statement
+    (variable_list . name: (dot_index_expression) @path)
+    (expression_list . value: (function_call arguments: (arguments (function_definition))))) @function)
 (chunk
   [(assignment_statement
      (variable_list . name: [(identifier) (dot_index_expression)] @path)

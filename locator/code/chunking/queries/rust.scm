@@ -1,3 +1,6 @@
+; Doc comments take a good third of the time to parse and query. Lines that could end a string are left in.
+; comments: \n[ \t]*+//(?!.*\*/)[^"\n]*+(?=\n)(?:\n[ \t]*+//(?!.*\*/)[^"\n]*+(?=\n))*+
+
 (line_comment) @comment
 (block_comment) @comment
 (attribute_item) @prefix

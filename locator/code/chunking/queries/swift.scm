@@ -1,4 +1,4 @@
-; blank: ^[ \t]*#(?:if|elseif|else|endif)\b.*
+; inherits: _preprocessor
 
 (comment) @comment
 (multiline_comment) @comment
