@@ -1,0 +1,118 @@
+"""What `why` and `provenance` return. Lines count from 1 and ranges are inclusive."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from locator.code.results import MemoryNote
+
+TargetKind = Literal["line", "span", "symbol", "file", "commit", "range"]
+Part = Literal["wrote", "introduced", "changed", "reverted", "removed", "uncommitted", "commit"]
+
+
+@dataclass(frozen=True)
+class Span:
+    path: str
+    start_line: int
+    end_line: int
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A turn's own words. `id` opens it with `get`."""
+
+    id: str
+    role: str
+    """"user" or "assistant"."""
+    text: str
+    clipped: bool = False
+    """Whether the turn holds more than `text`."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A conversation that we hold, and what ties it to a commit."""
+
+    id: str
+    """The agent's own id."""
+    agent: str
+    evidence: str
+    """In words that a person can check: "made this commit and wrote these lines"."""
+    turns: tuple[Quote, ...] = ()
+    spans: tuple[Span, ...] = ()
+    """The lines that it wrote, numbered as in the commit."""
+    evidence_turns: tuple[str, ...] = ()
+    """The ids of the turns that hold the evidence: its edits, and the command that made the commit."""
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A conversation that the repository names and that we do not hold."""
+
+    source: str
+    """"Claude-Session trailer", "git-ai note"."""
+    id: str
+    url: str = ""
+    hint: str = ""
+    """How to get it, where that is known."""
+
+
+@dataclass(frozen=True)
+class CommitStory:
+    """One commit's part in the answer. For lines that are not committed, `sha` and `date` are None."""
+
+    sha: str | None
+    subject: str
+    author: str
+    date: str | None
+    """The author date, in ISO 8601."""
+    sessions: tuple[Conversation, ...] = ()
+    """Likeliest first. Empty when no conversation is known."""
+    part: Part = "commit"
+    """What it did to the target. "reverted" is a change that was tried and undone by `reverted_by`."""
+    body: str = ""
+    """The message after its subject, without trailers."""
+    references: tuple[str, ...] = ()
+    """Pull requests and issues that the message names."""
+    pointers: tuple[Pointer, ...] = ()
+    assisted_by: tuple[str, ...] = ()
+    """Agents that the message credits without naming a conversation."""
+    files: tuple[str, ...] = ()
+    """What it changed, for a commit or a range."""
+    spans: tuple[Span, ...] = ()
+    """The target's present lines that come from it."""
+    reverted_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Why:
+    target: str
+    kind: TargetKind
+    commits: list[CommitStory]
+    """Oldest first."""
+    spans: list[Span] = field(default_factory=list)
+    """The present lines that the target stands for. Empty for commits, and for what has been removed."""
+    memories: list[MemoryNote] = field(default_factory=list)
+    omitted: int = 0
+    """How many more commits a higher `limit` would show."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class CommitLabel:
+    sha: str
+    subject: str
+    author: str
+    date: str
+
+
+@dataclass(frozen=True)
+class Block:
+    """Neighbouring lines with one origin. `commit` is None for lines that are not committed."""
+
+    start_line: int
+    end_line: int
+    commit: CommitLabel | None
+    sessions: tuple[Conversation, ...] = ()
