@@ -138,7 +138,7 @@ class Workspace:
         if not writable(self._own_dir):
             return known or _digest(self.common_dir or self.root)
         project_id = _claim(pointers[0], known or os.urandom(8).hex())
-        if self.origin and writable(data_home()) and writable(pointers[-1].parent):
+        if self.origin and writable(pointers[-1].parent):
             _claim(pointers[-1], project_id)
         return project_id
 
@@ -146,7 +146,7 @@ class Workspace:
     def data_dir(self) -> Path:
         """The private store, owner-only. It is missing where it cannot be created."""
         folder = data_home() / "projects" / self.project_id
-        if not folder.is_dir() and writable(data_home()):
+        if not folder.is_dir():
             writable(folder)
         return folder
 

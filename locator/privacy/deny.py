@@ -4,7 +4,7 @@ import re
 from fnmatch import translate
 
 from locator.errors import LocatorError
-from locator.privacy.patterns import matcher
+from locator.privacy.globs import matcher
 from locator.settings.privacy import PrivacySettings
 
 # A file or folder with one of these names is denied at any depth, in any case.
