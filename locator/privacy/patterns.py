@@ -88,7 +88,10 @@ def _name(match: Match) -> tuple[bytes, bytes]:
 
 def _random_value(match: Match) -> Span | None:
     name, value = _name(match)[0].lower(), match[2]
-    if b"public" in name or not (_has_letter_and_digit(value) and looks_random(value)):
+    unbroken = (
+        value.isalnum() and (value.islower() or value.isupper()) and len(set(value)) >= _FEWEST_DISTINCT
+    )
+    if b"public" in name or not (_has_letter_and_digit(value) and (unbroken or looks_random(value))):
         return None
     if match.string[match.end() : match.end() + 1] == b"(":
         return None

@@ -48,7 +48,7 @@ def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[
 
     for agent in agents:
         if agent in LOCATORS:
-            yield from (Source(agent, path) for path in LOCATORS[agent](roots))
+            yield from LOCATORS[agent](roots)
 
 
 def detect(path: Path) -> Iterator[Source]:
@@ -95,4 +95,4 @@ def read_bytes(data: bytes, *, name: str = "", time: float = 0.0) -> Reading:
     """
     from locator.sessions.readers.formats import read_data
 
-    return read_data(data, Path(name), time)
+    return read_data(data, name, time)

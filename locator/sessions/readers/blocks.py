@@ -3,12 +3,10 @@
 import shlex
 from collections.abc import Iterable
 
-import orjson
-
 from locator.sessions.model import Block
 from locator.sessions.readers.injected import clean_output, clean_prompt
 from locator.sessions.readers.patches import Change, patch_changes
-from locator.sessions.readers.values import Record, first_string, parse, records, string
+from locator.sessions.readers.values import Record, dump, first_string, parse, records, string
 
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
 _OLD = ("old_string", "oldString", "oldText", "old_str")
@@ -111,6 +109,6 @@ def _plain(value: object) -> str:
     if isinstance(value, str):
         return value
     try:
-        return orjson.dumps(value).decode()
-    except orjson.JSONEncodeError:
+        return dump(value)
+    except TypeError:
         return "[nested too deeply]"

@@ -7,7 +7,7 @@ from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
-from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD
+from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD, Source
 from locator.sessions.readers.values import (
     Record,
     digest,
@@ -34,9 +34,9 @@ _REJECTION_REASON = "the user said:\n"
 _TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Path]:
+def locate(roots: Sequence[Path]) -> Iterator[Source]:
     for project in places.project_folders(places.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects", roots):
-        yield from places.files(project, ".jsonl")
+        yield from (Source("claude", path) for path in places.files(project, ".jsonl"))
 
 
 class Reader(LineReader):

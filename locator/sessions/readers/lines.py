@@ -3,14 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import BinaryIO, ClassVar
 
-import orjson
-
 from locator.sessions.readers.collector import Collector, Draft
-from locator.sessions.readers.source import BROKEN, Reading
-from locator.sessions.readers.values import Record, digest, mapping, number, parse, seconds, string
+from locator.sessions.readers.source import BROKEN, Reading, Source
+from locator.sessions.readers.values import (
+    Record,
+    digest,
+    dump,
+    mapping,
+    number,
+    parse,
+    seconds,
+    storable,
+    string,
+)
 
 HEAD_LINES = 200
 """How far into a file its format and its folder are looked for."""
@@ -25,10 +32,10 @@ class LineReader(ABC):
     ignored_prefixes: ClassVar[tuple[bytes, ...]] = ()
     """Starts of lines that are not worth parsing."""
 
-    def __init__(self, stream: BinaryIO, path: Path, modified: float) -> None:
-        self.path = path
+    def __init__(self, stream: BinaryIO, source: Source, modified: float) -> None:
+        self.path = source.path
         self.collector = Collector()
-        self.state: Record = {}
+        self.state: Record = {"cwd": storable(source.cwd)}
         """What later lines need of earlier ones. It is stored in the cursor unredacted: ids, never words."""
         self.offset = 0
         """Where the record in hand starts."""
@@ -51,7 +58,7 @@ class LineReader(ABC):
         for record in self._records():
             self.feed(record)
         position = {"offset": self.offset, "check": self._check(self.offset), "state": self.state}
-        return self.collector.reading(orjson.dumps(position).decode())
+        return self.collector.reading(dump(position))
 
     def recorded_cwd(self) -> str | None:
         for record in islice(self._records(), HEAD_LINES):
@@ -82,6 +89,10 @@ class LineReader(ABC):
         draft.forked_from = draft.forked_from or self.recall("forked_from")
         return draft
 
+    def chained_id(self, *content: object) -> str:
+        """An id for a record that has none: a copy of the conversation up to here gives the same."""
+        return self.remember("chain", digest(self.recall("chain"), *content))
+
     def record_at(self, offset: int) -> Record:
         position = self._stream.tell()
         self._stream.seek(offset)
@@ -89,9 +100,16 @@ class LineReader(ABC):
         self._stream.seek(position)
         return mapping(parse(line))
 
+    def has_line(self, *marks: bytes) -> bool:
+        """Whether any line of the whole file holds all the marks."""
+        position = self._stream.tell()
+        self._stream.seek(0)
+        found = any(all(mark in line for mark in marks) for line in self._stream)
+        self._stream.seek(position)
+        return found
+
     def _fallback_session(self) -> str:
-        name = self.path.stem.encode("utf-8", "replace").decode()
-        return self.remember("session", name or digest(self.record_at(0)))
+        return self.remember("session", storable(self.path.stem) or digest(self.record_at(0)))
 
     def _records(self) -> Iterator[Record]:
         self._stream.seek(self.offset)

@@ -30,14 +30,18 @@ def files(parent: Path, *suffixes: str) -> Iterator[Path]:
         yield from (base / name for name in sorted(found) if name.endswith(suffixes))
 
 
+def spellings(roots: Sequence[Path]) -> list[str]:
+    """An agent may have recorded a root with its links resolved, or not."""
+    return list(dict.fromkeys(name for root in roots for name in (str(root), os.path.realpath(root))))
+
+
 def project_folders(parent: Path, roots: Sequence[Path]) -> Iterator[Path]:
     """Folders named after a root or a folder under it, whatever became of the path's punctuation.
 
     Such names are ambiguous (`shop-old` reads like `shop/old`), so this may give too many, never too few.
     """
-    spellings = {spelling for root in roots for spelling in (str(root), os.path.realpath(root))}
-    if spellings:
-        pattern = re.compile("|".join(map(_name_pattern, spellings)), re.I | re.A)
+    if roots:
+        pattern = re.compile("|".join(map(_name_pattern, spellings(roots))), re.I | re.A)
         yield from (parent / name for name in names(parent) if pattern.match(name))
 
 

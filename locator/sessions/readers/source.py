@@ -26,6 +26,8 @@ class Source:
 
     format: str
     path: Path
+    cwd: str = ""
+    """Where its sessions ran, when only the file's place tells, and not its content."""
 
     def stamp(self) -> str:
         """Changes whenever the content does, without reading it. Empty when the source is gone."""

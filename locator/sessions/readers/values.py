@@ -26,8 +26,17 @@ def parse(data: bytes | str) -> Any:
         return None
 
 
+def dump(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def storable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8."""
+    return name.encode("utf-8", "replace").decode()
 
 
 def number(value: object) -> int:

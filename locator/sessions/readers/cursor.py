@@ -1,0 +1,89 @@
+"""Cursor: one JSON Lines file a conversation, with no ids, no folder, no tool results and few times."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from locator.sessions.model import Block
+from locator.sessions.readers import blocks, places
+from locator.sessions.readers.injected import inside
+from locator.sessions.readers.lines import LineReader
+from locator.sessions.readers.source import UNKNOWN_RECORD, Source
+from locator.sessions.readers.values import Record, mapping, records, storable, string, words
+
+_TIME = re.compile(
+    r"([A-Z][a-z]{2})[a-z]{0,6} (\d\d?, \d{4}, \d\d?:\d\d [AP]M) \(UTC(?:([+-])(\d\d?):?(\d\d)?)?\)"
+)
+_HIDDEN_THINKING = "[REDACTED]"
+
+
+def locate(roots: Sequence[Path]) -> Iterator[Source]:
+    for project in places.project_folders(Path.home() / ".cursor" / "projects", roots):
+        for root in places.spellings(roots):
+            if cwd := _folder_named(_squeezed(project.name), Path(root)):
+                for path in places.files(project / "agent-transcripts", ".jsonl"):
+                    yield Source("cursor", path, cwd)
+                break
+
+
+def _squeezed(path: str) -> str:
+    return "".join(f"{word}-" for word in re.findall("[a-z0-9]+", path.lower()))
+
+
+def _folder_named(name: str, folder: Path) -> str:
+    """The folder, or one under it, that Cursor would give the name. This tells `shop/old` from `shop-old`."""
+    own = _squeezed(str(folder))
+    if not name.startswith(own):
+        return ""
+    if name == own:
+        return str(folder)
+    children = (folder / child for child in places.names(folder) if _squeezed(child))
+    return next(filter(None, (_folder_named(name, child) for child in children if child.is_dir())), "")
+
+
+class Reader(LineReader):
+    agent = "cursor"
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return record.get("role") in ("user", "assistant") and "content" in mapping(record.get("message"))
+
+    def feed(self, record: Record) -> None:
+        if not self.recognises(record):
+            if "type" not in record:
+                self.collector.skipped[UNKNOWN_RECORD] += 1
+            return
+        if self.path.parent.name == "subagents":
+            self.remember("session", storable(self.path.parent.parent.name))
+            self.remember("subagent", storable(self.path.stem))
+        draft, subagent, content = self.draft(), self.recall("subagent"), record["message"]["content"]
+        text = words(content)
+        time = _time(inside("timestamp", text)) if record["role"] == "user" else None
+        if not time and not self.recall("chain"):
+            # With no time in it, the same first prompt may well open another conversation.
+            self.remember("chain", subagent or draft.session)
+        if record["role"] == "user":
+            found = blocks.prompt(inside("user_query", text) or text, by_agent=bool(subagent))
+        else:
+            parts = [{"text": content}] if isinstance(content, str) else records(content)
+            found = [block for part in parts for block in _written(part)]
+        draft.add(self.chained_id(content), self.time(time), found, subagent=subagent)
+
+
+def _written(part: Record) -> list[Block]:
+    if part.get("type") == "tool_use":
+        return blocks.call(string(part.get("name")), part.get("input"), string(part.get("id")))
+    return blocks.reply(string(part.get("text")).removesuffix(_HIDDEN_THINKING))
+
+
+def _time(text: str) -> str | None:
+    """Reads `Friday, Dec 25, 2026, 9:34 AM (UTC+1)`."""
+    if not (found := _TIME.search(text)):
+        return None
+    month, rest, sign, hours, minutes = found.groups()
+    zone = f"{sign or '+'}{hours or 0:0>2}{minutes or '00'}"
+    try:
+        return datetime.strptime(f"{month} {rest} {zone}", "%b %d, %Y, %I:%M %p %z").isoformat()
+    except ValueError:
+        return None
