@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -78,7 +79,27 @@ def read_captures(grammar: Grammar, source: bytes, root: Node, budget: Budget) -
     for pattern, region in sorted(reader.by_name.values(), key=itemgetter(0)):
         if winners.setdefault((region.start_byte, region.end_byte), pattern) == pattern:
             reader.found.regions.append(region)
+    reader.found.regions += _functions_by_pattern(grammar, source)
     return reader.found
+
+
+def _functions_by_pattern(grammar: Grammar, source: bytes) -> Iterator[Region]:
+    for pattern in grammar.functions:
+        row = position = 0
+        for match in pattern.finditer(source):
+            start, end = match.span()
+            row += source.count(b"\n", position, start)
+            position, name_start = start, match.start("name")
+            last = row + source.count(b"\n", start, end)
+            name = match["name"].decode(errors="replace")
+            name_row = row + source.count(b"\n", start, name_start)
+            yield Region(
+                "function", "function", row, last, start, end, name, name_row, _column(source, name_start)
+            )
+
+
+def _column(source: bytes, offset: int) -> int:
+    return len(source[source.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace"))
 
 
 class _Reader:
@@ -156,9 +177,8 @@ class _Reader:
         name = " ".join(name.split())[:MAX_NAME_CHARS]
         if not name:
             return
-        role = next(capture for capture in match if capture in ROLES)
+        (role,) = match.keys() & ROLES.keys()
         node = match[role][0]
-        line_start = self.source.rfind(b"\n", 0, start) + 1
         region = Region(
             role,
             ROLES[role],
@@ -168,7 +188,7 @@ class _Reader:
             node.end_byte,
             name,
             named.start_point[0] + self.source.count(b"\n", named.start_byte, start),
-            len(self.source[line_start:start].decode(errors="replace")),
+            _column(self.source, start),
             self._owners(owner) if owner else (),
         )
         self.by_name[named.start_byte] = pattern, region

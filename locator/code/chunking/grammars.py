@@ -19,7 +19,7 @@ QUERIES = Path(__file__).with_name("queries")
 PARSE_CPU_SECONDS = 3.0
 READ_BYTES = 1024
 
-_DIRECTIVE = re.compile(r"^; (inherits|blank|comments|implicit-owners): (.+)$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^; (inherits|blank|comments|functions|implicit-owners): (.+)$", re.MULTILINE)
 _NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _lock = threading.Lock()
 _loaded: dict[str, Grammar | str] = {}
@@ -43,6 +43,7 @@ class Grammar:
     query: Query | None
     blanks: tuple[re.Pattern[bytes], ...]
     comments: tuple[re.Pattern[bytes], ...]
+    functions: tuple[re.Pattern[bytes], ...]
     implicit_owners: frozenset[str]
 
     def prepare(self, source: bytes) -> tuple[bytes, dict[int, int]]:
@@ -58,7 +59,7 @@ class Grammar:
                 position = match.start()
                 comments[row + match[0].count(b"\n")] = row + match[0].startswith(b"\n")
         for pattern in self.comments + self.blanks:
-            source = pattern.sub(lambda match: match[0].translate(_NOT_NEWLINE_TO_SPACE), source)
+            source = pattern.sub(_blank, source)
         return source, comments
 
     def parse(self, source: bytes, budget: Budget, within: Range | None = None) -> Node:
@@ -70,6 +71,15 @@ class Grammar:
 
         parser = Parser(self.language, included_ranges=[within] if within else None)
         return parser.parse(read).root_node
+
+
+def _blank(match: re.Match[bytes]) -> bytes:
+    """Spaces for a match, but for its group named "keep"."""
+    blank = match[0].translate(_NOT_NEWLINE_TO_SPACE)
+    if match.lastgroup != "keep":
+        return blank
+    start = match.start("keep") - match.start()
+    return blank[:start] + match["keep"] + blank[start + len(match["keep"]) :]
 
 
 def load_grammar(language: str) -> Grammar | str:
@@ -108,6 +118,7 @@ def _load(name: str) -> Grammar:
         Query(language, source) if source else None,
         patterns("blank"),
         patterns("comments"),
+        patterns("functions"),
         frozenset(word for key, value in directives if key == "implicit-owners" for word in value.split()),
     )
 

@@ -5,6 +5,8 @@
 ; blank: (?<=[;}/\n]\n)[A-Z][A-Z0-9]*_[A-Z0-9_]+$(?!\n\s*[}=,)])
 ; blank: [A-Z](?<![\w][A-Z])(?<!define [A-Z])[A-Z0-9_]{0,40}(?:_API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|CONSTEVAL|NODISCARD|NORETURN|NOEXCEPT|DEPRECATED|UNUSED)(?=\s+[A-Za-z_~{#])
 ; blank: \n[ \t]*[A-Z_]*(?:PRAGMA|WARNING|DIAGNOSTIC)[A-Z_]*\(.*\)$
+; A macro around a signature: `UNUSED(static void f(int x)) {`.
+; blank: \n[A-Z][A-Z_]+\((?P<keep>\w+[ *][\w *]{1,80}\([^(){};]*\))\)(?= ?[{;])
 
 (comment) @comment
 

@@ -1,3 +1,6 @@
+; The grammar has no procedures. One ends at its closing $$, at an END in the margin, or before the next CREATE.
+; functions: (?is)^create\s+(?:or\s+\w+\s+)?(?:definer\S+\s+)?proc(?:edure)?\s+(?:[\w"`\[\]]+\.)*["`\[]?(?P<name>[\w\x80-\xff]+).*?(?:\$\w*\$[\w ]*;|\nend\b(?![; ]*\s*\$\w*\$[\w ]*;)[^\n]*|\S(?=\s*\Z|\s*\n(?:create|go)\b))
+
 (comment) @comment
 (marginalia) @comment
 

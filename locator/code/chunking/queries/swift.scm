@@ -8,8 +8,9 @@
 (class_declaration name: (type_identifier) @name) @class
 (protocol_declaration name: (_) @name) @type
 (typealias_declaration "typealias" . (type_identifier) @name) @type
-(function_declaration "func" . _ @name) @function
-(protocol_function_declaration "func" . _ @name) @prototype
+(function_declaration name: (simple_identifier) @name) @function
+(function_declaration name: _ @name (#match? @name "^[-+*/%=!<>&|^~?.]+$")) @function
+(protocol_function_declaration name: (simple_identifier) @name) @prototype
 (init_declaration "init" @name) @method
 (deinit_declaration "deinit" @name) @method
 (subscript_declaration "subscript" @name) @method
