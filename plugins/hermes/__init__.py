@@ -1,0 +1,46 @@
+"""locator for Hermes: passes its events to `locator hook`. managed-by: locator"""
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+LOCATOR = ["locator"]
+FILE_TOOLS = ("read_file", "write_file", "patch")
+
+
+def hook(name, session_id, **more):
+    """The context that locator wants added, or ""."""
+    folder = os.environ.get("TERMINAL_CWD") or os.getcwd()
+    payload = {"hook_event_name": name, "session_id": session_id, "cwd": os.path.abspath(folder), **more}
+    with suppress(OSError, ValueError, KeyError, subprocess.SubprocessError):
+        data = json.dumps(payload, default=str).encode()
+        run = subprocess.run([*LOCATOR, "hook", "hermes"], input=data, capture_output=True, timeout=10)
+        return json.loads(run.stdout)["hookSpecificOutput"]["additionalContext"]
+    return ""
+
+
+def before_turn(session_id="", user_message="", **_):
+    context = hook("UserPromptSubmit", session_id, prompt=user_message)
+    return {"context": context} if context else None
+
+
+def after_tool(tool_name="", args=None, result="", session_id="", **_):
+    if tool_name not in FILE_TOOLS:
+        return None
+    context = hook("PostToolUse", session_id, tool_name=tool_name, tool_input=args)
+    return f"{result}\n\n{context}" if context else None
+
+
+def register(ctx):
+    ctx.register_hook("pre_llm_call", before_turn)
+    ctx.register_hook("transform_tool_result", after_tool)
+    # Despite its name, the first of these fires after every turn.
+    ctx.register_hook("on_session_end", lambda session_id="", **_: hook("Stop", session_id))
+    ctx.register_hook("on_session_finalize", lambda session_id="", **_: hook("SessionEnd", session_id))
+    # In a clone the skills lie beside the plugin, and at project scope in the project's folder.
+    here = Path(__file__).parent
+    for file in sorted([*here.glob("skills/*/SKILL.md"), *here.parents[1].glob("skills/*/SKILL.md")]):
+        if "managed-by: locator" in file.read_text(encoding="utf-8", errors="replace"):
+            ctx.register_skill(file.parent.name, file)
