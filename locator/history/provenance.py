@@ -1,0 +1,70 @@
+"""A whole file's origins at once, cheap enough to ask for at each keystroke."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from itertools import groupby
+
+from locator.history.blame import Tracer
+from locator.history.diffs import Diffs
+from locator.history.explain import label
+from locator.history.lines import aligned
+from locator.history.linking import Linker
+from locator.history.repository import Repository
+from locator.history.results import Block, CommitLabel, Conversation
+from locator.history.story import surviving
+from locator.history.targets import checked_path, file_lines
+
+_FILES_KEPT = 32
+Source = tuple[CommitLabel | None, tuple[Conversation, ...]]
+
+
+class Provenance:
+    """Remembers each file as HEAD has it. What has been typed since is only aligned with that."""
+
+    def __init__(self) -> None:
+        self._known: OrderedDict[Hashable, tuple[list[str], dict[int, Source]]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def blocks(
+        self, repository: Repository, diffs: Diffs, linker: Linker, name: str, text: str | None
+    ) -> list[Block]:
+        path = checked_path(repository, name)
+        lines = file_lines(repository, path, text)
+        key = (repository.head, repository.shallow, repository.deny.stamp, linker.version, path)
+        with self._lock:
+            known = self._known.pop(key, None)
+        if known is None:
+            # A file that HEAD lacks may still have a past, under the name it had before `git mv`.
+            base = repository.lines_at(repository.head, path) or lines
+            known = base, _committed(repository, diffs, linker, path, base)
+        with self._lock:
+            self._known[key] = known
+            if len(self._known) > _FILES_KEPT:
+                self._known.popitem(last=False)
+        base, committed = known
+        sources = {new: committed[old] for new, old in aligned(base, lines).items() if old in committed}
+        numbers = range(1, len(lines) + 1)
+        fresh = linker.by_line("", path, [number for number in numbers if number not in sources], lines)
+        sources |= {number: (None, sessions) for number, sessions in fresh.items()}
+        blocks = []
+        for (commit, sessions), group in groupby(numbers, lambda number: sources.get(number, (None, ()))):
+            members = list(group)
+            blocks.append(Block(members[0], members[-1], commit, sessions))
+        return blocks
+
+
+def _committed(
+    repository: Repository, diffs: Diffs, linker: Linker, path: str, lines: list[str]
+) -> dict[int, Source]:
+    text = "".join(f"{line}\n" for line in lines)
+    origins = Tracer(repository, diffs).trace(path, range(1, len(lines) + 1), text)
+    sources: dict[int, Source] = {}
+    for sha, step in surviving(origins).items():
+        if not sha:
+            continue
+        heading = label(diffs.commit(sha))
+        found = {old: linker.by_line(sha, old, sorted(numbers)) for old, numbers in step.lines.items()}
+        for number in step.present:
+            sources[number] = heading, found[origins[number].path].get(origins[number].line, ())
+    return sources

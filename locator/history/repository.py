@@ -1,0 +1,93 @@
+"""Git, asked so that the user's configuration cannot change the answer."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from locator.git import GitFailed, git
+from locator.history.lines import split_lines
+from locator.privacy.deny import DenyList
+from locator.text import decode
+from locator.workspace import Workspace
+
+_NEUTRAL = (
+    *("core.quotePath=false", "core.fsmonitor=false", "color.ui=never", "i18n.logOutputEncoding=UTF-8"),
+    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "log.diffMerges=separate"),
+    *("diff.algorithm=myers", "diff.indentHeuristic=true", "diff.renameLimit=1000", "diff.renames=true"),
+    *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.suppressBlankEmpty=false"),
+    *("diff.relative=false", f"diff.orderFile={os.devnull}", "diff.ignoreSubmodules=none"),
+)
+NEUTRAL_OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
+
+
+def literal(path: str) -> str:
+    """A pathspec that means this path and no pattern."""
+    return f":(literal){path}"
+
+
+def as_input(lines: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{line}\n" for line in lines))
+
+
+class Repository:
+    """Made anew for each question, since it remembers HEAD and the deny list."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.root = workspace.root
+        self.deny = DenyList(workspace.settings.privacy)
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        try:
+            return git(self.root, *NEUTRAL_OPTIONS, *args, stdin=stdin)
+        except GitFailed as error:
+            raise GitFailed(str(error).replace("git -c", f"git {args[0]}", 1)) from None
+
+    def ask(self, *args: str, stdin: bytes = b"") -> str:
+        """Git's answer, or "" where it refuses."""
+        try:
+            return os.fsdecode(self.run(*args, stdin=stdin))
+        except GitFailed:
+            return ""
+
+    @cached_property
+    def head(self) -> str:
+        """Empty before the first commit, and in a folder without git."""
+        return self.commit_named("HEAD") if self.workspace.has_git else ""
+
+    @cached_property
+    def shallow(self) -> frozenset[str]:
+        """The commits at which a shallow clone's history is cut."""
+        try:
+            return frozenset(((self.workspace.common_dir or self.root) / "shallow").read_text().split())
+        except OSError:
+            return frozenset()
+
+    def commit_named(self, name: str) -> str:
+        """The full hash, or "". The name goes on stdin, where git cannot take it for an option."""
+        if "\n" in name or "\0" in name:
+            return ""
+        answer = self.ask("cat-file", "--batch-check", stdin=as_input([name + "^{commit}"])).split()
+        return answer[0] if answer[1:2] == ["commit"] and len(answer) == 3 else ""
+
+    def blobs(self, names: Iterable[str]) -> list[bytes | None]:
+        """The content of each `REVISION:PATH` or hash, or None where there is none."""
+        wanted = [name.replace("\n", " ") for name in names]
+        data = self.run("cat-file", "--batch", stdin=as_input(wanted)) if wanted else b""
+        found: list[bytes | None] = []
+        position = 0
+        for _ in wanted:
+            end = data.index(b"\n", position)
+            *words, size = data[position:end].split(b" ")
+            position = end + 1
+            if size.isdigit():
+                found.append(data[position : position + int(size)] if words[-1] == b"blob" else None)
+                position += int(size) + 1
+            else:
+                found.append(None)
+        return found
+
+    def lines_at(self, revision: str, path: str) -> list[str]:
+        """Empty where that commit has no such text file."""
+        data = self.blobs([f"{revision}:{path}"])[0] if revision else None
+        return split_lines(decode(data or b"") or "")

@@ -1,0 +1,197 @@
+"""Which commits tell the story of a span, a symbol or a file."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from locator.history import messages
+from locator.history.blame import Origin, Tracer
+from locator.history.commits import Commit, parse_raw, read_commits
+from locator.history.diffs import Diffs, FileDiff, parse_patches
+from locator.history.lines import aligned, essence
+from locator.history.repository import Repository, as_input, literal
+from locator.history.results import Part
+from locator.history.targets import Lines, MissingSymbol
+
+_MAX_SPAN_COMMITS = 60
+_MAX_PATH_COMMITS = 2000
+_REMOVAL_BATCH = 300
+_REMOVAL_SECONDS = 10
+_LOG = ("--no-merges", "--format=%H", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-decorate")
+
+
+@dataclass
+class Step:
+    """One commit's part in a story."""
+
+    sha: str
+    part: Part = "changed"
+    lines: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """What it wrote of the target, by path, as numbered in that commit. An empty set is the whole file."""
+    present: list[int] = field(default_factory=list)
+    """The target's present lines that come from it."""
+    reverted_by: str | None = None
+
+
+def surviving(origins: dict[int, Origin]) -> dict[str, Step]:
+    steps: dict[str, Step] = {}
+    for number, origin in sorted(origins.items()):
+        step = steps.setdefault(origin.sha, Step(origin.sha, "changed" if origin.sha else "uncommitted"))
+        step.lines[origin.path].add(origin.line)
+        step.present.append(number)
+    return steps
+
+
+class Story:
+    def __init__(self, repository: Repository, diffs: Diffs, tracer: Tracer) -> None:
+        self._repository = repository
+        self._diffs = diffs
+        self._tracer = tracer
+
+    def of_lines(self, target: Lines, text: str | None) -> list[Step]:
+        """Oldest first, and uncommitted lines last."""
+        span = target.span
+        numbers = range(span.start_line, span.end_line + 1)
+        # Blank lines tell nothing, and belong to whoever last pushed them about.
+        worded = [number for number in numbers if target.lines[number - 1].strip()]
+        steps = surviving(self._tracer.trace(span.path, worded or numbers, text))
+        uncommitted = [steps.pop("")] if "" in steps else []
+        if target.kind == "line":
+            return [*(Step(s.sha, "wrote", s.lines, s.present) for s in steps.values()), *uncommitted]
+        changes: dict[str, list[FileDiff]] = {}
+        if target.kind == "file":
+            past = {step.sha: step for step in self._touching(span.path)}
+        else:
+            changes = self._span_changes(target)
+            past = self._overwritten(changes)
+        skipped = self._tracer.passed | self._tracer.ignored
+        history = {sha: step for sha, step in past.items() if sha not in skipped}
+        return self._in_order(history | steps, changes) + uncommitted
+
+    def of_path(self, path: str) -> list[Step]:
+        steps = self._in_order({step.sha: step for step in self._touching(path)}, {})
+        if steps and not (self._repository.root / path).exists():
+            steps[-1].part = "removed"
+        return steps
+
+    def of_removed(self, symbol: MissingSymbol) -> tuple[list[Step], int]:
+        """The commit that removed it, if one did, and how many commits were searched."""
+        name = symbol.name.rpartition(".")[2]
+        if not re.fullmatch(r"[\w$?!-]+", name):
+            return [], 0
+        paths = [literal(symbol.path)] if symbol.path else []
+        shas = self._repository.ask("rev-list", "--no-merges", self._repository.head, "--", *paths).split()
+        search = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--no-textconv", f"-S{name}")
+        deadline = time.monotonic() + _REMOVAL_SECONDS
+        for at in range(0, len(shas), _REMOVAL_BATCH):
+            if time.monotonic() > deadline:
+                return [], at
+            batch = as_input(shas[at : at + _REMOVAL_BATCH])
+            for sha, files in parse_raw(self._repository.run(*search, "--", *paths, stdin=batch)):
+                for path in (file.path for file in files if not self._repository.deny.denies(file.path)):
+                    if self._defines(f"{sha}^", path, symbol) and not self._defines(sha, path, symbol):
+                        return [Step(sha, "removed", {path: set()})], at
+        return [], len(shas)
+
+    def _defines(self, revision: str, path: str, symbol: MissingSymbol) -> bool:
+        from locator.code.chunking import outline
+
+        *outer, name = symbol.name.split(".")
+        symbols = outline(path, "\n".join(self._repository.lines_at(revision, path))).symbols
+        return any(one.name == name and all(part in one.breadcrumb for part in outer) for one in symbols)
+
+    def _touching(self, path: str) -> list[Step]:
+        """Newest first, under whatever name the file had."""
+        if not self._repository.head:
+            return []
+        folder = (self._repository.root / path).is_dir()
+        options = [*_LOG, f"-{_MAX_PATH_COMMITS}", *([] if folder else ["--follow", "--raw", "-z"])]
+        answer = self._repository.run("log", *options, self._repository.head, "--", literal(path))
+        if folder:
+            return [Step(sha) for sha in answer.decode().split()]
+        steps = []
+        for sha, files in parse_raw(answer.replace(b"\0\n:", b"\0:")):
+            if any(self._repository.deny.denies(file.path) for file in files):
+                break
+            if not any(file.status == "R" and file.unchanged for file in files):
+                steps.append(Step(sha, lines={file.path: set() for file in files}))
+        return steps
+
+    def _span_changes(self, target: Lines) -> dict[str, list[FileDiff]]:
+        """Newest first: what each commit did inside the span."""
+        span, head = target.span, self._repository.head
+        same = aligned(self._repository.lines_at(head, span.path), target.lines)
+        numbers = [same[n] for n in range(span.start_line, span.end_line + 1) if n in same]
+        if not numbers:
+            return {}
+        where = f"-L{min(numbers)},{max(numbers)}:{span.path}"
+        answer = self._repository.run("log", *_LOG, f"-{_MAX_SPAN_COMMITS}", where, head)
+        denies = self._repository.deny.denies
+        return {
+            sha: files
+            for sha, files in parse_patches(answer)
+            if files and not any(denies(file.path) for file in files)
+        }
+
+    def _overwritten(self, changes: dict[str, list[FileDiff]]) -> dict[str, Step]:
+        self._diffs.load(changes)
+        steps = {}
+        for sha, files in changes.items():
+            step = Step(sha)
+            for file in files:
+                carried = self._tracer.carried(sha, file.path, file.old_path)
+                added = {n for run in file.runs for n, t in enumerate(run.added, run.new_start) if t.strip()}
+                if written := added - carried.keys():
+                    step.lines[file.path] = written
+                elif not added and any(line.strip() for run in file.runs for line in run.removed):
+                    step.lines[file.path] = set()
+            if step.lines:
+                steps[sha] = step
+        return steps
+
+    def _in_order(self, steps: dict[str, Step], changes: dict[str, list[FileDiff]]) -> list[Step]:
+        commits = read_commits(self._repository, steps)
+        # Git's own order settles commits of the same second.
+        ordered = sorted(list(steps.values())[::-1], key=lambda step: commits[step.sha].committed)
+        if ordered:
+            ordered[0].part = "introduced"
+        for at, step in enumerate(ordered):
+            for earlier in reversed(ordered[:at]):
+                if not earlier.reverted_by and _undoes(commits[step.sha], commits[earlier.sha], changes):
+                    earlier.part, earlier.reverted_by = "reverted", step.sha
+                    break
+        return ordered
+
+
+def _undoes(later: Commit, earlier: Commit, changes: dict[str, list[FileDiff]]) -> bool:
+    if later.subject.startswith("Revert") or "This reverts" in later.message:
+        named = any(earlier.sha.startswith(sha) for sha in messages.reverted(later.message))
+        if named or later.subject.startswith(f'Revert "{earlier.subject}"'):
+            return True
+    if later.sha not in changes or earlier.sha not in changes:
+        return False
+    return _effect(changes[later.sha]) == _effect(changes[earlier.sha])[::-1]
+
+
+def _effect(files: Iterable[FileDiff]) -> tuple[set[str], set[str]]:
+    runs = [run for file in files for run in file.runs]
+    removed = {essence(line) for run in runs for line in run.removed}
+    added = {essence(line) for run in runs for line in run.added}
+    return removed - added - {""}, added - removed - {""}
+
+
+def briefly(steps: list[Step], limit: int) -> list[Step]:
+    """The steps that matter most, in order: the ends, what was undone, and who wrote most of the lines."""
+    undoing = {step.reverted_by for step in steps}
+
+    def weight(at: int) -> tuple[bool, bool, int, int]:
+        step = steps[at]
+        is_end = at == 0 or step.part in ("removed", "uncommitted")
+        undone = step.part == "reverted" or step.sha in undoing
+        return is_end, at in leading or undone, len(step.present), at
+
+    by_size = sorted(range(len(steps)), key=lambda at: len(steps[at].present), reverse=True)
+    leading = {at for at in by_size[: limit // 2] if steps[at].present}
+    return [steps[at] for at in sorted(sorted(range(len(steps)), key=weight, reverse=True)[:limit])]
