@@ -14,6 +14,9 @@ from pathlib import Path
 FIXTURES = Path(__file__).parents[1] / "sessions" / "fixtures"
 RECORDED_ROOT = "/home/dev/shop"
 SAMPLES = ("claude", "codex", "opencode", "pi", "pi-0.73", "gemini")
+"""Recorded from the real agents. These have hooks.jsonl too."""
+MADE_UP = ("hermes", "cursor")
+"""The task in their formats: saved by Hermes's own storage code, and written by hand for Cursor."""
 
 _PLACES = {
     "claude": ".claude",
@@ -22,6 +25,8 @@ _PLACES = {
     "pi": ".pi/agent",
     "pi-0.73": ".pi/agent",
     "gemini": ".gemini",
+    "hermes": ".hermes",
+    "cursor": ".cursor",
 }
 _NOT_INSTALLED = {"hooks.jsonl", "resumed-tail.jsonl", "export.json"}
 
@@ -44,7 +49,7 @@ def install_sample(agent, home, root):
         if file.is_dir() or file.name in _NOT_INSTALLED:
             continue
         name = file.relative_to(FIXTURES / agent).as_posix()
-        target = place / name.replace("-home-dev-shop", _folder_name(agent, root))
+        target = place / name.replace("home-dev-shop", _folder_name(agent, root))
         target.parent.mkdir(parents=True, exist_ok=True)
         text = sample_text(agent, name, root)
         if target.suffix == ".sql":
@@ -58,7 +63,7 @@ def install_sample(agent, home, root):
 
 
 def _folder_name(agent, root):
-    return re.sub(r"[^A-Za-z0-9]" if agent == "claude" else r"[/\\:]", "-", str(root))
+    return re.sub(r"[^A-Za-z0-9]" if agent in ("claude", "cursor") else r"[/\\:]", "-", str(root).lstrip("/"))
 
 
 def _project_hash(root):

@@ -21,10 +21,16 @@ from locator.sessions.readers.values import (
 )
 
 _NOT_TYPED = (
+    "<agent-notification>",
+    "<cross-session-message",
+    "<task-notification>",
+    "<teammate-message",
     "[Request interrupted by user",
     "Base directory for this skill:",
     "Caveat: The messages below were generated",
+    "Operation stopped by hook:",
     "Stop hook feedback:",
+    "The user wants to clarify these questions.",
     "This session is being continued from a previous conversation",
 )
 _APPROVED_PLAN = "Implement the following plan:"
@@ -146,7 +152,7 @@ def _received(part: Record, record: Record, native_id: str, subagent: str) -> li
         if output.startswith(_REJECTION):
             output, reason = _REJECTION, output.partition(_REJECTION_REASON)[2]
         call_id = string(part.get("tool_use_id"))
-        return [*blocks.result(output, call_id, not part.get("is_error")), *blocks.prompt(reason)]
+        return [*blocks.result(output, call_id, not part.get("is_error")), *_typed(reason)]
     text = string(part.get("text")).strip()
     if subagent:
         return [] if text.startswith(_NOT_TYPED) else blocks.prompt(text, by_agent=True)
@@ -160,9 +166,7 @@ def _received(part: Record, record: Record, native_id: str, subagent: str) -> li
 
 def _typed_by_user(record: Record) -> bool:
     origin = mapping(record.get("origin")).get("kind")
-    return (
-        origin != "task-notification" and record.get("promptSource") != "system" and not record.get("isMeta")
-    )
+    return origin in (None, "human") and record.get("promptSource") != "system" and not record.get("isMeta")
 
 
 def _typed(text: str) -> list[Block]:
@@ -171,8 +175,6 @@ def _typed(text: str) -> list[Block]:
     if text.startswith(("<command-name>", "<command-message>")):
         arguments = inside("command-args", text)
         return blocks.prompt(f"{inside('command-name', text)} {arguments}") if arguments else []
-    if text.startswith("<task-notification>"):
-        return []
     if text.startswith(_APPROVED_PLAN):
         # It opens a session in the user's place, but the agent wrote it.
         return blocks.prompt(text.partition(_PLAN_FOOTER)[0], by_agent=True)

@@ -19,7 +19,7 @@ _HIDDEN_THINKING = "[REDACTED]"
 
 
 def locate(roots: Sequence[Path]) -> Iterator[Source]:
-    for project in places.project_folders(Path.home() / ".cursor" / "projects", roots):
+    for project in places.project_folders(places.folder("CURSOR_DATA_DIR", ".cursor") / "projects", roots):
         for root in places.spellings(roots):
             if cwd := _folder_named(_squeezed(project.name), Path(root)):
                 for path in places.files(project / "agent-transcripts", ".jsonl"):
@@ -78,9 +78,9 @@ def _written(part: Record) -> list[Block]:
 
 
 def _time(text: str) -> str | None:
-    """Reads `Friday, Dec 25, 2026, 9:34 AM (UTC+1)`."""
+    """Reads `Friday, Dec 25, 2026, 9:34 AM (UTC+1)`. Anything else may be ISO 8601 already."""
     if not (found := _TIME.search(text)):
-        return None
+        return text or None
     month, rest, sign, hours, minutes = found.groups()
     zone = f"{sign or '+'}{hours or 0:0>2}{minutes or '00'}"
     try:

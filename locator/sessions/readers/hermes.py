@@ -1,12 +1,13 @@
 """Hermes: one database a profile, with messages in the shape of OpenAI's chat API."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sqlite3
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, databases, places
-from locator.sessions.readers.collector import Collector, Draft
+from locator.sessions.readers.collector import Collector
 from locator.sessions.readers.source import Reading, Source, Wanted
 from locator.sessions.readers.values import (
     Record,
@@ -30,9 +31,13 @@ _INJECTED = (
     "Review the conversation above",
     "[CONTEXT COMPACTION",
     "[CONTEXT SUMMARY]",
-    "[System:",
-    "[SYSTEM:",
+    "[IMPORTANT: ",
+    "[System",
+    "[Your active task list",
 )
+_SKILL_ARGUMENTS = "following instruction alongside the skill invocation: "
+_SHORTEST_UNIQUE = 24
+"""Words or call ids of this length that come twice in a conversation are one message and its copy."""
 
 
 def locate(roots: Sequence[Path]) -> Iterator[Source]:
@@ -66,45 +71,76 @@ def read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
                     session["branch"],
                     session["fork"],
                 )
-            messages = databases.rows(
-                database, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", own
-            )
-            _messages(draft, "" if top == own else own, messages, before[0] if mark > before else 0)
+            since = before[0] if mark > before else 0
+            for native_id, message in _originals(database, _lineage(own, sessions)):
+                if message.get("session_id") == own and number(message.get("id")) > since:
+                    subagent = "" if top == own else own
+                    time = seconds(message.get("timestamp"))
+                    draft.add(native_id, time, _blocks(message, subagent), subagent=subagent)
             marks[own] = mark
     return collector.reading(dump(marks))
 
 
 def _session(row: Record) -> Record:
     settings, parent = mapping(parse(string(row.get("model_config")))), string(row.get("parent_session_id"))
+    delegated = "_delegate_from" in settings or row.get("source") == "subagent"
     return {
         "cwd": first_string(row, "cwd", "git_repo_root"),
         "title": string(row.get("title")),
         "branch": string(row.get("git_branch")),
         "parent": parent,
-        "delegated": "_delegate_from" in settings or row.get("source") == "subagent",
-        "fork": "" if "_reset_from" in settings else parent,
+        "delegated": delegated,
+        "fork": "" if delegated or "_reset_from" in settings else parent,
     }
 
 
-def _messages(draft: Draft, subagent: str, messages: Iterable[Record], after: int) -> None:
+def _lineage(session: str, sessions: dict[str, Record]) -> list[str]:
+    """The session, after those that it was forked or continued from."""
+    lineage = [session]
+    while (earlier := sessions[lineage[0]]["fork"]) and earlier in sessions and earlier not in lineage:
+        lineage.insert(0, earlier)
+    return lineage
+
+
+def _originals(database: sqlite3.Connection, lineage: list[str]) -> Iterator[tuple[str, Record]]:
+    """Each message's id and first copy. Forks and compaction copy rows with new ids and times."""
     seen = set()
-    for message in messages:
-        content = string(message.get("content"))
-        if content.startswith(_PARTS_PREFIX):
-            content = words(parse(content.removeprefix(_PARTS_PREFIX)))
-        if message.get("_compressed_summary") or content.startswith(_INJECTED):
-            continue
-        calls = records(parse(string(message.get("tool_calls"))))
-        call_ids = message.get("tool_call_id") or [call.get("id") for call in calls]
-        # Compaction copies recent rows under new ids, with tool output cut. The first copy is the whole one.
-        native_id = digest(message.get("role"), message.get("timestamp"), call_ids or content)
-        if native_id not in seen and number(message.get("id")) > after:
-            found = _blocks(message, content, calls, subagent)
-            draft.add(native_id, seconds(message.get("timestamp")), found, subagent=subagent)
-        seen.add(native_id)
+    for session in lineage:
+        previous = ""
+        for message in databases.rows(
+            database, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", session
+        ):
+            content = _content(message)
+            if message.get("_compressed_summary") or not (
+                content or message.get("tool_calls") or message.get("tool_call_id")
+            ):
+                continue
+            # Call ids come first, since a copy's tool output may be cut.
+            call_ids = (string(call.get("id")) for call in _calls(message))
+            mark = string(message.get("tool_call_id")) or "".join(call_ids) or content
+            said = digest(content, _calls(message))
+            context = "" if len(mark) >= _SHORTEST_UNIQUE else (previous, said)
+            native_id, previous = digest(lineage[0], message.get("role"), mark, context), said
+            if native_id not in seen:
+                seen.add(native_id)
+                yield native_id, message
 
 
-def _blocks(message: Record, content: str, calls: list[Record], subagent: str) -> list[Block]:
+def _content(message: Record) -> str:
+    content = string(message.get("content"))
+    if content.startswith(_PARTS_PREFIX):
+        content = words(parse(content.removeprefix(_PARTS_PREFIX)))
+    if message.get("role") != "tool" and content.startswith(_INJECTED):
+        return content.partition(_SKILL_ARGUMENTS)[2]
+    return content
+
+
+def _calls(message: Record) -> list[Record]:
+    return records(parse(string(message.get("tool_calls"))))
+
+
+def _blocks(message: Record, subagent: str) -> list[Block]:
+    content = _content(message)
     match message.get("role"):
         case "user":
             return blocks.prompt(content, by_agent=bool(subagent))
@@ -112,7 +148,7 @@ def _blocks(message: Record, content: str, calls: list[Record], subagent: str) -
             return [
                 *blocks.thinking(first_string(message, "reasoning", "reasoning_content")),
                 *blocks.reply(content),
-                *(block for call in calls for block in _call(call)),
+                *(block for call in _calls(message) for block in _call(call)),
             ]
         case "tool":
             answer = mapping(parse(content)) if content.startswith("{") else {}
