@@ -81,7 +81,7 @@ def _unless_slug(match: Match) -> Span | None:
 
 def _name(match: Match) -> tuple[bytes, bytes]:
     """The whole name whose end is the match's first group, and the character before it."""
-    before = match.string[max(0, match.start() - _LONGEST_NAME) : match.start()]
+    before = match.string[max(0, match.start(1) - _LONGEST_NAME) : match.start(1)]
     head = _NAME_START.sub(b"", before, count=1)
     return before[len(head) :] + match[1], head[-1:]
 
@@ -149,6 +149,10 @@ _KEY_HEADER = r"-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _NAME_END = r"""(?:\\?["'])?\]?"""
 _TYPE = r"(?:[ \t]*:[ \t]*&?(?:'static )?(?:str|[Ss]tring)|[ \t]+string)?"
 _SIGN = r"[ \t]*(?::=|=>|=|:)[ \t]*"
+_PASSWORD_IS = (
+    rf"((?i:password|passwd|passphrase|pwd|[_.-]pass|secret|secret_key)){_NAME_END}{_TYPE}({_SIGN})"
+)
+_QUOTED = r'''[br]?"((?:[^"\\\n]|\\.)*)"|[br]?'([^'\n]*)'|\\"([^"\\\n]*)\\"'''
 
 RULES = (
     Rule(
@@ -192,12 +196,9 @@ RULES = (
         r"""(?:[brf]?\\?["'`])?([\w+/][\w+/.~-]{15,}=*)""",
         _random_value,
     ),
-    Rule(
-        "password",
-        rf"((?i:password|passwd|passphrase|pwd|[_.-]pass|secret|secret_key)){_NAME_END}{_TYPE}({_SIGN})"
-        r"""(?:[br]?"((?:[^"\\\n]|\\.)*)"|[br]?'([^'\n]*)'|\\"([^"\\\n]*)\\"|([^\s"'`]+))""",
-        _password,
-    ),
+    Rule("password", rf"""{_PASSWORD_IS}(?:{_QUOTED}|([^\s"'`]+))""", _password),
+    # In a query or a connection string, where the next parameter may be a password too.
+    Rule("password", rf"""[?&;][\w.-]*?{_PASSWORD_IS}(?:{_QUOTED}|([^\s"'`&;]+))""", _password),
     Rule(
         "password-argument", r"""--(?:password|passwd|pass) +["']?([^\s"'-][^\s"']{3,})""", _spoken_password
     ),

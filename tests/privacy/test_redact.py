@@ -82,6 +82,7 @@ def test_vendor_tokens_are_removed(vendor, place):
         ("DB_PASSWORD=@@\nDEBUG=1", "swordfish"),
         ("export DB_PASS='@@'", "correct horse battery"),
         ("Server=db;Password=@@;Pooling=true", "Tr0ub4dor"),
+        ("/change?old_password=$OLD&new_password=@@&page=1", PASSWORD),
         ("db:\n  password: @@\n  port: 1", "swordfish"),
         ("password = @@\n", PASSWORD),
         ("password: @@\n", "x!9#qL$2"),
