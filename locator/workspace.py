@@ -122,6 +122,13 @@ class Workspace:
         return _private_temporary(name) or self.usual_cache_dir
 
     @property
+    def readable_cache_dir(self) -> Path:
+        """As `cache_dir`, but it creates nothing where the usual place could be created and is not there."""
+        usual = self.usual_cache_dir
+        nearest = next(folder for folder in (usual, *usual.parents) if folder.exists())
+        return usual if nearest != usual and os.access(nearest, os.W_OK) else self.cache_dir
+
+    @property
     def checkout_name(self) -> str:
         """Tells this worktree's part of the cache from the others'."""
         if self.git_dir == self.common_dir and "LOCATOR_CACHE_DIR" not in os.environ:

@@ -11,8 +11,9 @@ from tests.support.repo import Repo
 
 
 def enter(home):
+    own = {name: value for name, value in os.environ.items() if name.startswith("PYTEST_")}
     os.environ.clear()
-    os.environ.update(bare_environment(home))
+    os.environ.update(bare_environment(home) | own)
 
 
 @pytest.fixture(scope="session", autouse=True)

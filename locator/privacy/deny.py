@@ -4,7 +4,7 @@ import re
 from fnmatch import translate
 
 from locator.errors import LocatorError
-from locator.privacy.globs import matcher
+from locator.privacy.globs import check_patterns, matcher
 from locator.settings.privacy import PrivacySettings
 
 # A file or folder with one of these names is denied at any depth, in any case.
@@ -33,8 +33,10 @@ class DenyList:
                     f"privacy.deny: {pattern!r} would loosen the deny list. "
                     "Put exceptions in privacy.allow, in your own config file."
                 )
-        self._added = matcher([pattern.lower() for pattern in settings.deny], "privacy.deny")
-        self._allowed = matcher([pattern.lower() for pattern in settings.allow], "privacy.allow")
+        check_patterns(settings.deny, "privacy.deny")
+        check_patterns(settings.allow, "privacy.allow")
+        self._added = matcher(pattern.lower() for pattern in settings.deny)
+        self._allowed = matcher(pattern.lower() for pattern in settings.allow)
         self.stamp = repr((NAMES, ENDINGS, settings))
         """Changes when the list does."""
 

@@ -62,12 +62,13 @@ class FlatVectors:
         """In the order in which they were added."""
         return np.ascontiguousarray(self._rows["key"])
 
-    def nearest(self, query: Vectors, count: int) -> dict[int, float]:
+    def nearest(self, query: Vectors, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """The keys most like `query`, best first, with their cosine similarity."""
-        scores = self._scores(self._rows, query)
+        rows = self._rows if among is None else self._rows_of(among)
+        scores = self._scores(rows, query)
         best = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
-        best = best[np.lexsort((self.keys[best], -scores[best]))]
-        return dict(zip(self.keys[best].tolist(), scores[best].tolist(), strict=True))
+        best = best[np.lexsort((rows["key"][best], -scores[best]))]
+        return dict(zip(rows["key"][best].tolist(), scores[best].tolist(), strict=True))
 
     def similarities(self, query: Vectors, keys: Iterable[int]) -> dict[int, float]:
         """The cosine similarity for each of `keys` that has a vector."""

@@ -29,9 +29,9 @@ class Meaning:
         embedded = _embedded(store.model, query)
         return cls(vectors, embedded) if len(embedded) == vectors.width else None
 
-    def nearest(self, count: int) -> dict[int, float]:
+    def nearest(self, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """Keys with their cosine similarity, best first. Some may belong to texts that have gone."""
-        return self.vectors.nearest(self.query, count)
+        return self.vectors.nearest(self.query, count, among)
 
     def similarities(self, keys: Iterable[int]) -> dict[int, float]:
         """For each of `keys` that has a vector."""

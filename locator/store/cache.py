@@ -28,6 +28,9 @@ def open_read_only(file: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError:
         db.close()
         db = sqlite3.connect(f"{uri}?immutable=1", uri=True, isolation_level=None)
+    except sqlite3.DatabaseError:
+        db.close()
+        raise
     return db
 
 
@@ -49,6 +52,7 @@ class CacheDatabase:
 
     def __init__(self, file: Path, schema: str, version: str) -> None:
         self.file = file
+        self.creation_lock = file.with_suffix(".create.lock")
         self._schema = schema
         self.stamp = zlib.crc32((version + schema).encode()) >> 1 or 1
 
@@ -81,7 +85,7 @@ class CacheDatabase:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         if db := self._open_current():
             return db
-        with locked(self.file.with_suffix(".create.lock")):
+        with locked(self.creation_lock):
             if db := self._open_current():
                 return db
             self.discard()

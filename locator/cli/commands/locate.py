@@ -1,0 +1,88 @@
+import os
+from typing import Any
+
+import click
+
+from locator.cli.common import (
+    answer_stdin,
+    from_here,
+    json_option,
+    note,
+    open_project,
+    progress_bars,
+    show,
+    show_json,
+    stdin_option,
+)
+from locator.code.chunking import KINDS
+from locator.project.code import MAX_RESULTS, MODES
+from locator.render.code import render_hit, render_vimgrep
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "place": {"fg": "magenta"},
+    "name": {"bold": True},
+    "faint": {"dim": True},
+}
+
+
+@click.command("locate")
+@click.argument("query", nargs=-1)
+@click.option(
+    "-k", type=click.IntRange(1, MAX_RESULTS), default=10, metavar="N", help="How many results (10)."
+)
+@click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="Only these paths; !GLOB leaves some out."
+)
+@click.option("--lang", "langs", multiple=True, metavar="L", help="Only this language.")
+@click.option("--kind", "kinds", multiple=True, metavar="K", help=f"Only this kind: {', '.join(KINDS)}.")
+@click.option("--mode", type=click.Choice(MODES), default=MODES[0], help="keyword uses no model.")
+@click.option("--like", metavar="PATH:LINE", help="Find code similar to the code there.")
+@click.option(
+    "--repo", "repos", multiple=True, metavar="DIR", help="Search these projects instead of this one."
+)
+@click.option("--explain", is_flag=True, help="Show what each signal adds to the score.")
+@click.option("--vimgrep", is_flag=True, help="One PATH:LINE:COLUMN:TEXT line for each result.")
+@json_option
+@stdin_option
+def command(
+    query: tuple[str, ...],
+    like: str | None,
+    repos: tuple[str, ...],
+    vimgrep: bool,
+    as_json: bool,
+    from_stdin: bool,
+    **options: Any,
+) -> None:
+    """Find code by what it does, or by name.
+
+    --path, --lang, --kind and --repo may be repeated. Put -- before a query that starts with a dash.
+    """
+    if bool(query) + bool(like) + from_stdin != 1:
+        raise click.UsageError(
+            'Give one of a query, --like and --stdin, as in: locator locate "retry backoff"'
+        )
+    if vimgrep and (as_json or from_stdin):
+        raise click.UsageError("--vimgrep cannot go with --json or --stdin.")
+    project = open_project(*repos[:1])
+    options["repos"] = repos[1:]
+    with progress_bars() as progress:
+        if from_stdin:
+            answer_stdin(lambda line: project.locate(line, progress=progress, **options), {"results": []})
+            return
+        place = from_here(project, like) if like else None
+        answer = project.locate(" ".join(query), like=place, progress=progress, **options)
+    if as_json:
+        show_json(answer)
+    else:
+        for hit in answer.results:
+            if vimgrep:
+                show(render_vimgrep(hit, os.getcwd()))
+            else:
+                click.echo(render_hit(hit, start=os.getcwd(), style=_styled))
+    note(*answer.notes)
+    if not answer.results:
+        raise SystemExit(1)
+
+
+def _styled(role: str, text: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, **_STYLES[role])

@@ -1,0 +1,141 @@
+"""Plain look-ups in the code index."""
+
+import posixpath
+import re
+import sqlite3
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import starmap
+
+from locator.code import passages
+from locator.code.results import CodeReport, Definition, Skipped
+from locator.code.roles import is_sideline
+from locator.code.schema import CHUNK_BITS, chunk_ids, name_key
+from locator.errors import LocatorError
+
+_QUALIFIER = re.compile(r"\s*(?:::|->|[.:#›>\\])\s*")
+_EXAMPLES = 3
+
+
+def name_parts(name: str) -> list[str]:
+    """`Client.send()`, `Client::send` and `Client › send` all give Client, send."""
+    return [part for part in _QUALIFIER.split(name.strip("` ").removesuffix("()")) if part]
+
+
+def version(db: sqlite3.Connection) -> str:
+    return str(dict(db.execute("SELECT * FROM meta")).get("version", ""))
+
+
+def paths(db: sqlite3.Connection) -> list[str]:
+    return [path for (path,) in db.execute("SELECT path FROM files WHERE skipped = '' ORDER BY path")]
+
+
+def definitions(db: sqlite3.Connection, name: str) -> list[Definition]:
+    """For `name`, `Class.name` or `path:name`. Names in another case count only if none is exact."""
+    path, _, rest = name.partition(":")
+    if not (rest and db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone()):
+        path, rest = "", name
+    *owners, bare = name_parts(rest) or [rest]
+    rows = db.execute(
+        f"""SELECT path, name, kind, breadcrumb, start_line, end_line
+        FROM symbols JOIN files ON files.id = chunk >> {CHUNK_BITS}
+        WHERE (key = ? OR key = ? AND name = ?) AND ? IN ('', path) ORDER BY path, start_line""",
+        (name_key(bare), name_key(rest), rest, path),
+    )
+    found = [one for one in starmap(Definition, rows) if one.name == rest or _is_in(one, owners)]
+    return [one for one in found if one.name in (bare, rest)] or found
+
+
+def _is_in(definition: Definition, owners: list[str]) -> bool:
+    around = name_parts(posixpath.splitext(definition.path)[0].replace("/", "."))
+    return set(owners) <= {*around, *name_parts(definition.breadcrumb)[:-1]}
+
+
+def unpacked_lines(text: bytes) -> list[str]:
+    try:
+        return zlib.decompress(text).decode().split("\n")
+    except (zlib.error, UnicodeDecodeError, TypeError) as error:
+        raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
+
+
+def text_of(db: sqlite3.Connection, path: str) -> str:
+    query = "SELECT skipped, text FROM files LEFT JOIN texts USING (id) WHERE path = ?"
+    skipped, text = db.execute(query, (path,)).fetchone() or ("no such file, or it is ignored", None)
+    if skipped:
+        raise LocatorError(f"{path} is not indexed: {skipped}.")
+    return "\n".join(unpacked_lines(text)) if text else ""
+
+
+def verify(db: sqlite3.Connection) -> None:
+    """Raises as for any corruption, so that the index is rebuilt."""
+    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise sqlite3.DatabaseError(f"malformed code index: {verdict}")
+
+
+def vector_keys(db: sqlite3.Connection) -> list[int]:
+    """The project's own code before tests, examples and data; short summaries before bodies."""
+    files = db.execute("SELECT id, path, language, summary_key FROM files WHERE chunk_count").fetchall()
+    main: tuple[list[int], list[int]] = ([], [])
+    side: tuple[list[int], list[int]] = ([], [])
+    for file_id, path, language, file_key in files:
+        summaries, bodies = side if is_sideline(path, language) else main
+        summaries.append(file_key)
+        query = "SELECT summary_key, body_key FROM chunks WHERE id BETWEEN ? AND ?"
+        for summary_key, body_key in db.execute(query, chunk_ids(file_id)):
+            bodies.append(body_key)
+            if summary_key is not None:
+                summaries.append(summary_key)
+    return [*main[0], *main[1], *side[0], *side[1]]
+
+
+def vector_texts(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, str]:
+    @lru_cache(maxsize=4)
+    def lines(file_id: int) -> list[str]:
+        return unpacked_lines(db.execute("SELECT text FROM texts WHERE id = ?", (file_id,)).fetchone()[0])
+
+    texts = {}
+    for key in keys:
+        body = "SELECT id, breadcrumb, start_line, end_line FROM chunks WHERE body_key = ?"
+        summary = """SELECT summary FROM chunks WHERE summary_key = :key
+            UNION ALL SELECT summary FROM files JOIN texts USING (id) WHERE summary_key = :key"""
+        if row := db.execute(body, (key,)).fetchone():
+            chunk_id, breadcrumb, start, end = row
+            code = "\n".join(lines(chunk_id >> CHUNK_BITS)[start - 1 : end])
+            texts[key] = passages.body_text(breadcrumb, code)
+        elif row := db.execute(summary, {"key": key}).fetchone():
+            texts[key] = row[0]
+    return texts
+
+
+def report(db: sqlite3.Connection, parsed: int) -> CodeReport:
+    languages: Counter[str] = Counter()
+    plain, problems = [], {}
+    skipped = defaultdict(list)
+    for path, reason, language, problem in db.execute(
+        "SELECT path, skipped, language, problem FROM files ORDER BY path"
+    ):
+        if reason:
+            skipped[reason].append(path)
+            continue
+        languages[language] += 1
+        if language == "text":
+            plain.append(path)
+        if problem:
+            problems[language] = problem
+    return CodeReport(
+        files=languages.total(),
+        symbols=db.execute("SELECT count(*) FROM symbols").fetchone()[0],
+        chunks=db.execute("SELECT count(*) FROM chunks").fetchone()[0],
+        languages=dict(languages.most_common()),
+        text_extensions=_by_extension(plain),
+        skipped=[Skipped(why, len(of), _by_extension(of), of[:_EXAMPLES]) for why, of in skipped.items()],
+        grammar_problems=problems,
+        parsed=parsed,
+    )
+
+
+def _by_extension(files: list[str]) -> dict[str, int]:
+    return dict(Counter(posixpath.splitext(path)[1] or "(none)" for path in files).most_common())

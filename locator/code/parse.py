@@ -1,0 +1,85 @@
+"""One file, turned into the rows that the index stores. Runs in a child of `pool`."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import sys
+import zlib
+from bisect import bisect_right
+from contextlib import suppress
+
+from locator.code import passages, source
+from locator.code.chunking import outline
+from locator.code.rows import Job, Parsed
+from locator.code.schema import MAX_CHUNKS, name_key, term_line
+from locator.search.corpus import text_key
+from locator.search.words import terms
+
+
+def parse(job: Job) -> Parsed:
+    parsed = Parsed(job.path)
+    try:
+        data = source.read_bytes(job.root, job.path, job.max_bytes)
+        parsed.digest = source.digest(data)
+        parsed.unchanged = parsed.digest == job.known_digest
+        if not parsed.unchanged:
+            _fill(parsed, source.source_text(job.path, data))
+    except source.Unusable as reason:
+        parsed.skipped = str(reason)
+    return parsed
+
+
+def _fill(parsed: Parsed, text: str) -> None:
+    found = outline(parsed.path, text)
+    if len(found.chunks) > MAX_CHUNKS:
+        raise source.Unusable(f"over {MAX_CHUNKS:,} chunks")
+    lines = text.split("\n")
+    parsed.language, parsed.problem, parsed.lines = found.language, found.problem, len(lines)
+    parsed.text = zlib.compress(text.encode(), 1)
+    starts = [chunk.start_line for chunk in found.chunks]
+    homes = [max(bisect_right(starts, symbol.name_line) - 1, 0) for symbol in found.symbols]
+    name_lines = {(n, s.name): s.name_line for n, s in reversed(list(zip(homes, found.symbols, strict=True)))}
+    words = []
+    for number, chunk in enumerate(found.chunks):
+        code = "\n".join(lines[chunk.start_line - 1 : chunk.end_line])
+        words.append(term_line(terms(f"{chunk.breadcrumb} {code}")))
+        summary = passages.summary_text(chunk.symbol, chunk.doc) if chunk.defines else ""
+        place = (number, chunk.start_line, chunk.end_line, chunk.symbol, chunk.kind, chunk.breadcrumb)
+        keys = (passages.body_key(chunk.breadcrumb, code), text_key(summary) if summary else None)
+        name_line = name_lines.get((number, chunk.symbol), chunk.start_line) if chunk.defines else 0
+        parsed.chunks.append((*place, name_line, chunk.test, summary, *keys))
+    parsed.words = "\n".join(words)
+    if not found.chunks:
+        return
+    names = []
+    for number, symbol in zip(homes, found.symbols, strict=True):
+        span = (symbol.start_line, symbol.end_line, symbol.name_line)
+        parsed.symbols.append(
+            (number, name_key(symbol.name), symbol.name, symbol.kind, symbol.breadcrumb, *span)
+        )
+        if not found.chunks[number].test:
+            names.append(symbol.name)
+    parsed.names = term_line(terms(" ".join(names)))
+    parsed.summary = passages.file_text(parsed.path, names)
+
+
+def _serve(patience: float) -> None:
+    gc.set_threshold(50_000)  # Parsing makes many short-lived objects and hardly a cycle.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A grammar that prints must not write into the pipe.
+    answers.write(b"\n")
+    answers.flush()
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        while True:
+            for job in pickle.load(sys.stdin.buffer):
+                # Its timer is a native thread, so it also ends a grammar that never returns.
+                faulthandler.dump_traceback_later(patience, exit=True)
+                parsed = parse(job)
+                faulthandler.cancel_dump_traceback_later()
+                pickle.dump(parsed, answers)
+                answers.flush()
+
+
+if __name__ == "__main__":
+    _serve(float(sys.argv[1]))

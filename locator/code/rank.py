@@ -1,0 +1,58 @@
+"""Orders candidates by a weighted sum of their signals."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from locator.code import weights
+from locator.code.candidates import Candidate, FileMatch
+from locator.code.query import Query
+from locator.code.signals import Evidence, measure
+
+# A query that holds less of its weight in any chunk, and is no closer in meaning, matches nothing well.
+_GOOD_COVERAGE = 0.45
+_GOOD_CLOSENESS = 0.33
+# A chunk with none of the query's words is noise below this similarity.
+_LEAST_CLOSENESS = 0.25
+_WORD_SIGNALS = ("coverage", "file_name", "definition", "history")
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    score: float
+    parts: dict[str, float]
+    """What each signal adds. They add up to `score`."""
+
+
+def rank(
+    query: Query, candidates: list[Candidate], count: int, *, similar: bool
+) -> tuple[list[Ranked], bool]:
+    """The best `count`, and whether even the best is a weak match. `similar`: the query is code."""
+    evidence = measure(query, candidates)
+    table = weights.KEYWORD if evidence.closeness is None else weights.HYBRID
+    if similar:
+        table = weights.SIMILAR
+    explained = any(one.reason for one in candidates)
+    good = evidence.coverage >= _GOOD_COVERAGE or (evidence.closeness or 0) >= _GOOD_CLOSENESS or explained
+    return order(candidates, evidence, table, count), not good
+
+
+def order(candidates: list[Candidate], evidence: Evidence, table: weights.Table, count: int) -> list[Ranked]:
+    slide = weights.slide(evidence.coverage)
+    weight = {name: low + (high - low) * slide for name, (low, high) in table.items()}
+    by_file: dict[FileMatch, list[Ranked]] = defaultdict(list)
+    for one, row in zip(candidates, evidence.signals, strict=True):
+        if any(map(row.get, _WORD_SIGNALS)) or row.get("meaning", 0) >= _LEAST_CLOSENESS:
+            parts = {name: value * weight[name] for name, value in row.items() if value and name in weight}
+            by_file[one.file].append(Ranked(one, sum(parts.values()), parts))
+    ranked = []
+    for hits in by_file.values():
+        # Each further hit in a file is lowered, so that one file cannot crowd out the others.
+        for earlier, hit in enumerate(sorted(hits, key=_best_first)[:count]):
+            lowered = weight["same_file"] * earlier**weights.SAME_FILE_POWER
+            ranked.append(Ranked(hit.candidate, hit.score + lowered, hit.parts | {"same_file": lowered}))
+    return sorted(ranked, key=_best_first)[:count]
+
+
+def _best_first(hit: Ranked) -> tuple[float, str, int]:
+    return -round(hit.score, 9), hit.candidate.file.path, hit.candidate.start_line

@@ -1,0 +1,147 @@
+"""The named signals of each candidate. docs/search.md says what each one means."""
+
+import math
+import posixpath
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from statistics import fmean
+
+from locator.code.candidates import Candidate, FileMatch, Named
+from locator.code.query import Query
+from locator.code.roles import roles
+from locator.code.schema import name_key
+from locator.search.words import STOP_WORDS, plain_words, stem
+
+_MIN_PREFIX = 3
+_TOP_CHUNKS = 3
+# These say nothing of their own, so the folder's name stands in.
+_NAMELESS_FILES = frozenset({"__init__", "index", "mod", "init"})
+_OTHER_CASE = 0.6
+_OTHER_OWNER = 0.4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signals: list[dict[str, float]]
+    """For each candidate, in order. A signal that is left out is 0."""
+    coverage: float
+    """The largest share of the query's weight that one chunk holds. High when it uses the code's words."""
+    closeness: float | None
+    """The best similarity in meaning. None when vectors play no part."""
+
+
+def measure(query: Query, candidates: list[Candidate]) -> Evidence:
+    meanings = sorted(one.meaning for one in candidates if one.meaning is not None)
+    use_meaning = len(meanings) * 2 > len(candidates)
+    # A chunk that is too new to have a vector is taken to be as close as its rivals.
+    unknown = meanings[len(meanings) * 3 // 4] if use_meaning else None
+    by_file: dict[FileMatch, list[dict[str, float]]] = defaultdict(list)
+    rows = []
+    for one in candidates:
+        rows.append(_chunk_signals(query, one, unknown))
+        by_file[one.file].append(rows[-1])
+    _relative(rows, "words", "definition_size")
+    files = {file: _file_signals(query, file, own, unknown) for file, own in by_file.items()}
+    _relative(list(files.values()), "file_words", "file_names")
+    for one, row in zip(candidates, rows, strict=True):
+        row |= files[one.file]
+        if one.test and "test" not in query.asks_for:
+            row["test"] = 1
+    coverage = max((row["coverage"] for row in rows), default=0)
+    return Evidence(rows, coverage, meanings[-1] if use_meaning else None)
+
+
+def exactness(query: Query, named: Named) -> float:
+    """How surely the whole query names this definition."""
+    if name_key(named.name) != name_key(query.name):
+        return 0
+    owned = all(owner.lower() in named.breadcrumb.lower() for owner in query.owners[-1:])
+    return (1 if named.name == query.name else _OTHER_CASE) * (1 if owned else _OTHER_OWNER)
+
+
+def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[str, float]:
+    idf = one.file.idf
+    present = {term for term in idf if f" {term} " in one.terms}
+    own_name = _stems(one.symbol)
+    pairs = list(pairwise(query.terms))
+    row = {
+        "words": one.words,
+        "coverage": sum(w for term, w in idf.items() if term in present or f" {term} " in one.file.place),
+        "symbol_name": sum(word in idf for word in own_name) / max(len(own_name), 1),
+        "symbol_words": sum(idf.get(word, 0) for word in set(own_name)),
+        "phrase": sum(a in present and f" {a}  {b} " in one.terms for a, b in pairs) / max(len(pairs), 1),
+        "chunk_size": math.log1p(min(len(one.terms), 2000) / 100),
+        "function": float(one.kind in ("function", "method")),
+        "outside_symbol": float(one.kind == "code"),
+        "history": one.reason,
+    }
+    if one.named:
+        row["definition"] = max(exactness(query, named) for named in one.named)
+        row["definition_size"] = max(exactness(query, named) * math.log1p(named.lines) for named in one.named)
+        row["mentioned"] = float(any(named.name in query.mentions for named in one.named))
+    if unknown is not None:
+        row["meaning"] = unknown if one.meaning is None else one.meaning
+        row["summary_meaning"] = row["meaning"] if one.summary_meaning is None else one.summary_meaning
+    return row
+
+
+def _file_signals(
+    query: Query, file: FileMatch, chunks: list[dict[str, float]], unknown: float | None
+) -> dict[str, float]:
+    folder, name = posixpath.split(posixpath.splitext(file.path)[0])
+    if name in _NAMELESS_FILES and folder:
+        folder, name = posixpath.split(folder)
+    name_share, query_share = _overlap(name, file.idf)
+    counts = [(weight, file.names.count(f" {term} ")) for term, weight in file.idf.items()]
+    row = {
+        "file_words": file.words,
+        "file_coverage": file.coverage,
+        "file_names": sum(weight * count / (count + 1) for weight, count in counts),
+        "file_best_words": max(chunk["words"] for chunk in chunks),
+        "file_name": name_share,
+        "file_name_words": query_share,
+        "file_name_exact": float(name_key(name) in map(name_key, (query.name, *query.mentions))),
+        "folder": _overlap(folder, file.idf)[1],
+        "file_size": math.log1p(min(file.lines, 3000) / 50),
+        **dict.fromkeys(roles(file.path, file.language) - query.asks_for, 1.0),
+    }
+    if unknown is not None:
+        best = sorted((chunk["meaning"] for chunk in chunks), reverse=True)[:_TOP_CHUNKS]
+        row["file_meaning"] = unknown if file.meaning is None else file.meaning
+        row["file_best_meaning"] = fmean(best)
+    return row
+
+
+def _overlap(name: str, idf: dict[str, float]) -> tuple[float, float]:
+    """The share of a name that the query covers, and the share of the query that the name covers."""
+    words = _stems(name)
+    covered, matched = 0.0, set()
+    for word in words:
+        hits = [term for term in idf if _meets(word, term)]
+        matched.update(hits)
+        whole = any(term.startswith(word) for term in hits)
+        covered += 1 if whole else min(1, sum(map(len, hits)) / len(word))
+    return covered / max(len(words), 1), sum(idf[term] for term in matched)
+
+
+def _meets(word: str, term: str) -> bool:
+    """`auth` meets `authentication`; `routergroup` meets `router` and `group`."""
+    if min(len(word), len(term)) < _MIN_PREFIX:
+        return word == term
+    return term.startswith(word) or word.startswith(term) or (len(term) > _MIN_PREFIX and term in word)
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems(name: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in plain_words(name) if word not in STOP_WORDS)
+
+
+def _relative(rows: list[dict[str, float]], *names: str) -> None:
+    """Scales a signal so that the best candidate has 1."""
+    for name in names:
+        if best := max((row.get(name, 0) for row in rows), default=0):
+            for row in rows:
+                if name in row:
+                    row[name] /= best

@@ -1,0 +1,153 @@
+"""Brings the code index in line with a scan. The caller holds the index's write lock."""
+
+import os
+import posixpath
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+
+from locator.code import source, walk
+from locator.code.policy import Policy
+from locator.code.pool import parse_all
+from locator.code.rows import Job, Parsed
+from locator.code.schema import chunk_ids, term_line
+from locator.search.corpus import text_key
+from locator.search.words import terms
+from locator.store.cache import transaction
+from locator.store.progress import Progress
+
+# A killed run keeps what it has committed.
+_FILES_A_COMMIT = 2000
+_CACHE_KIB = 64_000
+_STAGE = "Indexing code"
+
+
+def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, progress: Progress) -> int:
+    """Returns how many files were parsed."""
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    same_policy = dict(db.execute("SELECT * FROM meta")).get("policy") == policy.stamp
+    known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest, problem FROM files")}
+    stamps = {policy.stored_name(path): stamp for path, stamp in scan.stamps.items()}
+    refused, jobs = [], []
+    for path, stamp in scan.stamps.items():
+        name = policy.stored_name(path)
+        old_stamp, old_digest, problem = known.get(name, ("", "", ""))
+        if same_policy and stamp == old_stamp != walk.UNSETTLED and not problem:
+            continue
+        if reason := policy.refusal(path, stamp):
+            refused.append(Parsed(name, skipped=reason))
+        else:
+            jobs.append(Job(str(root), path, policy.max_bytes, "" if problem else old_digest))
+    writer = _Writer(db)
+    with transaction(db):
+        db.execute("DELETE FROM meta WHERE name = 'scan'")
+        if not same_policy:
+            db.execute("DELETE FROM meta WHERE name = 'policy'")
+        for path in known.keys() - stamps.keys():
+            writer.remove(path)
+        writer.flush()
+    with closing(parse_all(jobs)) as results:
+        stream = chain(refused, _reported(results, len(jobs), progress))
+        for _ in range(0, len(refused) + len(jobs), _FILES_A_COMMIT):
+            with transaction(db):
+                for parsed in islice(stream, _FILES_A_COMMIT):
+                    writer.store(parsed, stamps[parsed.path])
+                writer.flush()
+    with transaction(db):
+        # Files whose grammar failed are tried again by every run.
+        settled = not db.execute("SELECT 1 FROM files WHERE problem != ''").fetchone()
+        _set_meta(db, scan=scan.signature if settled else "", policy=policy.stamp, root=os.fsencode(root))
+    if any(p.skipped == source.DENIED and known.get(p.path, ("", ""))[1] for p in refused):
+        # A file that is denied now must not linger in free pages or old index segments.
+        db.execute("INSERT INTO file_search (file_search) VALUES ('optimize')")
+        db.execute("VACUUM")
+    db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+    return writer.parsed
+
+
+def _reported(results: Iterator[Parsed], total: int, progress: Progress) -> Iterator[Parsed]:
+    for done, parsed in enumerate(results, 1):
+        progress(_STAGE, done, total)
+        yield parsed
+
+
+def _set_meta(db: sqlite3.Connection, **values: object) -> None:
+    db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
+
+
+class _Writer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._term_changes: Counter[str] = Counter()
+        self._changed = False
+        self.parsed = 0
+
+    def store(self, parsed: Parsed, stamp: str) -> None:
+        db = self._db
+        if parsed.unchanged:
+            db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, parsed.path))
+            return
+        self.remove(parsed.path)
+        self._changed = True
+        self.parsed += not parsed.skipped
+        about = (parsed.path, stamp, parsed.digest, parsed.skipped, parsed.language, parsed.problem)
+        sizes = (parsed.lines, len(parsed.chunks), len(parsed.words))
+        summary_key = text_key(parsed.summary) if parsed.chunks else None
+        file_id = db.execute(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes, summary_key)
+        ).lastrowid
+        if not parsed.chunks or file_id is None:
+            return
+        row = (file_id, term_line(terms(posixpath.splitext(parsed.path)[0])), parsed.names, parsed.words)
+        db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file_id, parsed.summary, parsed.text))
+        first = chunk_ids(file_id)[0]
+        db.executemany(
+            "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(first, *chunk) for chunk in parsed.chunks],
+        )
+        db.executemany(
+            "INSERT INTO symbols VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(first, *symbol) for symbol in parsed.symbols],
+        )
+        self._term_changes.update(_chunk_terms(parsed.words))
+
+    def remove(self, path: str) -> None:
+        db = self._db
+        for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
+            self._changed = True
+            for row in db.execute("SELECT * FROM contents WHERE id = ?", (file_id,)).fetchall():
+                columns = "file_search, rowid, place, names, words"
+                db.execute(f"INSERT INTO file_search ({columns}) VALUES ('delete', ?, ?, ?, ?)", row)
+                self._term_changes.subtract(_chunk_terms(row[-1]))
+            for table in ("files", "contents", "texts"):
+                db.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
+            db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", chunk_ids(file_id))
+            db.execute("DELETE FROM symbols WHERE chunk BETWEEN ? AND ?", chunk_ids(file_id))
+
+    def flush(self) -> None:
+        """Writes the totals that go with the rows so far."""
+        if not self._changed:
+            return
+        db = self._db
+        changes = sorted(item for item in self._term_changes.items() if item[1])
+        db.executemany(
+            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks",
+            changes,
+        )
+        db.executemany("DELETE FROM terms WHERE term = ? AND chunks = 0", [(t,) for t, n in changes if n < 0])
+        files, chunks, length = db.execute(
+            "SELECT count(*), total(chunk_count), total(length) FROM files WHERE chunk_count"
+        ).fetchone()
+        _set_meta(db, files=files, chunks=chunks, length=length, version=os.urandom(8).hex())
+        self._term_changes.clear()
+        self._changed = False
+
+
+def _chunk_terms(words: str) -> Iterator[str]:
+    """Each term once for every chunk that has it."""
+    return chain.from_iterable(map(set, map(str.split, words.split("\n"))))

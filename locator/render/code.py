@@ -1,0 +1,52 @@
+"""`locate` results as text."""
+
+import os
+from collections.abc import Callable
+
+from locator.code.results import CodeHit, Located
+from locator.render.plain import clip, inert
+
+_MEMORY_WIDTH = 200
+Style = Callable[[str, str], str]
+"""Takes a role (place, name, faint) and its text."""
+
+
+def unstyled(role: str, text: str) -> str:
+    return text
+
+
+def render_hit(hit: CodeHit, *, start: str | None = None, style: Style = unstyled) -> str:
+    """With `start`, the path is given from that folder, as a terminal can open it."""
+    place = inert(f"{path_from(hit, start)}:{hit.start_line}-{hit.end_line}").replace("\n", "\ufffd")
+    name = [style("name", inert(hit.breadcrumb))] if hit.breadcrumb else []
+    lines = ["  ".join([style("place", place), *name, style("faint", hit.kind)])]
+    width = len(str(hit.snippet_lines[-1]))
+    for number, text in zip(hit.snippet_lines, inert(hit.snippet).split("\n"), strict=True):
+        lines.append(f"  {style('faint', f'{number:{width}}')}  {text}")
+    for memory in hit.memories:
+        stale = ", stale" if memory.stale else ""
+        lines.append(f"  {memory.kind} {memory.id[:8]}{stale}: {inert(clip(memory.text, _MEMORY_WIDTH))}")
+    if hit.signals:
+        parts = ", ".join(f"{name} {part:+.2f}" for name, part in hit.signals.items())
+        lines.append(style("faint", f"  score {hit.score:.2f} = {parts}"))
+    return "\n".join(lines)
+
+
+def render_located(answer: Located) -> str:
+    return "\n".join(map(render_hit, answer.results))
+
+
+def render_vimgrep(hit: CodeHit, start: str) -> str:
+    text = hit.snippet.split("\n")[hit.snippet_lines.index(hit.line)].strip()
+    label = f"{hit.breadcrumb}: " if hit.breadcrumb else ""
+    return f"{path_from(hit, start)}:{hit.line}:{hit.column}:{label}{text}"
+
+
+def path_from(hit: CodeHit, start: str | None) -> str:
+    if start is None:
+        return hit.path
+    whole = os.path.join(hit.repo, hit.path)
+    try:
+        return min(os.path.relpath(whole, start), whole, key=len)
+    except ValueError:  # On another drive.
+        return whole
