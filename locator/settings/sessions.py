@@ -1,6 +1,17 @@
 from dataclasses import dataclass
 
+from locator.settings.field import setting
+
 
 @dataclass(frozen=True)
 class SessionsSettings:
-    pass
+    discover: bool = setting(
+        True,
+        "Whether agents' transcripts of this project are found and read. `sessions import` always works.",
+    )
+    skip_agents: tuple[str, ...] = setting(
+        (),
+        "Agents whose transcripts are not looked for.",
+        repository=True,
+        choices=("claude", "codex", "opencode", "pi", "gemini", "hermes", "cursor"),
+    )

@@ -1,0 +1,64 @@
+"""What a request to forget comes to, and where the agents still keep it."""
+
+import json
+import mmap
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from locator.errors import LocatorError
+from locator.sessions.queries import LISTED
+from locator.sessions.sources import Match
+from locator.sessions.times import parse_time
+from locator.store.records import Records
+from locator.store.tombstones import Tombstone, text_tombstone_key
+from locator.text import storable
+
+
+def tombstones_for(
+    records: Records, matches: Sequence[Match], before: str | datetime | None, text: str | None
+) -> list[Tombstone]:
+    keys: list[tuple[str, str]] = []
+    for match in matches:
+        if not (own := match.tombstones()):
+            raise LocatorError(
+                f"{match.id} is a {match.kind}, which locator only reads. It cannot forget it."
+            )
+        keys += own
+    now = time.time()
+    if before is not None:
+        # A time to come would keep out conversations that have not been held yet.
+        keys.append(("before", f"{max(0.0, min(parse_time(before), now)):.3f}"))
+    if text is not None:
+        keys.append(("text", text_tombstone_key(storable(text))))
+    if not keys:
+        raise LocatorError("Say what to forget: ids, a time to forget everything before, or a text.")
+    return [Tombstone(kind, key, now, records.owner, records.replica) for kind, key in keys]
+
+
+def agent_files(db: sqlite3.Connection, sessions: Iterable[str], text: str | None) -> list[str]:
+    """The files that those sessions came from, and any file read so far that holds the text."""
+    query = f"SELECT path FROM session_sources WHERE session IN {LISTED}"
+    found = {path for (path,) in db.execute(query, (json.dumps(list(sessions)),)) if os.path.exists(path)}
+    if text is not None:
+        # Also where we stored none of it: in clipped output, or as a credential that was redacted.
+        spellings = {storable(text), *(json.dumps(text, ensure_ascii=flag)[1:-1] for flag in (True, False))}
+        wanted = [spelling.encode(errors="replace") for spelling in spellings]
+        for (path,) in db.execute("SELECT DISTINCT path FROM session_sources").fetchall():
+            files = Path(path).rglob("*.json") if os.path.isdir(path) else (Path(path), Path(f"{path}-wal"))
+            found |= {str(file) for file in files if _holds(file, wanted)}
+    return sorted(found)
+
+
+def _holds(file: Path, spellings: list[bytes]) -> bool:
+    with (
+        suppress(OSError, ValueError),
+        file.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        return any(data.find(spelling) >= 0 for spelling in spellings)
+    return False

@@ -1,0 +1,185 @@
+"""What questions about conversations return. Times are ISO 8601, in UTC."""
+
+from dataclasses import dataclass, field
+
+from locator.sessions.model import Block
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A turn beside a hit, clipped."""
+
+    id: str
+    role: str
+    text: str
+
+
+@dataclass(frozen=True)
+class RecallHit:
+    id: str
+    kind: str
+    """ "turn", "commit", or a memory's kind."""
+    text: str
+    """The passage that matched, verbatim. `get` has the rest."""
+    session: str | None = None
+    agent: str | None = None
+    time: str = ""
+    score: float = 0.0
+    role: str = ""
+    """Where a turn's passage came from: "user", "assistant" or "tool"."""
+    block: str = ""
+    """Its form: "text", "thinking", "call", "result" or "edit"."""
+    title: str = ""
+    """The session's title or first request, or a section's breadcrumb."""
+    owner: str = ""
+    scope: str = "project"
+    stale: bool = False
+    clipped: bool = False
+    before: Neighbour | None = None
+    after: Neighbour | None = None
+
+
+@dataclass(frozen=True)
+class Recalled:
+    results: list[RecallHit]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TurnView:
+    id: str
+    role: str
+    time: str
+    blocks: tuple[Block, ...]
+    subagent: str = ""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A turn, commit, memory or section in full."""
+
+    id: str
+    kind: str
+    text: str
+    session: str | None = None
+    agent: str | None = None
+    time: str = ""
+    title: str = ""
+    owner: str = ""
+    turns: tuple[TurnView, ...] = ()
+    """For a turn: itself among its neighbours, in order."""
+    offset: int = 0
+    """For a turn: how many of its session's turns come before it."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    id: str
+    agent: str
+    title: str
+    """The agent's own title, or else the start of the first request."""
+    started: str
+    ended: str
+    turns: int
+    branch: str = ""
+    owner: str = ""
+    forked_from: str = ""
+    short_id: str = ""
+    """A prefix of `id` that no other session has."""
+
+
+@dataclass(frozen=True)
+class Sessions:
+    sessions: list[SessionSummary]
+    """The latest first."""
+    total: int
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    command: str
+    runs: int
+    failures: int
+    ok: bool | None
+    """How its last run ended."""
+
+
+@dataclass(frozen=True)
+class Digest:
+    """A session at a glance, in its own words."""
+
+    request: str = ""
+    outcome: str = ""
+    files: tuple[str, ...] = ()
+    commands: tuple[CommandRun, ...] = ()
+    left_open: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SessionCommit:
+    sha: str
+    subject: str
+    time: str
+    evidence: str = ""
+
+
+@dataclass(frozen=True)
+class SessionView:
+    session: SessionSummary
+    digest: Digest
+    turns: list[TurnView]
+    offset: int
+    total: int
+    """How many turns there are to page through."""
+    commits: list[SessionCommit] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SessionsReport:
+    """What is stored, and what this run added."""
+
+    sessions: int
+    turns: int
+    agents: dict[str, int]
+    """Sessions by agent."""
+    new_turns: int = 0
+    sessions_read: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    """Records and files, by reason."""
+    not_understood: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def describe(self) -> list[str]:
+        agents = ", ".join(f"{agent} {count:,}" for agent, count in self.agents.items())
+        held = f"{counted(self.sessions, 'session')}, {counted(self.turns, 'turn')} ({agents})"
+        lines = [held if self.sessions else "no conversations yet"]
+        if self.new_turns:
+            lines.append(f"{counted(self.new_turns, 'turn')} stored now")
+        if self.skipped:
+            lines.append("skipped: " + ", ".join(f"{why} {count:,}" for why, count in self.skipped.items()))
+        if self.not_understood:
+            more = len(self.not_understood) - 3
+            named = ", ".join(self.not_understood[:3]) + (f" and {more:,} more" if more > 0 else "")
+            lines.append(f"not understood: {named}")
+        return [*lines, *self.notes]
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    sessions: int
+    """Removed whole."""
+    turns: int
+    """Removed, or cleared of the text."""
+    others: int
+    """Memories and other records."""
+    agent_files: list[str]
+    """The agents' own files that still hold it. locator never changes them."""
+    dry_run: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

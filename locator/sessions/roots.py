@@ -1,0 +1,82 @@
+"""Which folders are this project's, and where its root was when a session was recorded."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from locator.sessions.model import Transcript
+
+_INNER_WORKTREE = re.compile(r"(?:\.[\w-]+/worktrees|\.worktrees)/[^/]+/")
+_ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
+_TELLING_DEPTH = 3
+"""A path that ends in this many of the project's own names lies in another checkout of it."""
+
+
+def normal(path: str, cwd: str = "") -> str:
+    """With forward slashes, whatever system recorded it, and absolute if `cwd` is."""
+    path = path.replace("\\", "/")
+    return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(cwd, path)) if path else ""
+
+
+def _inside(path: str, root: str) -> str | None:
+    return "" if path == root else path[len(root) + 1 :] if root and path.startswith(f"{root}/") else None
+
+
+class Roots:
+    def __init__(self, root: Path, checkouts: Iterable[str]) -> None:
+        self._name = root.name
+        self._checkouts = sorted(map(normal, checkouts), key=len, reverse=True)
+        self._exists = cache(lambda path: os.path.lexists(root / path))
+
+    def owns(self, cwd: str) -> bool:
+        """Whether a session that ran there is this project's, and not that of a repository inside it."""
+        if not cwd or "\0" in cwd:
+            return False
+        for folder in (normal(cwd), normal(os.path.realpath(cwd))):
+            if checkout := self._checkout_of(folder):
+                between = [folder, *map(str, PurePosixPath(folder).parents)]
+                return not any(os.path.isdir(f"{f}/.git") for f in between if len(f) > len(checkout))
+        return False
+
+    def recorded(self, transcript: Transcript, known: str = "") -> str:
+        """The folder above the session's own from which most of its paths are files of this project."""
+        cwd = normal(transcript.cwd)
+        if cwd and os.path.isdir(cwd) and (checkout := self._checkout_of(cwd)):
+            return checkout
+        paths = {
+            normal(block.path, normal(turn.cwd) or cwd)
+            for turn in transcript.turns
+            for block in turn.blocks
+            if block.path
+        }
+        near = [cwd] if cwd else sorted(posixpath.dirname(path) for path in paths if _ABSOLUTE.match(path))
+        folders = dict.fromkeys(str(f) for one in near for f in (one, *PurePosixPath(one).parents))
+
+        def likelihood(folder: str) -> tuple[int, bool, bool, bool]:
+            found = [inner for path in paths if (inner := _inside(path, folder))]
+            fit = sum(2 * self._exists(p) + ("/" in p and self._exists(posixpath.dirname(p))) for p in found)
+            holds_cwd = self._exists(_inside(cwd, folder) or "")
+            ours = folder in self._checkouts or posixpath.basename(folder) == self._name
+            return fit, folder == known, ours and holds_cwd, folder == cwd
+
+        return max(folders, key=likelihood, default="")
+
+    def relative(self, path: str, cwd: str, root: str) -> str:
+        """From the repository's root, or absolute for a file outside it."""
+        path = normal(path.replace("\0", ""), normal(cwd) or root)
+        inner = _inside(path, max(self._checkout_of(path), root if _inside(path, root) else "", key=len))
+        if inner is not None:
+            worktree = _INNER_WORKTREE.match(inner)
+            return inner[worktree.end() :] if worktree else inner
+        names = path.split("/")
+        if _ABSOLUTE.match(path) and not os.path.exists(path):
+            for start in range(1, len(names) - _TELLING_DEPTH + 1):
+                if self._exists(ending := "/".join(names[start:])):
+                    return ending
+        return path
+
+    def _checkout_of(self, path: str) -> str:
+        return next((root for root in self._checkouts if _inside(path, root) is not None), "")

@@ -1,0 +1,83 @@
+"""How each kind of record (turns, commits, memories) takes part in `recall`, `get` and `forget`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from locator.errors import LocatorError
+from locator.search.corpus import Corpus
+from locator.search.fusion import Candidate, TermCounts
+from locator.sessions.results import Passage, RecallHit
+
+SHORTEST_PREFIX = 4
+_MATCHES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A source leaves out whatever does not meet all of these."""
+
+    kinds: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    since: float = 0.0
+    file: str = ""
+    """A file or folder, from the project's root."""
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    terms: list[str]
+    """Wanted: the `limit` best keyword matches for any of these..."""
+    keys: list[int]
+    """...and the texts with these vector keys, which are the nearest in the source's corpus."""
+    limit: int
+    filters: Filters
+
+
+@dataclass(frozen=True)
+class RecallSource:
+    """Only finds candidates. One fusion scores them all, so that scores compare."""
+
+    kinds: tuple[str, ...]
+    """The values of `--kind` that it answers to."""
+    candidates: Callable[[Request], Iterable[Candidate[RecallHit]]]
+    counts: Callable[[Sequence[str]], TermCounts]
+    """How rare the terms are in it; see `fusion.count_terms`."""
+    corpus: Corpus | None = None
+    complete: Callable[[list[RecallHit]], list[RecallHit]] = list
+    """Given its hits that made the list, adds what was too dear to fetch for every candidate."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """A record whose id begins with a prefix."""
+
+    id: str
+    kind: str
+    label: str
+    """A few words that tell it from other matches."""
+    open: Callable[[int], Passage]
+    """Called with the number of neighbours wanted on each side."""
+    tombstones: Callable[[], Sequence[tuple[str, str]]] = tuple
+    """The kinds and keys that forget it. None for what is not ours to forget, such as a commit."""
+
+
+def checked_prefix(id: str) -> str:
+    if not (prefix := id.strip()).isprintable() or not prefix:
+        raise LocatorError(f"{id!r} is not an id. `locator recall` and `locator sessions list` show ids.")
+    return prefix
+
+
+def only_match(prefix: str, matches: Sequence[Match], what: str = "turn, session or memory") -> Match:
+    found = [match for match in matches if match.id == prefix]
+    if not found and len(prefix) < SHORTEST_PREFIX:
+        raise LocatorError(f"{prefix!r} is too short for an id. Give {SHORTEST_PREFIX} characters or more.")
+    if len(found := found or list(matches)) == 1:
+        return found[0]
+    if not found:
+        raise LocatorError(
+            f"No {what} has an id that starts with {prefix!r}. "
+            "`locator recall` and `locator sessions list` show ids."
+        )
+    named = "".join(f"\n  {match.id}  {match.kind}  {match.label}" for match in found[:_MATCHES_NAMED])
+    raise LocatorError(f"{prefix!r} is the start of several ids. Give more of one:{named}")
