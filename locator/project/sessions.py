@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from locator.search.corpus import Corpus
+    from locator.sessions.evaluation import RecallScores
     from locator.sessions.results import (
         Forgotten,
         Passage,
@@ -154,6 +155,13 @@ class SessionsApi(CodeApi):
         matches = [self._resolve(id) for id in ([ids] if isinstance(ids, str) else ids)]
         stones = tombstones_for(self._records, matches, before, text)
         return self._apply_tombstones(stones, text=text, dry_run=dry_run)
+
+    def eval_recall(self, file: str | os.PathLike[str]) -> RecallScores:
+        """Scores `recall` on a file of golden questions, each with ids or words that a right hit has."""
+        from locator.search.golden import read_golden
+        from locator.sessions.evaluation import DEPTH, evaluate
+
+        return evaluate(read_golden(Path(file)), lambda question: self.recall(question, k=DEPTH))
 
     def _record_parts(self) -> list[Part]:
         from locator.sessions.schema import SESSIONS

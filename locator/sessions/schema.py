@@ -1,6 +1,7 @@
 """The tables of conversations, and the records that they hold. `n` is a row's number in this store alone."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 
 from locator.sessions.model import Block, Role
@@ -63,6 +64,13 @@ def turn_id(agent: str, native_id: str) -> str:
 def session_key(agent: str, session: str) -> str:
     """Names a session in tombstones and in the list of changes."""
     return f"{agent}:{session}"
+
+
+def telling_length(session: str) -> int:
+    """How much of a session's id to show. Only a random one is told apart by its first eight characters."""
+    if re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-", session):
+        return 18 if session[14] == "7" else 8
+    return len(session)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from locator.sessions.digest import shorten, stored_digest
 from locator.sessions.model import Block
 from locator.sessions.queries import IN_ORDER, LISTED
 from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, SessionView, TurnView
-from locator.sessions.schema import TurnRecord, session_key
+from locator.sessions.schema import TurnRecord, session_key, telling_length
 from locator.sessions.sources import Filters, Match
 from locator.sessions.times import iso
 from locator.store.records import Records
@@ -18,7 +18,6 @@ from locator.store.records import Records
 TITLE = "iif(s.title != '', s.title, s.request)"
 TOUCHES = "b.path != '' AND (b.path = :file OR b.path BETWEEN :file || '/' AND :file || '0')"
 _STARTS = "BETWEEN ?1 AND ?1 || x'f48fbfbf'"
-_SHORT_ID = 8
 _MOST_MATCHES = 6
 _LABEL_SIZE = 60
 _MOST_TOOL_TURNS = 6
@@ -59,14 +58,12 @@ def summary(db: sqlite3.Connection, number: int) -> SessionSummary:
 
 
 def short_id(db: sqlite3.Connection, session: str) -> str:
-    """Some agents' ids begin with a time, so the first few characters may not be enough."""
     beside = db.execute(
         "SELECT (SELECT max(id) FROM sessions WHERE id < ?1), (SELECT min(id) FROM sessions WHERE id > ?1)",
         (session,),
     ).fetchone()
     shared = max(len(os.path.commonprefix([session, other or ""])) for other in beside)  # noqa: RUF071
-    timed = session[14:15] == "7" or session.startswith(("ses_", "20"))
-    return session[: max(shared + 1, _SHORT_ID + 10 * timed)]
+    return session[: max(shared + 1, telling_length(session))]
 
 
 def digest_of(db: sqlite3.Connection, agent: str, session: str) -> Digest:

@@ -1,0 +1,53 @@
+import sys
+
+import click
+
+from locator.cli.common import confirm, json_option, note, open_project, show, show_json, yes_option
+from locator.errors import LocatorError
+from locator.render.sessions import render_forgotten
+from locator.text import decode
+
+
+@click.command("forget")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--before", metavar="DATE", help="Forget all turns before this date (2026-03-01) or age (90d).")
+@click.option(
+    "--text",
+    "read_text",
+    is_flag=True,
+    help="Forget a string wherever it occurs. It is read from stdin, to keep it out of the shell's history.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@yes_option
+@json_option
+def command(
+    ids: tuple[str, ...], before: str | None, read_text: bool, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Remove sessions, turns, memories or a pasted secret for good.
+
+    It leaves the disk, backups included, and no later import brings it back. The agents' own files are
+    named, but never changed.
+    """
+    if not (ids or before or read_text):
+        raise click.UsageError("Say what to forget: ids, --before DATE or --text.")
+    project = open_project()
+    text = _secret() if read_text else None
+    if dry_run or not yes:
+        answer = project.forget(ids, before=before, text=text, dry_run=True)
+    if not dry_run:
+        if not yes:
+            confirm(f"{render_forgotten(answer).splitlines()[0]} Forget it for good?", yes)
+        answer = project.forget(ids, before=before, text=text)
+    if as_json:
+        show_json(answer)
+    else:
+        show(render_forgotten(answer))
+    note(*answer.notes)
+
+
+def _secret() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Text to forget (not shown)", hide_input=True, err=True))
+    if (text := decode(sys.stdin.buffer.read())) is None:
+        raise LocatorError("What came from stdin is not text. Pipe in the string to forget.")
+    return text.strip()

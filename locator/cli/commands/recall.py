@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+from locator.cli.common import answer_stdin, json_option, note, open_project, show_json, stdin_option
+from locator.cli.conversations import agent_option, file_option, since_option, styled
+from locator.render.sessions import render_recalled
+
+
+@click.command("recall")
+@click.argument("query", nargs=-1)
+@click.option("-k", type=int, default=10, metavar="N", help="How many results (10).")
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    metavar="K",
+    help="Only this kind: turn (or just user, assistant or tool), commit, or a kind of memory.",
+)
+@agent_option
+@since_option
+@file_option
+@json_option
+@stdin_option
+def command(query: tuple[str, ...], as_json: bool, from_stdin: bool, **options: Any) -> None:
+    """Find what was said and decided, in conversations, commits and memories.
+
+    --kind and --agent may be repeated. Put -- before a query that starts with a dash.
+    """
+    if bool(query) == from_stdin:
+        raise click.UsageError(
+            'Give either a query or --stdin, as in: locator recall "why did we add jitter"'
+        )
+    project = open_project()
+    if from_stdin:
+        answer_stdin(lambda line: project.recall(line, **options), {"results": []})
+        return
+    answer = project.recall(" ".join(query), **options)
+    if as_json:
+        show_json(answer)
+    elif answer.results:
+        click.echo(render_recalled(answer, style=styled))
+    note(*answer.notes)
+    if not answer.results:
+        note("Nothing that is stored answers this.")
+        raise SystemExit(1)

@@ -1,0 +1,195 @@
+"""Conversations as text."""
+
+import difflib
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+
+from locator.render.code import Style, unstyled
+from locator.render.plain import clip, inert
+from locator.sessions.model import Block
+from locator.sessions.readers import display_name
+from locator.sessions.results import (
+    Forgotten,
+    Neighbour,
+    Passage,
+    Recalled,
+    RecallHit,
+    Sessions,
+    SessionView,
+    TurnView,
+    counted,
+)
+
+ID_LENGTH = 8
+_MARGIN = 10
+_HIT_WIDTH = 600
+_LINE_WIDTH = 160
+_TITLE_WIDTH = 70
+_FOLDED_LINES = 3
+_FOLDED_DIFF = 12
+_FILES_NAMED = 12
+_SPEAKERS = {"user": "you", "assistant": "agent", "tool": "output"}
+_FORMS = {"thinking": "thought", "call": "ran", "edit": "wrote", "result": "output"}
+
+
+def render_recalled(answer: Recalled, *, style: Style = unstyled) -> str:
+    return "\n\n".join(render_hit(hit, style=style) for hit in answer.results)
+
+
+def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
+    marks = [mark for mark in ("stale" * hit.stale, hit.scope * (hit.scope != "project")) if mark]
+    where = f"session {_short_session(hit.session)}" if hit.session else ""
+    origin = display_name(hit.agent or "") if hit.kind == "turn" else hit.kind
+    head = style("name", _flat(", ".join(filter(None, (origin, where, _when(hit.time), *marks)))))
+    lines = [f"{head}  {style('place', f'locator get {_flat(hit.id[:ID_LENGTH])}')}"]
+    if hit.title and not hit.text.startswith(hit.title[: _TITLE_WIDTH // 2]):
+        lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
+    # One neighbour: the answer to a prompt, or else what led here.
+    asked = hit.role == "user"
+    if hit.before and not (asked and hit.after):
+        lines.append(style("faint", _neighbour(hit.before)))
+    text = _flat(hit.text, _HIT_WIDTH) + (" …" if hit.clipped and len(hit.text) < _HIT_WIDTH else "")
+    label = _FORMS.get(hit.block) or _SPEAKERS.get(hit.role)
+    lines.append(_labelled(label, text) if label else f"  {text}")
+    if hit.after and asked:
+        lines.append(_neighbour(hit.after))
+    return "\n".join(lines)
+
+
+def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
+    origin = display_name(passage.agent or "") if passage.session else passage.kind
+    where = f"session {passage.session}" if passage.session else passage.id
+    head = ", ".join(filter(None, (origin, where, _when(passage.time), passage.owner)))
+    lines = [style("name", _flat(head))]
+    if passage.title and not passage.text.startswith(passage.title[: _TITLE_WIDTH // 2]):
+        lines.append(style("faint", _flat(passage.title, _LINE_WIDTH)))
+    if not passage.turns:
+        return "\n".join([*lines, "", inert(passage.text)])
+    for turn in passage.turns:
+        chosen = turn.id == passage.id
+        lines += _turn(turn, style, full=chosen, mark=">" if chosen else " ")
+    return "\n".join(lines)
+
+
+def render_sessions(answer: Sessions, *, style: Style = unstyled) -> str:
+    rows = [
+        (_flat(s.short_id), _flat(display_name(s.agent)), _when(s.ended), counted(s.turns, "turn"), s.title)
+        for s in answer.sessions
+    ]
+    ids, agents, times, turns = (max((len(row[n]) for row in rows), default=0) for n in range(4))
+    return "\n".join(
+        f"{style('place', id.ljust(ids))}  {agent:{agents}}  {time:>{times}}  {count:>{turns}}  "
+        + _flat(title, _TITLE_WIDTH)
+        for id, agent, time, count, title in rows
+    )
+
+
+def render_session(view: SessionView, *, full: bool = False, style: Style = unstyled) -> str:
+    """The digest, on the first page, and then the turns. Without `full`, tool traffic is folded."""
+    about = view.session
+    facts = [display_name(about.agent), f"session {about.id}", _when(about.started)]
+    facts += [counted(about.turns, "turn"), about.branch and f"on {about.branch}", about.owner]
+    facts += [about.forked_from and f"forked from {_short_session(about.forked_from)}"]
+    lines = [style("name", _flat(", ".join(filter(None, facts))))]
+    if not view.offset:
+        lines += [_labelled(label, inert(text)) for label, text in _digest(view) if text]
+    for turn in view.turns:
+        lines += _turn(turn, style, full=full)
+    return "\n".join(lines)
+
+
+def render_forgotten(answer: Forgotten) -> str:
+    counts = {"session": answer.sessions, "turn": answer.turns, "other record": answer.others}
+    found = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if answer.dry_run:
+        lines = [f"This affects {found}." if found else "Nothing that is stored matches."]
+    else:
+        lines = [
+            f"Forgotten: {found}." if found else "Nothing that is stored matched. It is kept out from now on."
+        ]
+    if answer.agent_files:
+        lines += ["The agents' own files still hold it, and locator never changes them:"]
+        lines += [f"  {_flat(file)}" for file in answer.agent_files]
+    return "\n".join(lines)
+
+
+def _digest(view: SessionView) -> Iterator[tuple[str, str]]:
+    digest = view.digest
+    more = len(digest.files) - _FILES_NAMED
+    yield "request", clip(digest.request, _HIT_WIDTH)
+    yield "outcome", clip(digest.outcome, _HIT_WIDTH)
+    yield "files", ", ".join(digest.files[:_FILES_NAMED]) + (" and more" if more > 0 else "")
+    runs = []
+    for run in digest.commands:
+        failed = "failed" if run.runs == 1 else f"failed {run.failures} of {run.runs} runs"
+        last = ", then passed" if run.ok else ""
+        runs.append(run.command + (f"  ({failed}{last})" if run.failures else ""))
+    yield "ran", "\n".join(runs)
+    yield "commits", "\n".join(f"{commit.sha[:7]}  {commit.subject}" for commit in view.commits)
+    yield "open", "\n".join(digest.left_open)
+
+
+def _turn(turn: TurnView, style: Style, *, full: bool, mark: str = " ") -> list[str]:
+    lines = []
+    for block in turn.blocks:
+        label, text = _block(block, full)
+        if text.strip():
+            said = _labelled("subagent" if turn.subagent and label == "agent" else label, inert(text))
+            lines.append(said if block.kind == "text" or mark == ">" else style("faint", said))
+    # An output belongs under its call.
+    if lines and (turn.role != "tool" or mark == ">"):
+        head = f"{mark} {_flat(turn.id[:ID_LENGTH])}  {_when(turn.time).rpartition(' ')[2]}"
+        lines[:0] = ["", style("place", head)]
+    return lines
+
+
+def _block(block: Block, full: bool) -> tuple[str, str]:
+    failed = " (failed)" if block.ok is False else ""
+    if block.kind == "text":
+        return _SPEAKERS[block.origin], block.text
+    if block.kind == "edit":
+        changes = difflib.unified_diff(block.old_text.splitlines(), block.text.splitlines(), n=1, lineterm="")
+        diff = "\n".join(line for line in islice(changes, 2, None) if not line.startswith("@@"))
+        return "wrote", f"{block.path}{failed}\n{diff if full else _folded(diff, _FOLDED_DIFF)}".strip()
+    text = block.text.strip("\n")
+    if block.kind == "call" and not block.shell:
+        text = f"{block.tool} {block.path if block.path and not full else text}"
+    text = text if full else _folded(text, _FOLDED_LINES)
+    if block.kind == "call":
+        return ("ran" if block.shell else "tool"), text + failed
+    return _FORMS[block.kind], text
+
+
+def _folded(text: str, most: int) -> str:
+    lines = [line for line in text.split("\n") if line.strip()]
+    kept = [line if len(line) <= _LINE_WIDTH else line[:_LINE_WIDTH] + "…" for line in lines[:most]]
+    return "\n".join(kept + [f"… {counted(len(lines) - most, 'more line')}"] * (len(lines) > most))
+
+
+def _labelled(label: str, text: str) -> str:
+    """Every line is indented, so that stored text cannot pass for a heading of ours."""
+    lines = f"  {label + ':':{_MARGIN}}" + text.replace("\n", "\n" + " " * (_MARGIN + 2))
+    return "\n".join(line.rstrip() for line in lines.split("\n"))
+
+
+def _neighbour(turn: Neighbour) -> str:
+    return _labelled(_SPEAKERS.get(turn.role, "agent"), _flat(turn.text, _HIT_WIDTH))
+
+
+def _flat(text: str, limit: int = 1_000) -> str:
+    return inert(clip(text, limit))
+
+
+def _short_session(id: str) -> str:
+    from locator.sessions.schema import telling_length
+
+    return id[: telling_length(id)]
+
+
+def _when(time: str) -> str:
+    try:
+        moment = datetime.fromisoformat(time).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return ""
+    return f"{moment.day} {moment:%b %Y %H:%M}"
