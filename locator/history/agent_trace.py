@@ -1,15 +1,68 @@
 """Agent Trace (agent-trace.dev), an open format for which conversation wrote which lines."""
 
-import uuid
+import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from locator import __version__
+from locator.history.commits import Commit
+from locator.history.mentions import Mention, line_range, parsed, string, table, tables
+from locator.history.repository import Repository
 from locator.history.results import CommitStory, Why
 
 SPECIFICATION = "0.1.0"
+_FOLDER = ".agent-trace"
+_REVISION = re.compile(rb'"revision"\s*:\s*"([0-9a-f]{40,64})"')
+
+
+def stored_records(repository: Repository) -> dict[str, list[bytes]]:
+    """The checkout's records by revision, not yet parsed."""
+    found = defaultdict(list)
+    for file in sorted((repository.root / _FOLDER).glob("*.json*")):
+        inside = file.resolve().parent == repository.root / _FOLDER and file.is_file()
+        if inside and not repository.deny.denies(f"{_FOLDER}/{file.name}"):
+            data = file.read_bytes()
+            for record in data.split(b"\n") if file.suffix == ".jsonl" else [data]:
+                if revision := _REVISION.search(record):
+                    found[revision[1].decode()].append(record)
+    return found
+
+
+def mentions(stored: dict[str, list[bytes]], commit: Commit) -> Iterator[Mention]:
+    # The reference hook calls itself 1.0 and records HEAD at the time of the edit: the commit's parent.
+    own = [one for one in map(parsed, stored.get(commit.sha, ())) if one.get("version") != "1.0"]
+    before = map(parsed, stored.get(commit.parents[0], ()) if commit.parents else ())
+    hooked = [one for one in before if one.get("version") == "1.0" and _time(one) <= commit.committed + 1]
+    lines: dict[tuple[str, str], dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
+    for record in own + hooked:
+        metadata = table(record.get("metadata"))
+        named = string(metadata.get("conversation_id")) or string(metadata.get("session_id"))
+        for file in tables(record.get("files")):
+            for conversation in tables(file.get("conversations")):
+                url = string(conversation.get("url"))
+                session = named or unquote(url.rstrip("/").rpartition("/")[2]).removesuffix(".jsonl")
+                if session and (spans := _agents_ranges(conversation)):
+                    address = url if url.startswith(("https://", "http://")) else ""
+                    lines[session, address][string(file.get("path"))] += spans
+    return (Mention("Agent Trace record", *key, lines=dict(paths)) for key, paths in lines.items())
+
+
+def _agents_ranges(conversation: dict[str, Any]) -> Sequence[range]:
+    return [
+        line_range(span.get("start_line"), span.get("end_line"))
+        for span in tables(conversation.get("ranges"))
+        if table(span.get("contributor") or conversation.get("contributor")).get("type") != "human"
+    ]
+
+
+def _time(record: dict[str, Any]) -> float:
+    try:
+        return datetime.fromisoformat(string(record.get("timestamp"))).timestamp()
+    except ValueError:
+        return 0.0
 
 
 def records(answer: Why) -> list[dict[str, Any]]:
@@ -18,6 +71,8 @@ def records(answer: Why) -> list[dict[str, Any]]:
 
 
 def _record(commit: CommitStory) -> dict[str, Any]:
+    import uuid
+
     files: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for session in commit.sessions:
         for path in dict.fromkeys(span.path for span in session.spans):

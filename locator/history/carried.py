@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from locator.history.diffs import FileDiff, Run
-from locator.history.lines import essence
+from locator.history.lines import essence, unwrapped
 
 Place = tuple[str, int]
 """A path and a line."""
@@ -17,7 +17,6 @@ _MIN_MOVED_CHARACTERS = 30
 _MAX_CANDIDATES = 20
 # A formatter's change to one statement may leave a few of its lines untouched.
 _MAX_GAP = 3
-_WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
 
 
 class Carried:
@@ -82,8 +81,7 @@ def _sides(runs: Sequence[Run]) -> tuple[dict[int, str], dict[int, str]]:
     after = {n: essence(line) for run in runs for n, line in enumerate(run.added, run.new_start)}
     if len(before) == len(after):
         return before, after
-    # Wrapping a statement or a comment brings brackets, commas and marks of its own.
-    before, after = ({n: _WRAPPING.sub("", text) for n, text in side.items()} for side in (before, after))
+    before, after = ({n: unwrapped(text) for n, text in side.items()} for side in (before, after))
     return before, after
 
 

@@ -7,9 +7,7 @@ from locator.errors import LocatorError
 from locator.history import messages, targets
 from locator.history.blame import Tracer, ranges
 from locator.history.commits import Commit
-from locator.history.diffs import Diffs
 from locator.history.linking import Linker
-from locator.history.repository import Repository
 from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why
 from locator.history.story import Step, Story, briefly
 from locator.history.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
@@ -29,7 +27,8 @@ def label(commit: Commit) -> CommitLabel:
 class Explainer:
     """For one question."""
 
-    def __init__(self, repository: Repository, diffs: Diffs, linker: Linker) -> None:
+    def __init__(self, linker: Linker) -> None:
+        repository, diffs = linker.repository, linker.diffs
         self._repository = repository
         self._diffs = diffs
         self._linker = linker

@@ -1,5 +1,8 @@
 """When two lines are the same code, and when a line is worth matching at all."""
 
+import re
+
+_WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
 MIN_TELLING = 8
 """Shorter lines, such as `} else {`, occur everywhere."""
 
@@ -9,12 +12,9 @@ def essence(line: str) -> str:
     return "".join(line.split()).replace("'", '"').lstrip("\ufeff").rstrip(",;")
 
 
-def is_telling(line_essence: str) -> bool:
-    return len(line_essence) >= MIN_TELLING
-
-
-def telling_lines(text: str) -> set[str]:
-    return {line for line in map(essence, text.split("\n")) if len(line) >= MIN_TELLING}
+def unwrapped(line_essence: str) -> str:
+    """Without the brackets, commas and marks that come and go when a statement or a comment is wrapped."""
+    return _WRAPPING.sub("", line_essence)
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,29 +1,235 @@
-"""Which conversations a commit comes from."""
+"""Which conversations a commit comes from. Links are worked out when asked for, from the store as it is.
 
-from collections.abc import Mapping, Sequence
+So they appear whichever came first, the commit or the conversation, and go with what is forgotten.
+"""
 
-from locator.history import messages
-from locator.history.diffs import Diffs
-from locator.history.results import Conversation, Pointer
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+
+from locator.history.adoption import adopt
+from locator.history.blame import ranges
+from locator.history.carried import Carried
+from locator.history.claims import claims
+from locator.history.diffs import Diffs, FileDiff, Run
+from locator.history.lines import aligned, split_lines
+from locator.history.links import Link, Wanted, in_words, judge
+from locator.history.matching import LOOK_AHEAD, LOOK_BACK, FileMatch, match_file
+from locator.history.mentions import Mention
+from locator.history.others import OtherTools
+from locator.history.quotes import Dialogue
+from locator.history.repository import Repository
+from locator.history.results import Conversation, Pointer, Quote, Span
+from locator.history.writes import SessionKey, Write, Writes
+from locator.privacy.redact import redact
+from locator.store.journal import last_change
+from locator.store.records import Records
+from locator.text import decode
+
+Adopt = Callable[[Mention], bool]
+"""Stores a conversation that the repository itself holds, and says whether anything is new."""
+
+_MAX_QUOTED_SESSIONS = 3
+_MAX_ABOUT_LINES = 60
+_CONTEXT_LINES = 2
+_SECOND_REQUEST_SHARE = 0.25
+"""A second request is quoted if it led to this share of the lines."""
 
 
 class Linker:
-    def __init__(self, diffs: Diffs) -> None:
-        self._diffs = diffs
-        self.notes: list[str] = []
-        self.version = ""
+    """For one question. `db` is a store of conversations, and a commit's hash is "" for uncommitted lines."""
 
-    def committed(
-        self, sha: str, lines: Mapping[str, set[int]]
-    ) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
-        return (), tuple(
-            Pointer(*named) for named in messages.named_sessions(self._diffs.commit(sha).message)
-        )
+    def __init__(self, repository: Repository, db: sqlite3.Connection, adopt: Adopt | None) -> None:
+        self.repository = repository
+        self.diffs = Diffs(repository)
+        self._db = db
+        self._adopt = adopt
+        self._others = OtherTools(repository)
+        self._writes = Writes(db)
+        self.dialogue = cache(partial(Dialogue, db))
 
-    def uncommitted(self, path: str, lines: list[str], numbers: Sequence[int]) -> tuple[Conversation, ...]:
-        return ()
+    @property
+    def version(self) -> str:
+        """Changes when links may have."""
+        return f"{last_change(self._db)} {self._others.version}"
+
+    @property
+    def notes(self) -> list[str]:
+        return self._others.notes
+
+    def committed(self, sha: str, wanted: Wanted) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
+        named, pointers = self._named(sha, wanted)
+        matches = self._matches(sha, wanted)
+        return self._told(sha, judge(named, matches, wanted), matches, wanted), pointers
+
+    def links(self, sha: str) -> tuple[list[Link], list[FileMatch]]:
+        """For a whole commit, without choosing quotes."""
+        named, _ = self._named(sha, {})
+        matches = self._matches(sha, {})
+        return judge(named, matches, {}), matches
+
+    def uncommitted(
+        self, path: str, lines: Sequence[str], numbers: Iterable[int]
+    ) -> tuple[Conversation, ...]:
+        matches, wanted = [self._uncommitted_match(path, lines)], {path: set(numbers)}
+        return self._told("", judge([], matches, wanted), matches, wanted)
 
     def by_line(
         self, sha: str, path: str, numbers: Sequence[int], lines: Sequence[str] = ()
     ) -> dict[int, tuple[Conversation, ...]]:
-        return {}
+        """The conversation that wrote each line, with the request that led to it."""
+        if not numbers:
+            return {}
+        wanted = {path: set(numbers)}
+        named = self._named(sha, wanted)[0] if sha else []
+        matches = self._matches(sha, wanted) if sha else [self._uncommitted_match(path, lines)]
+        found = {}
+        for link in judge(named, matches, wanted):
+            groups: dict[int, dict[int, Write | None]] = defaultdict(dict)
+            for number, write in link.lines.get(path, {}).items():
+                groups[self.dialogue(link.session).request_for(write.turn) if write else -1][number] = write
+            for group in groups.values():
+                part = Link(link.session, link.claim, link.mentions, {path: group})
+                found |= dict.fromkeys(group, self._told(sha, [part], matches, {path: set(group)}))
+        return found
+
+    def _named(self, sha: str, wanted: Wanted) -> tuple[list[Link], tuple[Pointer, ...]]:
+        commit = self.diffs.commit(sha)
+        links: dict[SessionKey, Link] = {}
+        pointers = []
+        for mention in self._others.mentions(commit):
+            if not _concerns(mention, wanted):
+                continue
+            lacking = mention.transcripts and not self._reaches(mention.session, commit.authored)
+            if lacking and self._adopt and self._adopt(mention):
+                # The view that we hold of the store is from before.
+                self._db.execute("COMMIT")
+                self._db.execute("BEGIN")
+                self._writes = Writes(self._db)
+                self.dialogue.cache_clear()
+            if session := self._held(mention.session):
+                links.setdefault(session, Link(session)).mentions.append(mention)
+            else:
+                pointers.append(
+                    Pointer(mention.source, redact(mention.session), redact(mention.url), mention.hint)
+                )
+        for session, claim in claims(self._db, commit).items():
+            links.setdefault(session, Link(session)).claim = claim
+        return list(links.values()), tuple(dict.fromkeys(pointers))
+
+    def _held(self, session: str) -> SessionKey | None:
+        row = self._db.execute("SELECT agent, id FROM sessions WHERE id = ? AND turns", [session]).fetchone()
+        return SessionKey(*row) if row else None
+
+    def _reaches(self, session: str, moment: float) -> bool:
+        query = "SELECT 1 FROM sessions WHERE id = ? AND turns AND ended >= ?"
+        return bool(self._db.execute(query, [session, moment]).fetchone())
+
+    def _matches(self, sha: str, wanted: Wanted) -> list[FileMatch]:
+        commit, diff = self.diffs.commit(sha), self.diffs.of(sha, list(wanted))
+        files = [file for file in diff if not wanted or file.path in wanted]
+        window = commit.authored - LOOK_BACK, max(commit.authored, commit.committed) + LOOK_AHEAD
+        writes = {
+            file.path: [
+                w for path in {file.path, file.old_path} - {""} for w in self._writes.to(path, *window)
+            ]
+            for file in files
+        }
+        # A file that no conversation touched only counts towards the size of the commit.
+        read = [file for file in files if writes[file.path] and file.old_path]
+        blobs = self.repository.blobs(f"{sha}^:{file.old_path}" for file in read)
+        before = {f.path: split_lines(decode(blob or b"") or "") for f, blob in zip(read, blobs, strict=True)}
+        carried, times = Carried(diff), (commit.authored, commit.committed)
+        return [
+            match_file(file, before.get(file.path, ()), carried.sources(file), writes[file.path], times)
+            for file in files
+        ]
+
+    def _uncommitted_match(self, path: str, lines: Sequence[str]) -> FileMatch:
+        before = self.repository.lines_at(self.repository.head, path)
+        same, runs = aligned(before, list(lines)), []
+        for first, last in ranges(n for n in range(1, len(lines) + 1) if n not in same):
+            old = same.get(first - 1, 0)
+            removed = before[old : same.get(last + 1, len(before) + 1) - 1]
+            runs.append(Run(old + 1, first, removed, list(lines[first - 1 : last])))
+        # Uncommitted work has no date, and can be of any age.
+        writes = self._writes.to(path, *self._writes.last_stretch(path, LOOK_BACK))
+        latest = max((write.time for write in writes), default=0.0)
+        return match_file(FileDiff(path, path, runs), before, (), writes, (latest, latest))
+
+    def _told(
+        self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted
+    ) -> tuple[Conversation, ...]:
+        told = []
+        for rank, link in enumerate(links):
+            quotes = self._quotes(sha, link, matches, rank) if rank < _MAX_QUOTED_SESSIONS else []
+            spans = (Span(path, *span) for path, lines in link.lines.items() for span in ranges(lines))
+            writes = [
+                *(write for lines in link.lines.values() for write in lines.values() if write),
+                *link.evidence,
+            ]
+            cited = dict.fromkeys(
+                [*(write.turn for write in writes), *(link.claim.turns if link.claim else ())]
+            )
+            agent, session = link.session
+            evidence = in_words(link, matches, wanted)
+            told.append(Conversation(session, agent, evidence, tuple(quotes), tuple(spans), tuple(cited)))
+        return tuple(told)
+
+    def _quotes(self, sha: str, link: Link, matches: Sequence[FileMatch], rank: int) -> list[Quote]:
+        dialogue = self.dialogue(link.session)
+        texts = {match.path: match.texts for match in matches}
+        subject = self.diffs.commit(sha).subject if sha else ""
+        turns = Counter(write.turn for lines in link.lines.values() for write in lines.values() if write)
+        if not turns:
+            turns = Counter(write.turn for write in link.evidence.elements()) or Counter(
+                [self._nearest(sha, link, matches)]
+            )
+        requests: dict[int, Counter[str]] = defaultdict(Counter)
+        for turn, count in turns.items():
+            requests[dialogue.request_for(turn)][turn] = count
+        leading = sorted(requests, key=lambda at: requests[at].total(), reverse=True)[: 1 if rank else 2]
+        leading = [
+            at
+            for at in leading
+            if at == leading[0] or requests[at].total() >= _SECOND_REQUEST_SHARE * turns.total()
+        ]
+        quotes = []
+        for at in sorted(leading):
+            turn = requests[at].most_common(1)[0][0]
+            code = [
+                texts[path].get(near, "")
+                for path, lines in link.lines.items()
+                for number, write in lines.items()
+                if not write or write.turn == turn
+                for near in range(number - _CONTEXT_LINES, number + _CONTEXT_LINES + 1)
+            ]
+            about = "\n".join([subject, *list(dict.fromkeys(code))[:_MAX_ABOUT_LINES]])
+            quotes += dialogue.explain(turn, about, 2 if len(leading) == 1 and not rank else 1)
+        return quotes
+
+    def _nearest(self, sha: str, link: Link, matches: Sequence[FileMatch]) -> str:
+        """Where to look in a conversation that is named, though none of its text matches."""
+        edits = [write for match in matches for write in match.latest if write.session == link.session]
+        if edits:
+            return max(edits, key=lambda write: write.time).turn
+        if link.claim:
+            return link.claim.turns[0]
+        return self.dialogue(link.session).turn_before(self.diffs.commit(sha).authored)
+
+
+def _concerns(mention: Mention, wanted: Wanted) -> bool:
+    if mention.lines is None or not wanted:
+        return True
+    return any(
+        any(mention.covers(path, number) for number in numbers) if numbers else path in mention.lines
+        for path, numbers in wanted.items()
+    )
+
+
+@contextmanager
+def opened(repository: Repository, records: Records, *, adopting: bool) -> Iterator[Linker]:
+    with records.reading() as db:
+        yield Linker(repository, db, partial(adopt, repository, records) if adopting else None)

@@ -6,11 +6,9 @@ from collections.abc import Hashable
 from itertools import groupby
 
 from locator.history.blame import Tracer
-from locator.history.diffs import Diffs
 from locator.history.explain import label
 from locator.history.lines import aligned
 from locator.history.linking import Linker
-from locator.history.repository import Repository
 from locator.history.results import Block, CommitLabel, Conversation
 from locator.history.story import surviving
 from locator.history.targets import checked_path, file_lines
@@ -26,9 +24,8 @@ class Provenance:
         self._known: OrderedDict[Hashable, tuple[list[str], dict[int, Source]]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def blocks(
-        self, repository: Repository, diffs: Diffs, linker: Linker, name: str, text: str | None
-    ) -> list[Block]:
+    def blocks(self, linker: Linker, name: str, text: str | None) -> list[Block]:
+        repository = linker.repository
         path = checked_path(repository, name)
         lines = file_lines(repository, path, text)
         key = (repository.head, repository.shallow, repository.deny.stamp, linker.version, path)
@@ -37,7 +34,7 @@ class Provenance:
         if known is None:
             # A file that HEAD lacks may still have a past, under the name it had before `git mv`.
             base = repository.lines_at(repository.head, path) or lines
-            known = base, _committed(repository, diffs, linker, path, base)
+            known = base, _committed(linker, path, base)
         with self._lock:
             self._known[key] = known
             if len(self._known) > _FILES_KEPT:
@@ -54,9 +51,8 @@ class Provenance:
         return blocks
 
 
-def _committed(
-    repository: Repository, diffs: Diffs, linker: Linker, path: str, lines: list[str]
-) -> dict[int, Source]:
+def _committed(linker: Linker, path: str, lines: list[str]) -> dict[int, Source]:
+    repository, diffs = linker.repository, linker.diffs
     text = "".join(f"{line}\n" for line in lines)
     origins = Tracer(repository, diffs).trace(path, range(1, len(lines) + 1), text)
     sources: dict[int, Source] = {}

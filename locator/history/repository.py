@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from locator.git import GitFailed, git
+from locator.git import GitFailed, environment, git
 from locator.history.lines import split_lines
 from locator.privacy.deny import DenyList
 from locator.text import decode
@@ -17,7 +17,7 @@ _NEUTRAL = (
     *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.suppressBlankEmpty=false"),
     *("diff.relative=false", f"diff.orderFile={os.devnull}", "diff.ignoreSubmodules=none"),
 )
-NEUTRAL_OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
+_OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
 
 
 def literal(path: str) -> str:
@@ -39,9 +39,33 @@ class Repository:
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         try:
-            return git(self.root, *NEUTRAL_OPTIONS, *args, stdin=stdin)
+            return git(self.root, *_OPTIONS, *args, stdin=stdin)
         except GitFailed as error:
             raise GitFailed(str(error).replace("git -c", f"git {args[0]}", 1)) from None
+
+    def run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
+        """The same through GitPython, for ingestion."""
+        import tempfile
+
+        from git import Git, GitCommandError
+
+        # GitPython adds to our own environment, in which a hook may have named another repository.
+        git_dir, common_dir = self.workspace.git_dir, self.workspace.common_dir
+        places = {"GIT_DIR": str(git_dir), "GIT_COMMON_DIR": str(common_dir)}
+        places |= {"GIT_WORK_TREE": str(self.root), "GIT_INDEX_FILE": f"{git_dir}/index"}
+        with tempfile.TemporaryFile() as given:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                output: bytes = Git(self.root).execute(  # type: ignore[call-overload]
+                    ["git", *_OPTIONS, *args],
+                    istream=given,
+                    env=environment() | places,
+                    stdout_as_string=False,
+                )
+            except GitCommandError as error:
+                raise GitFailed(f"git {args[0]} failed in {self.root}: {error.stderr.strip()}") from None
+        return output
 
     def ask(self, *args: str, stdin: bytes = b"") -> str:
         """Git's answer, or "" where it refuses."""

@@ -154,7 +154,8 @@ class Story:
     def _in_order(self, steps: dict[str, Step], changes: dict[str, list[FileDiff]]) -> list[Step]:
         commits = read_commits(self._repository, steps)
         # Git's own order settles commits of the same second.
-        ordered = sorted(list(steps.values())[::-1], key=lambda step: commits[step.sha].committed)
+        ordered = list(reversed(steps.values()))
+        ordered.sort(key=lambda step: commits[step.sha].committed)
         if ordered:
             ordered[0].part = "introduced"
         for at, step in enumerate(ordered):

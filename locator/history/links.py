@@ -1,0 +1,116 @@
+"""The evidence that ties one conversation to one commit, and how much of it is enough."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from locator.history.claims import Claim
+from locator.history.matching import FileMatch
+from locator.history.mentions import Mention
+from locator.history.writes import SessionKey, Write
+
+Wanted = Mapping[str, set[int]]
+"""Lines by path. An empty set is the whole file, and an empty mapping the whole commit."""
+
+_ENOUGH_OF_A_COMMIT = 0.35
+"""Conversations must explain this share of a commit's telling lines, unless one is named exactly."""
+_SURE_CLAIM = 1
+_CLAIM_WEIGHTS = (0.2, 0.5, 0.6, 0.6)
+_MENTION_WEIGHT = 1.0
+
+
+@dataclass
+class Link:
+    session: SessionKey
+    claim: Claim | None = None
+    mentions: list[Mention] = field(default_factory=list)
+    lines: dict[str, dict[int, Write | None]] = field(default_factory=dict)
+    """Of the wanted lines, those that it wrote, by path. None where only another tool's record says so."""
+    evidence: Counter[Write] = field(default_factory=Counter)
+    """How many telling lines, added or removed, each of its writes explains."""
+
+    @property
+    def written(self) -> int:
+        return sum(map(len, self.lines.values()))
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.mentions or (self.claim and self.claim.certainty >= _SURE_CLAIM))
+
+
+def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -> list[Link]:
+    """The links that hold, likeliest first. `named` are those that a command or a record gives."""
+    links = {link.session: link for link in named}
+    for match in matches:
+        _add_content(links, match, wanted.get(match.path))
+    telling = max(1, sum(match.telling for match in matches))
+
+    def likelihood(link: Link) -> float:
+        exact = _MENTION_WEIGHT * bool(link.mentions) + (
+            _CLAIM_WEIGHTS[link.claim.certainty] if link.claim else 0
+        )
+        return link.evidence.total() / telling + exact
+
+    ranked = sorted(links.values(), key=likelihood, reverse=True)
+    if wanted and all(wanted.values()):
+        if writers := [link for link in ranked if link.lines]:
+            return sorted(writers, key=lambda link: link.written, reverse=True)
+        # Whoever made the commit may have written them in a way that leaves no text, as with a generator.
+        return [link for link in ranked if link.is_named and all(m.lines is None for m in link.mentions)]
+    shown = [link for link in ranked if link.evidence or link.is_named or (link.claim and not wanted)]
+    enough = sum(link.evidence.total() for link in shown) >= _ENOUGH_OF_A_COMMIT * telling
+    return shown if enough or any(link.claim or link.mentions for link in shown) else []
+
+
+def _add_content(links: dict[SessionKey, Link], match: FileMatch, wanted: set[int] | None) -> None:
+    believed = match.convincing | {link.session for link in links.values() if link.claim or link.mentions}
+    for write, count in match.evidence.items():
+        if write.session in believed:
+            links.setdefault(write.session, Link(write.session)).evidence[write] += count
+    recorded = [(link, m) for link in links.values() for m in link.mentions if match.path in (m.lines or ())]
+    for number in wanted or match.texts:
+        writer = match.writers.get(number)
+        link = next((link for link, mention in recorded if mention.covers(match.path, number)), None)
+        if link:
+            link.lines.setdefault(match.path, {})[number] = (
+                writer if writer and writer.session == link.session else None
+            )
+        elif writer and writer.session in believed:
+            links[writer.session].lines.setdefault(match.path, {})[number] = writer
+
+
+def in_words(link: Link, matches: Sequence[FileMatch], wanted: Wanted) -> str:
+    """What a person can check: "made this commit and wrote these lines"."""
+    facts = [link.claim.evidence] if link.claim else []
+    if sources := list(dict.fromkeys(mention.source for mention in link.mentions)):
+        facts.append(f"is named by the commit's {' and '.join(sources)}")
+    texts = {match.path: match.texts for match in matches}
+    asked = wanted if wanted and all(wanted.values()) else texts
+
+    def count(lines: Mapping[str, Iterable[int]]) -> int:
+        return sum(bool(texts.get(path, {}).get(n, "x").strip()) for path in lines for n in lines[path])
+
+    wrote, total = count(link.lines), count(asked)
+    if asked is wanted:
+        some = (
+            "this line"
+            if total <= 1
+            else "these lines"
+            if wrote >= total
+            else f"{wrote} of these {total} lines"
+        )
+        if not link.lines:
+            return f"{' and '.join(facts)}, but none of its edits holds {'this line' if total <= 1 else 'these lines'}"
+        facts.append(f"wrote {some}")
+    elif wrote:
+        some = (
+            "the line"
+            if total == 1
+            else f"all {total:,} lines"
+            if wrote >= total
+            else f"{wrote:,} of the {total:,} lines"
+        )
+        facts.append(f"wrote {some} added")
+    elif link.evidence:
+        facts.append(f"removed {link.evidence.total():,} of the lines")
+    return " and ".join(filter(None, [", ".join(facts[:-1]), facts[-1]]))
