@@ -1,0 +1,193 @@
+"""What questions about memory return. Times are ISO 8601, in UTC; lines count from 1, inclusive."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["accepted", "proposed", "done", "retired", "rejected", "superseded", "moved"]
+AnchorStatus = Literal["fresh", "moved", "changed", "gone", "unmerged"]
+Change = Literal["new", "edit", "verify", "done", "retire", "merge", "promote", "conflict"]
+Outcome = Literal["saved", "updated", "unchanged", "proposed", "accepted", "rejected"]
+
+
+@dataclass(frozen=True)
+class AnchorState:
+    """Where a memory's code is in one checkout or commit. If it is not there, where it was."""
+
+    path: str
+    start_line: int
+    end_line: int
+    symbol: str
+    status: AnchorStatus
+    """"unmerged": the code is on the memory's own branch, which has not been merged here."""
+    stale: bool
+    diff: str = ""
+    """If stale: a unified diff from the anchored code to the present code."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One version of a memory: the current one, unless `status` says otherwise."""
+
+    id: str
+    """The same for all versions."""
+    version: str
+    kind: str
+    text: str
+    status: Status
+    source: str
+    """"user", "agent:codex", or "user+agent:codex" once a person has accepted it."""
+    owner: str
+    time: str
+    why: str = ""
+    key: str = ""
+    tags: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
+    pinned: bool = False
+    scope: str = "project"
+    """Or "global"."""
+    anchors: tuple[AnchorState, ...] = ()
+    stale: bool = False
+    stale_reason: str = ""
+    branch: str = ""
+    unmerged: bool = False
+    """It was made on `branch`, which has not been merged into this checkout."""
+    confidence: float | None = None
+    """From 0 to 1, for lessons and commands."""
+    uses: int = 0
+    successes: int = 0
+    failures: int = 0
+    session: str | None = None
+    relayed_by: str = ""
+    """The agent that passed on the person's acceptance."""
+
+
+@dataclass(frozen=True)
+class Memories:
+    memories: list[Memory]
+    """The latest first."""
+    total: int
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What came of a write."""
+
+    memory: Memory
+    outcome: Outcome
+    """"proposed": it waits for a person, and whatever was accepted before still holds."""
+    previous: Memory | None = None
+    """The version that it replaces, or would replace."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    """What `accept` and `reject` take. It names exactly this version."""
+    change: Change
+    memory: Memory
+    current: Memory | None = None
+    """What holds until then."""
+    reason: str = ""
+    """Why `tidy` proposes it."""
+
+
+@dataclass(frozen=True)
+class Review:
+    proposals: list[Proposal]
+    """The oldest first."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Link:
+    kind: str
+    """"symbol", "file", "commit", "session", "turn" or "memory"."""
+    id: str
+    """PATH:LINE for code. `get` opens the others."""
+    label: str
+
+
+@dataclass(frozen=True)
+class MemoryView:
+    memory: Memory
+    versions: list[Memory]
+    """All of them, the latest first."""
+    related: list[Link]
+    turn: str | None = None
+    """The turn that it came from, if we hold it."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Anchored:
+    start_line: int
+    end_line: int
+    id: str
+    kind: str
+    text: str
+    stale: bool
+    why: str = ""
+    symbol: str = ""
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    """Empty when there is nothing to tell."""
+    tokens: int
+    """An estimate that errs on the high side. Never more than `budget`."""
+    budget: int
+    ids: tuple[str, ...] = ()
+    """The memories in it."""
+    omitted: int = 0
+    proposals: int = 0
+    """How many wait for review."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    path: str
+    """From the project's root, or absolute for one outside."""
+    status: Status
+    sections: int
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Documents:
+    documents: list[Document]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class MemoryReport:
+    memories: dict[str, int]
+    """Accepted ones, by kind."""
+    open_tasks: int = 0
+    stale_facts: int = 0
+    stale_anchors: int = 0
+    proposals: int = 0
+    documents: int = 0
+    activity: dict[str, int] = field(default_factory=dict)
+    """Writes to memory in the last 30 days, by actor."""
+    uses_global: bool = False
+
+    def describe(self) -> list[str]:
+        kinds = ", ".join(f"{kind} {count:,}" for kind, count in self.memories.items())
+        lines = [kinds or "nothing yet: `locator remember` adds to it"]
+        counts = {
+            "open tasks": self.open_tasks,
+            "stale facts": self.stale_facts,
+            "stale anchors": self.stale_anchors,
+            "documents": self.documents,
+            "proposals for `locator review`": self.proposals,
+        }
+        if any(counts.values()):
+            lines.append(", ".join(f"{name}: {count:,}" for name, count in counts.items() if count))
+        if self.activity:
+            lines.append("writes in 30 days: " + ", ".join(f"{a} {n:,}" for a, n in self.activity.items()))
+        return [*lines, "the machine-wide store is in use"] if self.uses_global else lines

@@ -1,0 +1,28 @@
+"""How many tokens a text takes, without a tokenizer. It errs on the high side, whatever the model."""
+
+import re
+
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,4}| (?=[^A-Za-z])|[^ ]")
+# Tokenizers cut what is not a word into very short pieces.
+_UNWORDLY = re.compile(r"[b-df-hj-np-tv-xz]{3}|[jqz]|(?<=[A-Za-z0-9])[A-Z]")
+_TWO_AT_MOST = re.compile("[\u00a0-\u07ff\u2010-\u203a\u3000-\u30ff]")
+
+
+def count_tokens(text: str) -> int:
+    count = len(_PIECE.findall(text)) + len(_UNWORDLY.findall(text))
+    if text.isascii():
+        return count
+    # A character outside the vocabulary takes a token for each of its bytes.
+    rest = _TWO_AT_MOST.sub("", text)
+    return count + len(text) - len(rest) + len(rest.encode(errors="replace")) - len(rest)
+
+
+def clip_tokens(text: str, most: int) -> str:
+    """As much of its start as fits, ending in an ellipsis if it was cut."""
+    if count_tokens(text) <= most:
+        return text
+    low, high = 0, min(len(text), most * 8)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if count_tokens(text[:middle] + "…") <= most else (low, middle - 1)
+    return text[:low] + "…" if low else ""
