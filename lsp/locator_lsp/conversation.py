@@ -1,0 +1,99 @@
+"""A conversation, commit or memory as a Markdown page."""
+
+from dataclasses import dataclass
+
+from locator import Project
+from locator.render.plain import clip
+from locator.sessions.model import Block
+from locator.sessions.readers import display_name
+from locator.sessions.results import Passage, SessionView, TurnView, counted
+from locator_lsp.markdown import fenced, literal, prose, quoted
+from locator_lsp.story import day
+
+_TURNS_EACH_SIDE = 500
+_TITLE = 60
+_CALL = 120
+_EDIT_LINES = 30
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    markdown: str
+    line: int = 0
+    """Where to put the cursor, from 0."""
+
+
+def open_page(project: Project, id: str) -> Page:
+    passage = project.get(id, around=0)
+    if passage.session is None or passage.kind not in ("turn", "session"):
+        return _record(passage)
+    offset = max(0, passage.offset - _TURNS_EACH_SIDE)
+    view = project.session(f"{passage.agent}:{passage.session}", offset=offset, limit=2 * _TURNS_EACH_SIDE)
+    return _replay(view, passage.id)
+
+
+def _record(passage: Passage) -> Page:
+    title = clip(passage.title or f"{passage.kind.capitalize()} {passage.id[:8]}", _TITLE)
+    facts = " · ".join(filter(None, [passage.kind, day(passage.time), passage.id]))
+    return Page(title, f"# {literal(title)}\n\n{literal(facts)}\n\n{prose(passage.text)}\n")
+
+
+def _replay(view: SessionView, wanted: str) -> Page:
+    about = view.session
+    agent, title = display_name(about.agent), clip(about.title, _TITLE) or about.short_id
+    facts = [
+        agent,
+        day(about.started),
+        f"session {about.short_id}",
+        about.branch and f"branch {about.branch}",
+    ]
+    parts = [f"# {literal(title)}", literal(" · ".join(filter(None, facts)))]
+    rest = "`locator sessions show` has them all."
+    if view.offset:
+        parts.append(f"*{counted(view.offset, 'earlier turn')} left out.* {rest}")
+    speaker, start = "", 0
+    for turn in view.turns:
+        said = [text for block in turn.blocks if (text := _block(block, whole=turn.id == wanted))]
+        if turn.id == wanted:
+            start = len(parts)
+        if said and _speaker(turn, agent) != speaker:
+            speaker = _speaker(turn, agent)
+            parts.append(f"## {literal(speaker)}")
+        parts += said
+    if later := view.total - view.offset - len(view.turns):
+        parts.append(f"*{counted(later, 'later turn')} left out.* {rest}")
+    line = sum(part.count("\n") + 2 for part in parts[: min(start, len(parts) - 1)])
+    return Page(title, "\n\n".join(parts) + "\n", line)
+
+
+def _speaker(turn: TurnView, agent: str) -> str:
+    if turn.subagent:
+        return f"{agent}, to a subagent" if turn.role == "user" else f"Subagent of {agent}"
+    return "You" if turn.role == "user" else agent
+
+
+def _block(block: Block, *, whole: bool) -> str:
+    """Tool traffic is cut short, except in the turn that was asked for."""
+    if block.kind == "text":
+        return prose(block.text)
+    if block.kind == "thinking":
+        return quoted(f"*Thinking*\n\n{prose(block.text)}") if block.text.strip() else ""
+    if block.kind == "result":
+        return fenced(block.text) if whole else "*That failed.*" * (block.ok is False)
+    if block.kind == "edit":
+        verb = "Failed to edit" if block.ok is False else "Edited"
+        return f"*{verb}* {literal(block.path)}\n\n{fenced(_diff(block, whole), 'diff')}"
+    if block.shell:
+        return fenced(block.text if whole else clip(block.text, _CALL), "sh")
+    return f"*{literal(block.tool) or 'Tool'}* {literal(block.path or clip(block.text, _CALL))}".rstrip()
+
+
+def _diff(edit: Block, whole: bool) -> str:
+    from difflib import unified_diff
+
+    changes = list(unified_diff(edit.old_text.splitlines(), edit.text.splitlines(), lineterm="", n=1))[3:]
+    lines = ["…" if line.startswith("@@") else line for line in changes]
+    if not whole and len(lines) > _EDIT_LINES:
+        lines[_EDIT_LINES:] = [f"… {counted(len(lines) - _EDIT_LINES, 'more line')}"]
+    return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""Stored text in Markdown, where it must stay text: no HTML, images or links."""
+
+import re
+
+from locator.render.plain import inert
+
+# A code span that would be harmless even if a renderer failed to see it as one.
+_CODE_SPAN = r"(?<!`)`(?:[^`<\]\\\n]|<(?==?\s)|\](?![(:]))+`(?!`)"
+_LIVE = r"[\\`\[]|<(?!=?\s)|&(?=#?\w+;)"
+_EMPHASIS = r"[*~]|(?<![^\W_])_|_(?![^\W_])"
+_IN_A_LINE = re.compile(f"({_CODE_SPAN})|{_LIVE}|{_EMPHASIS}")
+_IN_PROSE = re.compile(f"({_CODE_SPAN})|{_LIVE}|~(?=~~)")
+# What would let a turn pass for a heading of ours.
+_HEADING = re.compile(r"^( {0,3})(?=#|[=-]+\s*$)")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
+
+
+def literal(text: str) -> str:
+    """For the middle of one line. Of its Markdown only plain code spans keep their meaning."""
+    return _IN_A_LINE.sub(_escape, " ".join(inert(text).split()))
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{inert(text.replace(chr(13) + chr(10), chr(10))).rstrip()}\n{fence}"
+
+
+def prose(text: str) -> str:
+    """What someone wrote, with its lists, emphasis and code blocks, and nothing that is live."""
+    lines = iter(inert(text.replace("\r\n", "\n")).strip("\n").split("\n"))
+    kept = []
+    for line in lines:
+        if opening := _FENCE.fullmatch(line):
+            code = []
+            for inner in lines:
+                if inner.strip().startswith(opening[1]) and not inner.strip().strip(opening[1][0]):
+                    break
+                code.append(inner)
+            # Fenced anew at the margin, so that every renderer agrees on where the block ends.
+            kept.append(fenced("\n".join(code), opening[2]))
+        else:
+            kept.append(_HEADING.sub(r"\1\\", _IN_PROSE.sub(_escape, line)))
+    return "\n".join(kept)
+
+
+def quoted(markdown: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in markdown.split("\n"))
+
+
+def _escape(match: re.Match[str]) -> str:
+    return match[1] or f"\\{match[0]}"

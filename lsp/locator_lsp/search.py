@@ -1,0 +1,84 @@
+"""Code search over all open projects, with places that hold in unsaved buffers."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field
+from heapq import merge
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from locator.code.results import CodeHit, Located
+from locator_lsp import indexing
+from locator_lsp.documents import Document
+from locator_lsp.folders import Folder
+from locator_lsp.server import EXPECTED, Server
+
+STILL_INDEXING = "{} is being indexed. Results will follow."
+
+
+@dataclass(frozen=True)
+class Placed:
+    hit: CodeHit
+    location: lsp.Location
+    preview: str
+
+
+@dataclass
+class Found:
+    results: list[Placed] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    indexing: bool = False
+
+
+async def locate(server: Server, folders: list[Folder], query: str, k: int, **filters: Any) -> Found:
+    """A project that fails is left out with a note, unless it is the only one."""
+    found = Found()
+
+    async def ask(folder: Folder) -> list[Placed]:
+        if not await indexing.searchable(server, folder):
+            found.indexing = True
+            found.notes.append(STILL_INDEXING.format(folder.root.name))
+            return []
+        opened = {document.path: document for document in server.open_documents(folder)}
+
+        def work() -> tuple[Located, list[Placed]]:
+            located = folder.project.locate(query, k=k, **filters)
+            for path in {hit.path for hit in located.results} - opened.keys():
+                opened[path] = Document(folder, path, folder.uri(path), None, server.encoding)
+            return located, [_place(opened[hit.path], hit) for hit in located.results]
+
+        try:
+            located, placed = await folder.run("search", work)
+        except EXPECTED as error:
+            if len(folders) == 1:
+                raise
+            found.notes.append(f"{folder.root.name}: {error}")
+            return []
+        found.notes.extend(note for note in located.notes if note not in found.notes)
+        return placed
+
+    rankings = await asyncio.gather(*map(ask, folders))
+    found.results = list(merge(*rankings, key=lambda placed: -placed.hit.score))[:k]
+    return found
+
+
+def _place(document: Document, hit: CodeHit) -> Placed:
+    """At the symbol's name, if the hit's line has it."""
+    text = document.text
+    line = text.line_from(document.saved, hit.line)
+    if text.source != document.saved.source:
+        line = _moved_definition(document, hit, line)
+    name = re.search(rf"(?<!\w){re.escape(hit.symbol)}(?!\w)", text.line(line)) if hit.symbol else None
+    place = text.word(line, name.start(), len(hit.symbol)) if name else text.span(line, line)
+    # From the snippet, in which secrets are masked.
+    shown = dict(zip(hit.snippet_lines, hit.snippet.split("\n"), strict=False)).get(hit.line, "")
+    return Placed(hit, lsp.Location(document.uri, place), shown.strip())
+
+
+def _moved_definition(document: Document, hit: CodeHit, line: int) -> int:
+    """A diff loses a function that was cut and pasted elsewhere in its file. Its name finds it."""
+    same = [s for s in document.symbols if (s.breadcrumb, s.name) == (hit.breadcrumb, hit.symbol)]
+    if not same or any(s.start_line <= line <= s.end_line for s in same):
+        return line
+    return min(same, key=lambda symbol: abs(symbol.name_line - line)).name_line

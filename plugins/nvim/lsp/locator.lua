@@ -1,0 +1,29 @@
+---@type vim.lsp.Config
+return {
+  cmd = { "locator", "lsp" },
+  root_markers = { ".git", ".locator.toml", ".locator" },
+  workspace_required = true,
+  -- Handled here, so that private text is shown in a buffer and never written to a file.
+  commands = {
+    ["locator.lsp.why"] = function(command, context)
+      require("locator.show").why(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
+    end,
+    ["locator.lsp.similar"] = function(command, context)
+      require("locator.show").code(vim.lsp.get_client_by_id(context.client_id), command.arguments[1], {})
+    end,
+    ["locator.lsp.conversation"] = function(command)
+      require("locator.pages").open_conversation(command.arguments[1])
+    end,
+  },
+  handlers = {
+    ["locator/status"] = function(_, status)
+      require("locator.client").statuses[vim.uri_to_fname(status.root)] = status
+      vim.cmd.redrawstatus()
+    end,
+  },
+  on_attach = function(client)
+    if vim.lsp.codelens.enable then
+      vim.lsp.codelens.enable(true, { client_id = client.id })
+    end
+  end,
+}

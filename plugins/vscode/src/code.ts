@@ -1,0 +1,78 @@
+/** Finding code, with a preview of the highlighted result in the editor. */
+import * as vscode from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+import { pick, plain } from "./picker";
+import { CodeHit, Locate, Place } from "./protocol";
+
+const RESULTS = 20;
+const ICONS: Record<string, string> = {
+  function: "symbol-function",
+  method: "symbol-method",
+  class: "symbol-class",
+  type: "symbol-interface",
+  constant: "symbol-constant",
+  module: "symbol-namespace",
+  section: "symbol-text",
+};
+
+/** Searches by what is typed, or with `like` for code like that place. */
+export async function locate(client: LanguageClient, like?: Place): Promise<void> {
+  const origin = vscode.window.activeTextEditor;
+  const before = origin && { selection: origin.selection, top: origin.visibleRanges[0] };
+  const tabsBefore = new Set(openTabs().map(({ uri }) => uri));
+  const highlight = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor("editor.rangeHighlightBackground"),
+  });
+  let previewing = Promise.resolve();
+  let latest: CodeHit | undefined;
+
+  async function open(hit: CodeHit, preview: boolean): Promise<void> {
+    const { uri, range } = client.protocol2CodeConverter.asLocation(hit.location);
+    const selection = new vscode.Range(range.start, range.start);
+    const editor = await vscode.window.showTextDocument(uri, { preview, preserveFocus: preview, selection });
+    // The list covers the top of the editor, so the middle is where a preview can be seen.
+    editor.revealRange(range, vscode.TextEditorRevealType.InCenter);
+    editor.setDecorations(highlight, preview ? [range] : []);
+  }
+
+  const chosen = await pick<CodeHit>({
+    title: like ? "Similar code" : "Locate",
+    placeholder: like ? "Filter by name or path" : "What does the code do? For example: retry backoff",
+    fixed: Boolean(like),
+    find: (query, token) => client.sendRequest(Locate, { ...(like ? { like } : { query }), k: RESULTS }, token),
+    describe: (hit) => ({
+      iconPath: new vscode.ThemeIcon(ICONS[hit.kind] ?? "file-code"),
+      label: plain(hit.breadcrumb || (hit.path.split("/").pop() ?? "")),
+      description: plain(
+        `${vscode.workspace.asRelativePath(vscode.Uri.parse(hit.location.uri))}:${hit.location.range.start.line + 1}`,
+      ),
+      detail: plain(hit.preview),
+    }),
+    preview: async (hit) => {
+      latest = hit;
+      // In turn, so that a slow preview cannot land after a later one. A deleted file has none.
+      previewing = previewing.then(() => (hit === latest ? open(hit, true) : undefined)).catch(() => undefined);
+    },
+  });
+  const previewed = latest !== undefined;
+  latest = undefined;
+  await previewing;
+  highlight.dispose();
+  if (chosen) {
+    await open(chosen, false);
+  } else if (previewed) {
+    const leftOver = openTabs().filter(({ tab, uri }) => tab.isPreview && !tabsBefore.has(uri));
+    await vscode.window.tabGroups.close(leftOver.map(({ tab }) => tab));
+    if (origin && before) {
+      const options = { viewColumn: origin.viewColumn, selection: before.selection };
+      const editor = await vscode.window.showTextDocument(origin.document, options);
+      editor.revealRange(before.top ?? before.selection, vscode.TextEditorRevealType.AtTop);
+    }
+  }
+}
+
+function openTabs(): { tab: vscode.Tab; uri: string }[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.flatMap((tab) => (tab.input instanceof vscode.TabInputText ? [{ tab, uri: `${tab.input.uri}` }] : []));
+}

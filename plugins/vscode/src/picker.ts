@@ -1,0 +1,99 @@
+/** A search-as-you-type list. The built-in symbol picker would drop matches that share no letters with the query. */
+import * as vscode from "vscode";
+import { Found } from "./protocol";
+
+const TYPING_PAUSE_MS = 80;
+
+export interface Search<Hit> {
+  title: string;
+  placeholder: string;
+  /** The search runs once, at the start, and typing only filters what it found. */
+  fixed?: boolean;
+  find(query: string, token: vscode.CancellationToken): Promise<Found<Hit>>;
+  describe(hit: Hit): vscode.QuickPickItem;
+  preview?(hit: Hit): Promise<void>;
+}
+
+/** Resolves to the chosen hit, or to nothing if the list is dismissed. */
+export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
+  const list = vscode.window.createQuickPick<vscode.QuickPickItem & { hit?: Hit }>();
+  list.title = search.title;
+  list.placeholder = search.placeholder;
+  // Keeps the ranking. VS Code obeys this property, though its published types lack it.
+  Object.assign(list, { sortByLabel: false });
+  list.matchOnDescription = Boolean(search.fixed);
+  let pending = new vscode.CancellationTokenSource();
+  let timer: NodeJS.Timeout | undefined;
+  let acceptWhenFound = false;
+
+  const notice = (label: string) => ({ label: plain(label), alwaysShow: true });
+
+  function cancel(): void {
+    clearTimeout(timer);
+    pending.cancel();
+    pending = new vscode.CancellationTokenSource();
+  }
+
+  return new Promise((resolve) => {
+    function accept(hit: Hit | undefined): void {
+      if (hit) {
+        resolve(hit);
+        list.hide();
+      }
+    }
+
+    async function fill(token: vscode.CancellationToken): Promise<void> {
+      let items: typeof list.items;
+      let indexing = false;
+      try {
+        const found = await search.find(list.value, token);
+        indexing = Boolean(found.indexing);
+        items = found.results.map((hit) => ({ ...search.describe(hit), hit, alwaysShow: !search.fixed }));
+        items = items.length ? items : [...(indexing ? [] : ["Nothing matches."]), ...found.notes].map(notice);
+      } catch (error) {
+        items = [notice((error as Error).message)];
+      }
+      if (token.isCancellationRequested) {
+        return;
+      }
+      list.items = items;
+      list.busy = indexing;
+      if (indexing) {
+        await fill(token);
+      } else if (acceptWhenFound) {
+        accept(items[0]?.hit);
+      }
+    }
+
+    function refresh(): void {
+      cancel();
+      acceptWhenFound = false;
+      list.busy = Boolean(search.fixed || list.value.trim());
+      if (list.busy) {
+        timer = setTimeout(fill, TYPING_PAUSE_MS, pending.token);
+      } else {
+        list.items = [];
+      }
+    }
+
+    list.onDidChangeValue(() => search.fixed || refresh());
+    list.onDidChangeActive(([item]) => item?.hit && search.preview?.(item.hit));
+    list.onDidAccept(() => {
+      // Enter straight after typing means the best match for what was typed, not for an earlier query.
+      acceptWhenFound = list.busy;
+      accept(list.busy ? undefined : list.activeItems[0]?.hit);
+    });
+    list.onDidHide(() => {
+      cancel();
+      list.dispose();
+      resolve(undefined);
+    });
+    list.show();
+    refresh();
+  });
+}
+
+/** Stored text on one line, in which `$(name)` stays text and does not become an icon. */
+export function plain(text: string): string {
+  return text.replace(/\s+/g, " ").replaceAll("$(", "$\u200b(");
+}

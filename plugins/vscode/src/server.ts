@@ -1,0 +1,109 @@
+/** Starts and stops `locator lsp`. */
+import * as vscode from "vscode";
+import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { findProgram } from "./program";
+import { StatusChanged } from "./protocol";
+import { StatusBar } from "./status";
+
+const SETTINGS = {
+  hover: "hover",
+  lenses: "lenses",
+  staleHints: "stale_hints",
+  documentSymbols: "document_symbols",
+};
+
+/** What runs in the editor in place of one of the server's commands. */
+export type Commands = Record<string, (argument: never) => Promise<void>>;
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel("locator", { log: true });
+  readonly status = new StatusBar();
+  private starting: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+
+  constructor(private readonly commands: Commands) {}
+
+  /** The running client. If there is none, it tries again, and says why that fails. */
+  async client(): Promise<LanguageClient | undefined> {
+    const client = await this.starting;
+    return client?.isRunning() ? client : this.restart();
+  }
+
+  restart(): Promise<LanguageClient | undefined> {
+    this.starting = this.stop().then(() => this.start());
+    return this.starting;
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.starting;
+    await client?.dispose().catch((error) => this.log.warn(String(error)));
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    const settings = vscode.workspace.getConfiguration("locator");
+    const configured = settings.get("path", "");
+    const command = findProgram(configured);
+    if (!command) {
+      void this.explainMissing(configured);
+      return undefined;
+    }
+    this.log.info(`Starting ${command} lsp`);
+    const client = new LanguageClient(
+      "locator",
+      "locator",
+      { command, args: ["lsp"] },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: chosenOptions(settings),
+        middleware: {
+          executeCommand: (name, args, next) => this.commands[name]?.(args[0] as never) ?? next(name, args),
+          // The status bar item already shows it.
+          handleWorkDoneProgress: (token, progress, next) => {
+            if (progress.kind === "end") {
+              next(token, progress);
+            }
+          },
+        },
+      },
+    );
+    client.onNotification(StatusChanged, (status) => this.status.update(status));
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Starting) {
+        this.status.reset();
+      } else if (newState !== State.Running) {
+        this.status.broken("stopped", "Click to start it again. “Locator: Show Log” has the details.");
+      }
+    });
+    try {
+      await client.start();
+      return client;
+    } catch (error) {
+      this.log.error(String(error));
+      return undefined;
+    }
+  }
+
+  private async explainMissing(configured: string): Promise<void> {
+    const reason = configured
+      ? "The setting locator.path is not the full path of a program."
+      : "The locator command is not installed, or not in a usual place. Install it, or set locator.path.";
+    this.status.broken("not found", reason);
+    const choice = await vscode.window.showWarningMessage(reason, "Set Path", "Try Again");
+    if (choice === "Set Path") {
+      await vscode.commands.executeCommand("workbench.action.openSettings", "locator.path");
+    } else if (choice) {
+      await this.restart();
+    }
+  }
+}
+
+/** Only what the user has set, so that locator's own settings files decide the rest. */
+function chosenOptions(settings: vscode.WorkspaceConfiguration): Record<string, unknown> {
+  const isSet = (name: string) => {
+    const found = settings.inspect(name);
+    return (found?.workspaceValue ?? found?.globalValue) !== undefined;
+  };
+  const chosen = Object.entries(SETTINGS).filter(([name]) => isSet(name));
+  return Object.fromEntries(chosen.map(([name, option]) => [option, settings.get(name)]));
+}
