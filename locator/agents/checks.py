@@ -1,0 +1,111 @@
+"""For `doctor`: starts what each agent would start."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from locator.agents.catalog import AGENTS
+from locator.agents.configs import Uneditable
+from locator.agents.entries import Hooks, Server
+from locator.agents.installer import install, read_config
+from locator.agents.layouts import Layout
+from locator.agents.receipt import Receipt
+from locator.agents.survey import installed_layouts
+from locator.agents.worker import failure_file
+from locator.project.reports import Check
+from locator.workspace import Workspace
+
+_START_SECONDS = 30
+
+Command = tuple[str, ...]
+
+
+class _Broken(Exception):
+    pass
+
+
+def agent_checks(workspace: Workspace | None) -> Iterator[Check]:
+    root = workspace.root if workspace else None
+    start = cache(_start)  # Most agents are given the same command.
+    for agent in AGENTS.values():
+        for layout in installed_layouts(agent, root):
+            name = agent.name + " (project)" * bool(layout.root)
+            try:
+                yield Check(name, True, _verify(layout, start))
+            except _Broken as problem:
+                scope = " --scope project" * bool(layout.root)
+                yield Check(name, False, str(problem), f"Run `locator install {agent.name}{scope}`.")
+    if workspace and failure_file(workspace).exists():
+        error = failure_file(workspace).read_text(encoding="utf-8")
+        yield Check("hooks", False, f"the last run failed. {error}", "`locator index` does the same work.")
+
+
+def _verify(layout: Layout, start: Callable[[Command], str]) -> str:
+    receipt = Receipt.load(layout.folder)
+    commands = _registered(layout)
+    if any(file.name != "SKILL.md" for file in layout.files):
+        commands.append((*(receipt.command or layout.command), "hook", layout.agent.name))
+    # A project's settings may be a stranger's: only what was installed from this machine is run.
+    if layout.root and not set(commands) <= {
+        *_expected(layout, layout.command),
+        *_expected(layout, receipt.command),
+    }:
+        raise _Broken("is registered with a command that was not installed from here, so it was not run")
+    results = [start(command) for command in dict.fromkeys(commands)]
+    pending = [change for change in install(layout, dry_run=True).changes if change.action != "keep"]
+    if pending:
+        more = f" and {len(pending) - 1} more" * (len(pending) > 1)
+        raise _Broken(f"is out of date, or from another copy of locator: {pending[0].path}{more}")
+    return ", ".join(results)
+
+
+def _expected(layout: Layout, launcher: Command | list[str]) -> list[Command]:
+    endings = [("mcp",), ("-C", "${workspaceFolder}", "mcp"), ("hook", layout.agent.name)]
+    return [(*launcher, *ending) for ending in endings] if launcher else []
+
+
+def _registered(layout: Layout) -> list[Command]:
+    commands: list[Command] = []
+    for file, entries in layout.entries.items():
+        try:
+            config = read_config(file)
+        except Uneditable as error:
+            raise _Broken(f"{file} cannot be read ({error}); mend it first") from None
+        for entry in entries:
+            if isinstance(entry, Server | Hooks):
+                found = [entry.command(config)] if isinstance(entry, Server) else entry.commands(config)
+                if not any(found):
+                    raise _Broken(f"has no {entry.label} in {file}")
+                commands += map(tuple, found)
+    return commands
+
+
+def _start(command: Command) -> str:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        words = [word.replace("${workspaceFolder}", folder) for word in command]
+        try:
+            if words[-2] == "hook":
+                subprocess.run(words, input=b"{}", capture_output=True, timeout=_START_SECONDS, check=True)
+                return "the hook runs"
+            return f"the server starts and offers {_count_tools(words, Path(folder))} tools"
+        except Exception as error:
+            cause: BaseException = error
+            while isinstance(cause, BaseExceptionGroup):
+                cause = cause.exceptions[0]
+            raise _Broken(f"`{' '.join(command)}` does not start: {str(cause) or 'no answer'}") from None
+
+
+def _count_tools(command: list[str], folder: Path) -> int:
+    import anyio
+    from mcp import Client, StdioServerParameters
+
+    async def count() -> int:
+        server = StdioServerParameters(command=command[0], args=command[1:], cwd=folder, env=dict(os.environ))
+        with anyio.fail_after(_START_SECONDS):
+            async with Client(server) as client:
+                return len((await client.list_tools()).tools)
+
+    return anyio.run(count)

@@ -1,0 +1,67 @@
+"""One shape for the hook payloads of all agents. Nothing slow is imported here."""
+
+import json
+import os
+
+START, PROMPT, TOOL, TURN, COMPACT, END = "start", "prompt", "tool", "turn", "compact", "end"
+
+_KINDS = {
+    "sessionstart": START,
+    "userpromptsubmit": PROMPT,
+    "beforeagent": PROMPT,
+    "posttooluse": TOOL,
+    "aftertool": TOOL,
+    "stop": TURN,
+    "afteragent": TURN,
+    "precompact": COMPACT,
+    "precompress": COMPACT,
+    "sessionend": END,
+}
+
+
+class Event:
+    def __init__(self, payload: dict[str, object]) -> None:
+        self._payload = payload
+        self.name = self._text("hook_event_name")
+        self.kind = _KINDS.get(self.name.lower(), "")
+        self.session = self._text("session_id") or self._text("conversation_id")
+        self.subagent = self._text("agent_id")
+        self.source = self._text("source")
+        self.prompt = self._text("prompt")
+        self.tool = self._text("tool_name")
+        arguments, roots = payload.get("tool_input"), payload.get("workspace_roots")
+        self.arguments: dict[str, object] = arguments if isinstance(arguments, dict) else {"patch": arguments}
+        self.folder = self._text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Event":
+        payload = json.loads(data.decode("utf-8-sig", "replace"))
+        return cls(payload if isinstance(payload, dict) else {})
+
+    def reply(self, context: str) -> str:
+        """What to print so that the agent adds `context`."""
+        # Told by the payload and not by the agent's name, since Cursor also runs Claude Code's hooks.
+        if "conversation_id" in self._payload:
+            return json.dumps({"additional_context": context})
+        return json.dumps({"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}})
+
+    def _text(self, name: str) -> str:
+        value = self._payload.get(name)
+        return value if isinstance(value, str) else ""
+
+
+def in_known_project(folder: str) -> bool:
+    """Whether a folder is in a git repository, or in a project that locator has been used in."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    path = os.path.realpath(folder) if os.path.isabs(folder) and os.path.isdir(folder) else home
+    # A home that is itself a repository, for its dot files, does not make all below it one project.
+    while path not in (home, parent := os.path.dirname(path)):
+        git = os.path.join(path, ".git")
+        if os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD")):
+            return True
+        if os.path.isdir(os.path.join(path, ".locator")) or os.path.isfile(
+            os.path.join(path, ".locator.toml")
+        ):
+            return True
+        path = parent
+    return False

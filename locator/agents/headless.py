@@ -1,0 +1,118 @@
+"""Has an agent answer one prompt, with no way to write.
+
+Each runs in an empty temporary folder with its tools turned off, as far as it allows. So it loads none of
+the project's settings, and its transcript is not one of the project's.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from locator.agents.catalog import Agent
+from locator.agents.configs import Uneditable
+from locator.agents.installer import read_config
+from locator.errors import LocatorError
+from locator.render.plain import clip
+
+_ERROR_LENGTH = 600
+_GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+
+
+@dataclass(frozen=True)
+class _Call:
+    args: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+    reads_stdin: bool = True
+    """Otherwise the prompt is the last argument."""
+
+
+def program_of(agent: Agent) -> str:
+    if not (program := agent.program):
+        raise LocatorError(
+            f"{agent.title} was not found: `{agent.programs[0]}` is not on PATH. Install it first."
+        )
+    return program
+
+
+def complete(agent: Agent, prompt: str, *, model: str | None, timeout: float) -> str:
+    with tempfile.TemporaryDirectory(prefix="locator-ask-", ignore_cleanup_errors=True) as folder:
+        call = _CALLS[agent.name](agent, Path(folder))
+        command = [program_of(agent), *call.args, *([f"--model={model}"] if model else [])]
+        try:
+            run = subprocess.run(
+                command if call.reads_stdin else [*command, _PROMPT_FLAGS[agent.name], prompt],
+                cwd=folder,
+                env={**os.environ, "PWD": folder, **call.env},
+                input=prompt if call.reads_stdin else "",
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise LocatorError(
+                f"{agent.title} gave no answer in {timeout:g} seconds. Raise --timeout."
+            ) from None
+    if run.returncode or not run.stdout.strip():
+        said = clip((run.stderr + run.stdout)[-_ERROR_LENGTH:], _ERROR_LENGTH) or "it printed nothing"
+        raise LocatorError(
+            f"{agent.title} gave no answer: {said}. Check that it is signed in and works by itself."
+        )
+    return run.stdout.strip()
+
+
+def _claude(agent: Agent, folder: Path) -> _Call:
+    return _Call(["--print", "--tools=", "--strict-mcp-config", "--no-session-persistence"])
+
+
+def _codex(agent: Agent, folder: Path) -> _Call:
+    args = ["exec", "--sandbox=read-only", "--skip-git-repo-check", "--ephemeral", "--ignore-rules"]
+    # Its sandbox does not hold MCP servers, which also come with plugins and apps.
+    args += ["--disable=plugins", "--disable=apps", "--disable=shell_tool"]
+    with suppress(Uneditable):
+        for name in read_config(agent.home / "config.toml").get(["mcp_servers"]) or ():
+            args.append(f"--config=mcp_servers.{name}.enabled=false")
+    return _Call(args)
+
+
+def _opencode(agent: Agent, folder: Path) -> _Call:
+    config = {"agent": {"locator-ask": {"mode": "primary", "permission": {"*": "deny"}}}}
+    args = ["run", "--agent=locator-ask", "--title=locator ask"]
+    return _Call(args, {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+
+
+def _pi(agent: Agent, folder: Path) -> _Call:
+    return _Call(["--print", "--no-tools", "--no-session", "--no-skills"])
+
+
+def _gemini(agent: Agent, folder: Path) -> _Call:
+    policy = folder / "policy.toml"
+    policy.write_text(_GEMINI_POLICY, encoding="utf-8")
+    options = ["--approval-mode=default", f"--policy={policy}", "--allowed-mcp-server-names=none"]
+    return _Call([*options, "--skip-trust", "--prompt=Answer the question above."])
+
+
+def _hermes(agent: Agent, folder: Path) -> _Call:
+    # It cannot be given no tools at all; this set only keeps a list in memory.
+    return _Call(["--toolsets=todo"], {"TERMINAL_CWD": str(folder)}, reads_stdin=False)
+
+
+def _cursor(agent: Agent, folder: Path) -> _Call:
+    return _Call(["--mode=ask", "--trust", "--output-format=text"], reads_stdin=False)
+
+
+_PROMPT_FLAGS = {"hermes": "--oneshot", "cursor": "--print"}
+_CALLS: dict[str, Callable[[Agent, Path], _Call]] = {
+    "claude": _claude,
+    "codex": _codex,
+    "opencode": _opencode,
+    "pi": _pi,
+    "gemini": _gemini,
+    "hermes": _hermes,
+    "cursor": _cursor,
+}

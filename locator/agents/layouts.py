@@ -1,0 +1,175 @@
+"""What each agent needs, and where: entries in its settings, and files of our own."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from locator.agents import bundled
+from locator.agents.catalog import AGENTS, Agent
+from locator.agents.entries import Entry, Hooks, Listed, Server
+from locator.agents.launcher import shell_line
+
+_HOOK_SECONDS = 10
+_CLAUDE_EVENTS = {
+    "SessionStart": "",
+    "UserPromptSubmit": "",
+    # Codex reads files through Bash, and edits them through apply_patch.
+    "PostToolUse": "Read|Edit|MultiEdit|Write|Bash|apply_patch",
+    "Stop": "",
+    "PreCompact": "",
+    "SessionEnd": "",
+}
+_GEMINI_EVENTS = {
+    # Not SessionStart: what it adds is put in front of a headless prompt, which breaks slash commands.
+    "BeforeAgent": "",
+    "AfterTool": "read_file|replace|write_file",
+    "AfterAgent": "",
+    # "auto" fires before every model call, and the transcript keeps what is compressed.
+    "PreCompress": "manual",
+    "SessionEnd": "",
+}
+_CURSOR_EVENTS = dict.fromkeys(("sessionStart", "postToolUse", "stop", "preCompact", "sessionEnd"), "")
+# These move our stores, the model cache or the transcripts. Codex and Hermes hide them from a server.
+_VARIABLES = (
+    "LOCATOR_DATA_DIR",
+    "LOCATOR_CACHE_DIR",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "HF_HOME",
+    "HF_HUB_OFFLINE",
+    *(agent.variable for agent in AGENTS.values() if agent.variable),
+)
+
+
+@dataclass
+class Layout:
+    agent: Agent
+    root: Path | None
+    """The project, at project scope."""
+    command: Sequence[str]
+    entries: dict[Path, list[Entry]] = field(default_factory=dict)
+    files: dict[Path, str] = field(default_factory=dict)
+    todo: list[str] = field(default_factory=list)
+    """What is left for the user."""
+
+    @property
+    def scope(self) -> str:
+        return "project" if self.root else "user"
+
+    @property
+    def folder(self) -> Path:
+        return self.root / self.agent.project_folder if self.root else self.agent.home
+
+    def register(self, file: Path, *entries: Entry) -> None:
+        self.entries.setdefault(file, []).extend(entries)
+
+    def server(self, table: str, *options: str, **more: object) -> Server:
+        return Server(
+            table, {"command": self.command[0], "args": [*self.command[1:], *options, "mcp"], **more}
+        )
+
+    def hooks(self, events: dict[str, str], timeout: int = _HOOK_SECONDS, *, flat: bool = False) -> Hooks:
+        return Hooks(shell_line([*self.command, "hook", self.agent.name]), events, timeout, flat)
+
+    def copy(self, source: str, target: str) -> None:
+        self.files[self.folder / target] = bundled.plugin_file(f"{self.agent.name}/{source}", self.command)
+
+
+def layout_of(agent: Agent, root: Path | None, command: Sequence[str]) -> Layout:
+    layout = Layout(agent, root, command)
+    _FILLERS[agent.name](layout)
+    layout.files |= {layout.folder / "skills" / name: text for name, text in bundled.skills(command).items()}
+    return layout
+
+
+def _claude(layout: Layout) -> None:
+    beside = layout.folder if os.environ.get(layout.agent.variable) else Path.home()
+    servers = layout.root / ".mcp.json" if layout.root else beside / ".claude.json"
+    layout.register(servers, layout.server("mcpServers", type="stdio"))
+    # The local file, since the hooks hold a path of this machine.
+    settings = "settings.local.json" if layout.root else "settings.json"
+    layout.register(layout.folder / settings, layout.hooks(_CLAUDE_EVENTS))
+    if layout.root:
+        layout.todo.append("Approve the server `locator` when Claude Code next starts here.")
+
+
+def _codex(layout: Layout) -> None:
+    passed_on = list(dict.fromkeys([*_VARIABLES, *_own_variables()]))
+    layout.register(layout.folder / "config.toml", layout.server("mcp_servers", env_vars=passed_on))
+    layout.register(layout.folder / "hooks.json", layout.hooks(_CLAUDE_EVENTS))
+    layout.todo.append("Trust the hooks with /hooks in Codex. Until then it skips them without a word.")
+    _needs_trust(layout)
+
+
+def _opencode(layout: Layout) -> None:
+    folder = layout.root or layout.folder
+    settings = folder / ("opencode.jsonc" if _opencode_prefers_jsonc(folder) else "opencode.json")
+    layout.register(settings, Server("mcp", {"type": "local", "command": [*layout.command, "mcp"]}))
+    layout.copy("locator.js", "plugins/locator.js")
+
+
+def _opencode_prefers_jsonc(folder: Path) -> bool:
+    """It reads both files, so stay with the one that we are in."""
+    plain = folder / "opencode.json"
+    return (folder / "opencode.jsonc").exists() and not (
+        plain.is_file() and b'"locator"' in plain.read_bytes()
+    )
+
+
+def _pi(layout: Layout) -> None:
+    layout.register(layout.folder / "mcp.json", layout.server("mcpServers", exposure="direct"))
+    layout.copy("locator.js", "extensions/locator.js")
+    _needs_trust(layout)
+
+
+def _gemini(layout: Layout) -> None:
+    hooks = layout.hooks(_GEMINI_EVENTS, _HOOK_SECONDS * 1000)
+    layout.register(layout.folder / "settings.json", layout.server("mcpServers"), hooks)
+    _needs_trust(layout)
+
+
+def _hermes(layout: Layout) -> None:
+    for name in ("plugin.yaml", "__init__.py"):
+        layout.copy(name, f"plugins/locator/{name}")
+    if layout.root:
+        layout.todo.append(
+            "Hermes has no settings for one project: start it with HERMES_ENABLE_PROJECT_PLUGINS=true, "
+            "and run `hermes plugins enable locator` once."
+        )
+        return
+    passed_on = {name: f"${{{name}}}" for name in [*_VARIABLES, *_own_variables()] if name in os.environ}
+    server = layout.server("mcp_servers", **({"env": passed_on} if passed_on else {}))
+    layout.register(layout.folder / "config.yaml", server, Listed(("plugins", "enabled"), "plugin"))
+
+
+def _cursor(layout: Layout) -> None:
+    # Cursor does not start a server in the project's folder.
+    layout.register(layout.folder / "mcp.json", layout.server("mcpServers", "-C", "${workspaceFolder}"))
+    layout.register(layout.folder / "hooks.json", layout.hooks(_CURSOR_EVENTS, flat=True))
+    layout.todo.append("Turn the server `locator` on in Cursor's MCP settings, if it asks.")
+
+
+def _needs_trust(layout: Layout) -> None:
+    if layout.root:
+        layout.todo.append(
+            f"Trust this folder in {layout.agent.title}, or it ignores the project's settings."
+        )
+
+
+def _own_variables() -> list[str]:
+    from locator.settings import DECLARED, variable_for
+
+    return [name for name in map(variable_for, DECLARED) if name in os.environ]
+
+
+_FILLERS: dict[str, Callable[[Layout], None]] = {
+    "claude": _claude,
+    "codex": _codex,
+    "opencode": _opencode,
+    "pi": _pi,
+    "gemini": _gemini,
+    "hermes": _hermes,
+    "cursor": _cursor,
+}

@@ -1,0 +1,41 @@
+"""Which agents are on this machine, and what state our registration with each is in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from locator.agents.catalog import AGENTS, Agent
+from locator.agents.installer import install, is_installed
+from locator.agents.launcher import launcher
+from locator.agents.layouts import Layout, layout_of
+from locator.agents.receipt import Receipt
+
+
+@dataclass(frozen=True)
+class Presence:
+    agent: str
+    title: str
+    found: bool
+    installed: list[str]
+    """The scopes at which locator is installed."""
+    out_of_date: list[str]
+    """Those of them that `install` would change."""
+
+
+def survey(root: Path | None) -> list[Presence]:
+    presences = []
+    for agent in AGENTS.values():
+        layouts = list(installed_layouts(agent, root))
+        stale = [layout.scope for layout in layouts if install(layout, dry_run=True).changed]
+        found = bool(agent.program or agent.home.is_dir() or layouts)
+        presences.append(
+            Presence(agent.name, agent.title, found, [layout.scope for layout in layouts], stale)
+        )
+    return presences
+
+
+def installed_layouts(agent: Agent, root: Path | None) -> Iterator[Layout]:
+    for scope in [None, root] if root and root / agent.project_folder != agent.home else [None]:
+        layout = layout_of(agent, scope, launcher())
+        if Receipt.load(layout.folder).command or is_installed(layout):
+            yield layout

@@ -1,0 +1,31 @@
+import click
+
+from locator.cli.common import json_option, note, open_project, show, show_json
+
+
+@click.command("ask")
+@click.argument("agent")
+@click.argument("question", metavar="QUESTION", nargs=-1, required=True)
+@click.option("--model", metavar="NAME", help="A model, as that agent names it. By default the agent's own.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=180,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for the agent.",
+)
+@json_option
+def command(agent: str, question: tuple[str, ...], model: str | None, timeout: float, as_json: bool) -> None:
+    """Have an agent answer from this project's conversations and code, with citations.
+
+    The passages and code that are found go to AGENT's model, on your account with it. The agent runs
+    outside the project and cannot write. Exits with 1 if the evidence does not say.
+    """
+    from locator.agents.ask import ask, render_answer
+
+    answer = ask(open_project(), agent, " ".join(question), model=model, timeout=timeout)
+    show_json(answer) if as_json else show(render_answer(answer))
+    note(*answer.notes)
+    if not answer.answered:
+        raise SystemExit(1)

@@ -1,0 +1,12 @@
+import pytest
+
+from tests.support import shop
+from tests.support.agents import agent_rig
+
+
+@pytest.fixture
+def rig(tmp_path, repo):
+    """Real agents, in a repository that holds client.py as it was before the sample task."""
+    repo.commit("Add inventory client", {"client.py": shop.BEFORE}, when="2025-01-01T00:00:00Z")
+    with agent_rig(tmp_path / "rig", repo.root) as rig:
+        yield rig
