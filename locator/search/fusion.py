@@ -3,19 +3,29 @@
 import math
 import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from locator.search import words
+from locator.search.questions import base_forms, framing_terms
 
 T = TypeVar("T")
+Period = tuple[float, float]
 
 K1, B, USUAL_LENGTH = 0.9, 0.4, 45
-KEYWORD_WEIGHT = 1.0
-MEANING_WEIGHT = 1.0
-GROUP_WEIGHT = 0.5
+MEANING_WEIGHT = 1.6
+GUESSED_NEARNESS = 0.35
+CONTEXT_WEIGHT = 0.6
+SUPPORT_WEIGHT = 0.2
+REACH = 10
+"""So many places away, a text counts half as context."""
+PERIOD_WEIGHT = 0.5
+_PHRASE_GAP = 2
+_MOST_RANKED = 80
+_MOST_VOUCHING = 40
 RECENCY_WEIGHT = 0.04
 HALF_LIFE = 60 * 86_400
 REPEAT_FACTOR = 0.8
@@ -26,8 +36,7 @@ ENOUGH_SIMILARITY = 0.42
 CHANCE_SIMILARITY = 0.15
 FRAMING_WEIGHT = 0.2
 """For words that frame a question about the past, and that its answer seldom repeats."""
-_FRAMING = """about again agree ask choose chose chosen conclude decide decision discuss earlier ever happen
-    instead mention pick rather reason recall remember said say settle talk tell told"""
+PHRASE_WEIGHT = 0.2
 
 
 @dataclass(slots=True)
@@ -46,6 +55,8 @@ class Candidate(Generic[T]):
     certain: bool = False
     """Known to be on topic, whatever its words."""
     similarity: float | None = None
+    place: int = 0
+    """Its position in its group."""
 
 
 class TermCounts(NamedTuple):
@@ -60,33 +71,119 @@ def count_terms(db: sqlite3.Connection, table: str, terms: Sequence[str]) -> Ter
     return TermCounts(db.execute(f"SELECT count(*) FROM {table}_docsize").fetchone()[0], holding)
 
 
-def term_weights(terms: Sequence[str], counts: Iterable[TermCounts]) -> dict[str, float]:
-    counts = list(counts)
+def term_weights(
+    terms: Sequence[str], counts: Iterable[TermCounts], *, minor: Iterable[str] = ()
+) -> dict[str, float]:
+    """By rarity over all indexes. `minor` terms say little about the subject."""
+    counts, forms = list(counts), base_forms()
     total = sum(count.texts for count in counts)
-    held = {term: sum(count.holding.get(term, 0) for count in counts) for term in terms}
-    framing = set(words.terms(_FRAMING))
+    held: Counter[str] = Counter()
+    for term in terms:
+        held[forms.get(term, term)] += sum(count.holding.get(term, 0) for count in counts)
+    slight = {*framing_terms(), *minor}
     return {
-        term: math.log(1 + (total + 1) / (held[term] + 1)) * (FRAMING_WEIGHT if term in framing else 1)
-        for term in terms
+        term: math.log(1 + (total + 1) / (texts + 1)) * (FRAMING_WEIGHT if term in slight else 1)
+        for term, texts in held.items()
     }
 
 
+@dataclass(slots=True)
+class _Scored(Generic[T]):
+    candidate: Candidate[T]
+    found: Counter[str]
+    coverage: float
+    """The share of the query's weight that its words hold."""
+    own: float
+    score: float = 0.0
+
+
 def fuse(
-    candidates: Iterable[Candidate[T]], weights: Mapping[str, float], count: int
+    candidates: Iterable[Candidate[T]],
+    weights: Mapping[str, float],
+    count: int,
+    *,
+    period: Period | None = None,
 ) -> list[tuple[Candidate[T], float]]:
-    """The best `count` with their scores, and none for a query that is off topic."""
-    whole, now = sum(weights.values()) or 1.0, time.time()
-    scored = []
-    for one in candidates:
-        terms = words.terms(one.text)
-        found = Counter(term for term in terms if term in weights)
-        damping = K1 * (1 - B + B * len(terms) / USUAL_LENGTH)
-        keyword = sum(weights[t] * n * (K1 + 1) / (n + damping) for t, n in found.items()) / whole
-        coverage = sum(weights[term] for term in found) / whole
-        near = max(0.0, (one.similarity or 0) - CHANCE_SIMILARITY)
-        if one.certain or coverage / ENOUGH_COVERAGE + near / (ENOUGH_SIMILARITY - CHANCE_SIMILARITY) >= 1:
-            recency = 0.5 ** (max(0.0, now - one.time) / HALF_LIFE)
-            score = KEYWORD_WEIGHT * keyword + MEANING_WEIGHT * near
-            scored.append((one, score * one.boost * (1 + RECENCY_WEIGHT * recency)))
-    best = {one.id: (one, score) for one, score in sorted(scored, key=lambda pair: pair[1])}
-    return sorted(best.values(), key=lambda pair: -pair[1])[:count]
+    """The best `count` with their scores, and none for a query that is off topic.
+
+    `period` is a time that the query speaks of.
+    """
+    candidates = list(candidates)
+    whole = sum(weights.values())
+    shares = {term: weight / whole for term, weight in weights.items()}
+    wanted = {term: term for term in shares} | {t: base for t, base in base_forms().items() if base in shares}
+    with_vectors = any(one.similarity is not None for one in candidates)
+    scored = sorted(
+        (_alone(one, shares, wanted, with_vectors) for one in candidates), key=lambda one: -one.own
+    )
+    groups: dict[str, list[_Scored[T]]] = defaultdict(list)
+    for one in scored:
+        groups[one.candidate.group].append(one)
+    now, kept = time.time(), []
+    for one in [one for one in scored if _on_topic(one)][: max(_MOST_RANKED, 3 * count)]:
+        candidate = one.candidate
+        recency = 0.5 ** (max(0.0, now - candidate.time) / HALF_LIFE)
+        timely = period is not None and period[0] <= candidate.time <= period[1]
+        context = _context(one, groups[candidate.group], shares) if candidate.group else 0.0
+        one.score = (one.own + context * candidate.boost) * (
+            1 + RECENCY_WEIGHT * recency + PERIOD_WEIGHT * timely
+        )
+        kept.append(one)
+    return _varied(kept)[:count]
+
+
+def _alone(
+    candidate: Candidate[T], shares: Mapping[str, float], wanted: Mapping[str, str], with_vectors: bool
+) -> _Scored[T]:
+    terms = words.terms(candidate.text)
+    places = [(place, wanted[term]) for place, term in enumerate(terms) if term in wanted]
+    found = Counter(term for _, term in places)
+    phrased = {
+        t for (at, a), (to, b) in pairwise(places) if to - at <= _PHRASE_GAP and a != b for t in (a, b)
+    }
+    damping = K1 * (1 - B + B * len(terms) / USUAL_LENGTH)
+    keyword = sum(shares[term] * n * (K1 + 1) / (n + damping) for term, n in found.items())
+    keyword += PHRASE_WEIGHT * sum(shares[term] for term in phrased)
+    coverage = sum(shares[term] for term in found)
+    # A text whose vector is still to come must not lose to all that have one.
+    guess = GUESSED_NEARNESS * coverage * with_vectors
+    near = guess if candidate.similarity is None else max(0.0, candidate.similarity - CHANCE_SIMILARITY)
+    return _Scored(candidate, found, coverage, (keyword + MEANING_WEIGHT * near) * candidate.boost)
+
+
+def _on_topic(one: _Scored[T]) -> bool:
+    near = max(0.0, (one.candidate.similarity or 0) - CHANCE_SIMILARITY)
+    return (
+        one.candidate.certain
+        or one.coverage / ENOUGH_COVERAGE + near / (ENOUGH_SIMILARITY - CHANCE_SIMILARITY) >= 1
+    )
+
+
+def _context(one: _Scored[T], group: list[_Scored[T]], shares: Mapping[str, float]) -> float:
+    """What the texts around it add: the query's words that it lacks, and their own scores."""
+    supplied: dict[str, float] = {}
+    support = 0.0
+    for other in group[:_MOST_VOUCHING]:
+        if other.candidate.id != one.candidate.id:
+            closeness = 0.5 ** (abs(other.candidate.place - one.candidate.place) / REACH)
+            support = max(support, closeness * other.own)
+            for term in other.found:
+                if term not in one.found and closeness > supplied.get(term, 0):
+                    supplied[term] = closeness
+    return CONTEXT_WEIGHT * sum(shares[t] * near for t, near in supplied.items()) + SUPPORT_WEIGHT * min(
+        support, one.own
+    )
+
+
+def _varied(scored: list[_Scored[T]]) -> list[tuple[Candidate[T], float]]:
+    """Each id and each text once, and each further hit of a group lower."""
+    seen: set[str] = set()
+    taken: Counter[str] = Counter()
+    ranked = []
+    for one in sorted(scored, key=lambda one: (-one.score, one.candidate.time)):
+        candidate = one.candidate
+        if candidate.id not in seen and candidate.text not in seen:
+            seen |= {candidate.id, candidate.text}
+            ranked.append((candidate, one.score * REPEAT_FACTOR ** taken[candidate.group]))
+            taken[candidate.group] += bool(candidate.group)
+    return sorted(ranked, key=lambda pair: -pair[1])

@@ -95,7 +95,8 @@ class Cleaner:
         # First, since half of a forgotten string could not be recognised afterwards.
         text = self._forget(text)
         head, tail = text[: size * 2 // 3], text[-(size // 3) :]
-        head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+        head = head.rpartition("\n")[0] or head.rpartition(" ")[0] or head
+        tail = tail.partition("\n")[2] or tail.partition(" ")[2] or tail
         middle = text[len(head) : len(text) - len(tail)]
         kept = [found[0] for found in COMMIT_LINE.finditer(middle)]
         return "\n".join([head, f"[… {len(middle):,} characters left out]", *kept, tail])

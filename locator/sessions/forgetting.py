@@ -32,7 +32,11 @@ def tombstones_for(
     now = time.time()
     if before is not None:
         # A time to come would keep out conversations that have not been held yet.
-        keys.append(("before", f"{max(0.0, min(parse_time(before), now)):.3f}"))
+        limit = max(0.0, min(parse_time(before), now))
+        keys.append(("before", f"{limit:.3f}"))
+        with records.reading() as db:
+            titled = "SELECT agent || ':' || id FROM sessions WHERE title != '' AND started < ?"
+            keys += [("title", key) for (key,) in db.execute(titled, (limit,))]
     if text is not None:
         keys.append(("text", text_tombstone_key(storable(text))))
     if not keys:

@@ -10,13 +10,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from locator.sessions import readers
+from locator.errors import LocatorError
+from locator.sessions import passages, readers
 from locator.sessions.readers import NOT_UNDERSTOOD, UNREADABLE, Reading, Source
 from locator.sessions.results import SessionsReport
 from locator.store.files import locked
 from locator.store.journal import log_write
 from locator.store.progress import Progress, no_progress
 from locator.store.records import Records
+from locator.store.tombstones import ForgottenTexts
 from locator.text import storable
 from locator.workspace import Workspace
 
@@ -37,6 +39,7 @@ class Ingest:
 
     def update(self, hint: Path | None = None, *, patience: float | None = None) -> None:
         """Reads the agents' own places. With `patience`, waits only so many seconds for another run."""
+        self._reindex()
         settings = self._workspace.settings.sessions
         if not settings.discover:
             return
@@ -51,7 +54,7 @@ class Ingest:
         if not self._records.can_write():
             self.tally.notes.append("The newest conversations are missing: the store is read-only here.")
             return
-        with self._turn(patience) as ours:
+        with self._turn(patience) as ours, self._records.kept_open():
             if ours:
                 self._read(self._changed(sources, imported=False), checkouts, imported=False)
             else:
@@ -60,9 +63,22 @@ class Ingest:
     def adopt(self, path: Path) -> None:
         """Reads a file or a folder as this project's, wherever it was recorded."""
         self._records.require_writable()
-        sources = list(readers.detect(path))
-        with self._turn(None):
-            self._read(self._changed(sources, imported=True), self._checkouts(), imported=True)
+        if not (sources := list(readers.detect(path))):
+            raise LocatorError(f"{path} holds no transcripts. Give an agent's own file, or a folder of them.")
+        with self._turn(None), self._records.kept_open():
+            changed = self._changed(sources, imported=True)
+            self._read(changed, self._checkouts(), imported=True)
+        with self._records.reading() as db:
+            query = "SELECT session FROM session_sources WHERE path IN (SELECT value FROM json_each(?))"
+            names = json.dumps([storable(str(source.path)) for source in sources])
+            self.tally.sessions.update(key for (key,) in db.execute(query, (names,)))
+
+    def _reindex(self) -> None:
+        with self._records.reading() as db:
+            current = passages.is_current(db)
+        if not current and self._records.can_write():
+            with self._records.writing() as db:
+                passages.make_current(db)
 
     @contextmanager
     def _turn(self, patience: float | None) -> Iterator[bool]:
@@ -133,7 +149,11 @@ class Ingest:
                 skipped += reading.skipped
                 # Without its stamp a source is tried, and reported, again.
                 again = reading.skipped[UNREADABLE] or (imported and reading.skipped[NOT_UNDERSTOOD])
-                row = (name, imported, "" if again else stamp, reading.cursor, passed or bool(refused))
+                # A cursor may hold a branch's name. Without it the file is read from its start.
+                cursor = (
+                    reading.cursor if ForgottenTexts.of(db).mask(reading.cursor) == reading.cursor else ""
+                )
+                row = (name, imported, "" if again else stamp, cursor, passed or bool(refused))
                 db.execute(
                     "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", (*row, json.dumps(skipped))
                 )

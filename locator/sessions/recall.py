@@ -8,8 +8,10 @@ from locator.search import words
 from locator.search.corpus import Corpus
 from locator.search.fusion import Candidate, fuse, term_weights
 from locator.search.meaning import Meaning
+from locator.search.questions import question_terms
 from locator.sessions.results import Recalled, RecallHit
 from locator.sessions.sources import Filters, RecallSource, Request
+from locator.sessions.times import named_period
 
 MOST_RESULTS = 1_000
 KEYWORD_CANDIDATES = 160
@@ -32,7 +34,7 @@ def recall(
     if unknown := [kind for kind in filters.kinds if kind not in known]:
         raise LocatorError(f"There is no kind {unknown[0]!r}. The kinds are {', '.join(known)}.")
     sources = [s for s in sources if not filters.kinds or set(s.kinds) & set(filters.kinds)]
-    terms = words.query_terms(query)
+    terms = question_terms(query)
     counts = [source.counts(terms) for source in sources]
     candidates: list[Candidate[RecallHit]] = []
     origins: dict[int, int] = {}
@@ -51,7 +53,9 @@ def recall(
             if candidate.key in similar:
                 candidate.similarity = similar[candidate.key]
         candidates += found
-    ranked = fuse(candidates, term_weights(terms, counts), count)
+    period, rest = named_period(query)
+    weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(rest)))
+    ranked = fuse(candidates, weights, count, period=period)
     hits = [replace(candidate.item, score=round(score, 4)) for candidate, score in ranked]
     for number, source in enumerate(sources):
         if places := [place for place, (one, _) in enumerate(ranked) if origins[id(one)] == number]:

@@ -119,7 +119,11 @@ def matches(records: Records, prefix: str) -> list[Match]:
         turns = queries.turns_by_id(db, [id for (id,) in ids])
     found = [
         Match(
-            t.id, "turn", _label(_full_text(t.blocks)), partial(_open_turn, records, t), partial(_stone, t.id)
+            t.id,
+            "turn",
+            _label(_full_text(t.blocks)),
+            partial(_open_turn, records, t),
+            partial(_turn_stones, t),
         )
         for t in turns
     ]
@@ -138,7 +142,10 @@ def session_matches(records: Records, prefix: str) -> list[tuple[Match, str, str
     found = []
     for agent, id, title in rows:
         alone = id.startswith(prefix) and sum(row[1] == id for row in rows) == 1
-        opened, stones = partial(_open_session, records, agent, id), partial(_stones, records, agent, id)
+        opened, stones = (
+            partial(_open_session, records, agent, id),
+            partial(_session_stones, records, agent, id),
+        )
         name = id if alone else session_key(agent, id)
         found.append((Match(name, "session", _label(title), opened, stones), agent, id))
     return found
@@ -148,11 +155,12 @@ def _label(text: str) -> str:
     return shorten(" ".join(text.split()), _LABEL_SIZE)
 
 
-def _stone(turn: str) -> list[tuple[str, str]]:
-    return [("turn", turn)]
+def _turn_stones(turn: TurnRecord) -> list[tuple[str, str]]:
+    """Its session's title too, which the agent may have made from it."""
+    return [("turn", turn.id), ("title", session_key(turn.agent, turn.session))]
 
 
-def _stones(records: Records, agent: str, session: str) -> list[tuple[str, str]]:
+def _session_stones(records: Records, agent: str, session: str) -> list[tuple[str, str]]:
     """Its turns too, or a fork's copies of them would come back."""
     query = "SELECT t.id FROM turns t JOIN sessions s ON s.n = t.session WHERE s.id = ? AND s.agent = ?"
     with records.reading() as db:

@@ -74,6 +74,8 @@ class Writer:
                 for (turn,) in db.execute(f"SELECT n FROM turns WHERE {condition}", (stone.key,)).fetchall():
                     self._remove_turn(turn)
                     count += 1
+        untitled = [(stone.key,) for stone in stones if stone.kind == "title"]
+        db.executemany("UPDATE sessions SET title = '' WHERE agent || ':' || id = ?", untitled)
         if any(stone.kind == "text" for stone in stones):
             count += self._mask_stored()
         named = "SELECT agent || ':' || id FROM sessions WHERE n = ?"
@@ -81,9 +83,6 @@ class Writer:
         self.finish()
         gone = [(stone.key,) for stone in stones if stone.kind == "session"]
         db.executemany("DELETE FROM sessions WHERE agent || ':' || id = ?", gone)
-        # A title sums up turns, so it must not outlast the last of them.
-        emptied = "DELETE FROM sessions WHERE turns = 0 AND agent || ':' || id = ?"
-        db.executemany(emptied, [(key,) for key in keys])
         return count, keys
 
     def finish(self) -> None:
@@ -95,9 +94,8 @@ class Writer:
 
     def masked_session(self, session: SessionRecord) -> SessionRecord:
         mask = self.forgotten.mask
-        return replace(
-            session, title=mask(session.title), branch=mask(session.branch), root=mask(session.root)
-        )
+        title = "" if tombstone(self._db, "title", session.key) else session.title
+        return replace(session, title=mask(title), branch=mask(session.branch), root=mask(session.root))
 
     def masked_turn(self, turn: TurnRecord) -> TurnRecord:
         if not self.forgotten:
@@ -110,6 +108,9 @@ class Writer:
 
     def _mask_stored(self) -> int:
         count = 0
+        for (cursor,) in self._db.execute("SELECT cursor FROM sources").fetchall():
+            if self.forgotten.mask(cursor) != cursor:
+                self._db.execute("UPDATE sources SET cursor = '' WHERE cursor = ?", (cursor,))
         for session in queries.session_records(self._db):
             if (masked := self.masked_session(session)) != session:
                 self._write_session(masked)

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -119,6 +119,12 @@ class Records:
         self.require_writable()
         with self._explained(), closing(self._open()) as db, transaction(db):
             yield db
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """For a run of many transactions: SQLite folds in its log each time the last connection closes."""
+        with self._explained(), closing(self._open()) if self.can_write() else nullcontext():
+            yield
 
     def backup(self, reason: str) -> Path:
         """Copies the store into `backups/`, which keeps the newest few."""

@@ -25,9 +25,9 @@ _TIME_KEY = re.compile(r"\d{1,12}(\.\d+)?")
 
 class Tombstone(NamedTuple):
     kind: str
-    """ "session", "turn", "before", "text", or another part's own."""
+    """ "session", "title", "turn", "before", "text", or another part's own."""
     key: str
-    """AGENT:ID; a turn's id; seconds since the epoch; what `text_tombstone_key` gives."""
+    """AGENT:ID for the first two; a turn's id; seconds since the epoch; what `text_tombstone_key` gives."""
     time: float
     owner: str
     replica: str
