@@ -13,6 +13,7 @@ from locator.workspace import Workspace
 
 T = TypeVar("T")
 FILE = "commits.sqlite"
+EMBEDDED_CHARACTERS = 600
 _SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE commits (
@@ -21,6 +22,7 @@ CREATE TABLE commits (
     files INTEGER NOT NULL, key INTEGER NOT NULL
 );
 CREATE INDEX commits_by_time ON commits (committed, key);
+CREATE INDEX commits_by_key ON commits (key);
 CREATE TABLE files (
     commit_id INTEGER NOT NULL, path TEXT NOT NULL, status TEXT NOT NULL, old_path TEXT,
     PRIMARY KEY (commit_id, path)

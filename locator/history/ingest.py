@@ -3,12 +3,17 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import cache
 
 from locator.git import GitFailed
-from locator.history import messages
-from locator.history.catalog import Catalog, meta, set_meta
+from locator.history import marks
+from locator.history.carried import Carried
+from locator.history.catalog import EMBEDDED_CHARACTERS, Catalog, meta, set_meta
 from locator.history.commits import Changed, parse_raw, read_commits
+from locator.history.diffs import Diffs
+from locator.history.messages import said
+from locator.history.reasons import MAX_FILES
 from locator.history.repository import Repository, as_input
 from locator.privacy import redact
 from locator.search.corpus import text_key
@@ -22,22 +27,14 @@ _BATCH = 2000
 _BULK = 200
 """From this many commits on, importing GitPython is a small part of the work."""
 _MAX_MESSAGE = 20_000
-_EMBEDDED_CHARACTERS = 600
-
-
-def embedded_text(message: str) -> str:
-    return said(message)[:_EMBEDDED_CHARACTERS]
-
-
-def said(message: str) -> str:
-    """The subject and the body: what is searched."""
-    return (message.partition("\n")[0] + "\n" + messages.body(message)).strip()
+_MARKED_AHEAD = 200
+"""Older commits get their marks when a query first matches their message."""
 
 
 def ingest(
     repository: Repository, catalog: Catalog, progress: Progress, *, most: int | None = None
 ) -> int | None:
-    """How many commits were added. With `most`, None and nothing done if there are more, or another run is on."""
+    """How many commits were added. With `most`, it gives None rather than add more or wait for a lock."""
     stamp = catalog.refs_stamp()
     rules = f"{redact.VERSION} {repository.deny.stamp}"
     if catalog.meta("refs") == stamp and catalog.meta("rules") == rules:
@@ -73,12 +70,16 @@ def _update(
         progress("Reading commits", at, len(new))
         _add(db, repository, new[at : at + _BATCH])
     progress("Reading commits", len(new), len(new))
+    unmarked = [sha for (sha,) in db.execute(_UNMARKED, (_MARKED_AHEAD, MAX_FILES))]
+    _keep_marks(db, _marks(repository, unmarked))
     with transaction(db):
         set_meta(db, tips=" ".join(tips), shallow=cut, refs=stamp)
     return len(new)
 
 
 _IDS = "SELECT id FROM commits WHERE sha IN (SELECT value FROM json_each(?))"
+_UNMARKED = """SELECT sha FROM (SELECT * FROM commits ORDER BY committed DESC LIMIT ?)
+    WHERE parents = 1 AND files <= ? AND id NOT IN (SELECT commit_id FROM marks)"""
 _OWNED = (("commits", "id"), ("files", "commit_id"), ("marks", "commit_id"), ("commit_words", "rowid"))
 
 
@@ -123,7 +124,7 @@ def _add(db: sqlite3.Connection, repository: Repository, shas: list[str]) -> Non
             found = terms(said(message))
             changed = [file for file in files.get(commit.sha, ()) if not denies(file.path)]
             facts = (commit.sha, len(commit.parents), redact.redact(commit.author), commit.authored)
-            sizes = (len(set(found)), len(changed), text_key(embedded_text(message)))
+            sizes = (len(set(found)), len(changed), text_key(said(message)[:EMBEDDED_CHARACTERS]))
             number = db.execute(
                 "INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*facts, commit.committed, message, *sizes),
@@ -140,8 +141,50 @@ def _add(db: sqlite3.Connection, repository: Repository, shas: list[str]) -> Non
 
 def _changed_files(repository: Repository, shas: list[str]) -> dict[str, list[Changed]]:
     """Merges list none."""
-    # Comparing contents would download them, one by one, into a partial clone.
-    partial = repository.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")
-    options = ("diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "-M100%" if partial else "-M")
+    options = (
+        "diff-tree",
+        "--stdin",
+        "--root",
+        "-r",
+        "-z",
+        "--raw",
+        "-M100%" if repository.is_partial else "-M",
+    )
     run = repository.run_in_bulk if len(shas) >= _BULK else repository.run
     return dict(parse_raw(run(*options, stdin=as_input(shas))))
+
+
+def mark(catalog: Catalog, shas: Sequence[str]) -> dict[str, str]:
+    """The packed marks of some commits, which are kept if the cache can be written at once."""
+    try:
+        found = _marks(Repository(catalog.workspace), shas)
+    except GitFailed:  # The cache is behind a history that was rewritten and pruned.
+        return {}
+    address = f"{catalog.database.file.as_uri()}?mode=rw"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, 0, isolation_level=None, uri=True)) as db:
+        _keep_marks(db, found)
+    return found
+
+
+def _marks(repository: Repository, shas: Sequence[str]) -> dict[str, str]:
+    if not shas or repository.is_partial:
+        return {}
+    diffs = Diffs(repository)
+    diffs.load(shas)
+    found = {}
+    for sha in shas:
+        carried, written = Carried(diffs.of(sha)), {}
+        for file in diffs.of(sha):
+            moved = carried.sources(file)
+            lines = (one for run in file.runs for one in enumerate(run.added, run.new_start))
+            # The checksum of a short secret could be reversed.
+            written[file.path] = redact.redact("\n".join(t for n, t in lines if n not in moved)).split("\n")
+        found[sha] = marks.packed(written)
+    return found
+
+
+def _keep_marks(db: sqlite3.Connection, found: dict[str, str]) -> None:
+    with transaction(db):
+        db.executemany(
+            "INSERT OR REPLACE INTO marks SELECT id, ?2 FROM commits WHERE sha = ?1", found.items()
+        )

@@ -12,11 +12,11 @@ from functools import cache, partial
 from locator.history.adoption import adopt
 from locator.history.blame import ranges
 from locator.history.carried import Carried
-from locator.history.claims import claims
+from locator.history.claims import claims, drafts
 from locator.history.diffs import Diffs, FileDiff, Run
 from locator.history.lines import aligned, split_lines
 from locator.history.links import Link, Wanted, in_words, judge
-from locator.history.matching import LOOK_AHEAD, LOOK_BACK, FileMatch, match_file
+from locator.history.matching import LOOK_AHEAD, LOOK_BACK, RECENT, FileMatch, match_file
 from locator.history.mentions import Mention
 from locator.history.others import OtherTools
 from locator.history.quotes import Dialogue
@@ -60,15 +60,18 @@ class Linker:
         return self._others.notes
 
     def committed(self, sha: str, wanted: Wanted) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
+        links, matches, pointers = self.links(sha, wanted)
+        return self._told(sha, links, matches, wanted), pointers
+
+    def links(self, sha: str, wanted: Wanted) -> tuple[list[Link], list[FileMatch], tuple[Pointer, ...]]:
+        """The evidence alone, without quotes."""
         named, pointers = self._named(sha, wanted)
         matches = self._matches(sha, wanted)
-        return self._told(sha, judge(named, matches, wanted), matches, wanted), pointers
-
-    def links(self, sha: str) -> tuple[list[Link], list[FileMatch]]:
-        """For a whole commit, without choosing quotes."""
-        named, _ = self._named(sha, {})
-        matches = self._matches(sha, {})
-        return judge(named, matches, {}), matches
+        links = judge(named, matches, wanted)
+        if not links and not wanted:
+            drafted = drafts(self._db, self.diffs.commit(sha), (match.path for match in matches))
+            links = judge((Link(claim.session, claim) for claim in drafted), matches, wanted)
+        return links, matches, pointers
 
     def uncommitted(
         self, path: str, lines: Sequence[str], numbers: Iterable[int]
@@ -94,6 +97,29 @@ class Linker:
                 part = Link(link.session, link.claim, link.mentions, {path: group})
                 found |= dict.fromkeys(group, self._told(sha, [part], matches, {path: set(group)}))
         return found
+
+    def cited_turns(self, shas: Iterable[str]) -> list[str]:
+        """With only these turns in its store, `why` finds the same links, and a request and a reason for each."""
+        commits = list(filter(None, map(self.repository.commit_named, shas)))
+        self.diffs.load(commits)
+        cited: list[str] = []
+        for sha in commits:
+            links, matches, _ = self.links(sha, {})
+            told = list(self._told(sha, links, matches, {}))
+            for link in links:
+                edits: dict[tuple[str, Write | None], set[int]] = defaultdict(set)
+                for path, lines in link.lines.items():
+                    for number, write in lines.items():
+                        edits[path, write].add(number)
+                for (path, write), numbers in edits.items():
+                    part = Link(
+                        link.session, link.claim, link.mentions, {path: dict.fromkeys(numbers, write)}
+                    )
+                    told += self._told(sha, [part], matches, {path: numbers})
+            cited += [
+                turn for one in told for turn in (*(quote.id for quote in one.turns), *one.evidence_turns)
+            ]
+        return list(dict.fromkeys(cited))
 
     def _named(self, sha: str, wanted: Wanted) -> tuple[list[Link], tuple[Pointer, ...]]:
         commit = self.diffs.commit(sha)
@@ -137,6 +163,11 @@ class Linker:
             ]
             for file in files
         }
+        for file in files:
+            if not file.old_path and not writes[file.path]:
+                writes[file.path] = self._writes.under_another_name(
+                    file.runs[0].added, commit.authored, RECENT
+                )
         # A file that no conversation touched only counts towards the size of the commit.
         read = [file for file in files if writes[file.path] and file.old_path]
         blobs = self.repository.blobs(f"{sha}^:{file.old_path}" for file in read)

@@ -14,6 +14,9 @@ Wanted = Mapping[str, set[int]]
 
 _ENOUGH_OF_A_COMMIT = 0.35
 """Conversations must explain this share of a commit's telling lines, unless one is named exactly."""
+_MANY_LINES = 5
+_ENOUGH_WITH_MANY = 0.1
+"""So many lines are no chance, but a sliver of a commit does not explain it."""
 _SURE_CLAIM = 1
 _CLAIM_WEIGHTS = (0.2, 0.5, 0.6, 0.6)
 _MENTION_WEIGHT = 1.0
@@ -58,7 +61,9 @@ def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -
         # Whoever made the commit may have written them in a way that leaves no text, as with a generator.
         return [link for link in ranked if link.is_named and all(m.lines is None for m in link.mentions)]
     shown = [link for link in ranked if link.evidence or link.is_named or (link.claim and not wanted)]
-    enough = sum(link.evidence.total() for link in shown) >= _ENOUGH_OF_A_COMMIT * telling
+    explained = sum(link.evidence.total() for link in shown)
+    many = sum(link.written for link in shown) >= _MANY_LINES
+    enough = explained >= (_ENOUGH_WITH_MANY if many else _ENOUGH_OF_A_COMMIT) * telling
     return shown if enough or any(link.claim or link.mentions for link in shown) else []
 
 

@@ -46,6 +46,11 @@ def body(message: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
 
 
+def said(message: str) -> str:
+    """The subject and the body: what is searched."""
+    return (message.partition("\n")[0] + "\n\n" + body(message)).strip()
+
+
 def references(message: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_REFERENCE.findall(message)))
 

@@ -13,6 +13,7 @@ from locator.history.writes import SessionKey
 from locator.search.words import STOP_WORDS, terms
 
 QUOTE_SIZE = 420
+_REQUEST_SIZE = 1200
 _MAX_REQUESTS_BACK = 6
 _MAX_REMARKS = 60
 _MIN_REQUEST_TERMS = 2
@@ -91,6 +92,10 @@ class Dialogue:
         asked = [at for at in range(self._places[turn][0]) if self._said[at].opens][::-1][:_MAX_REQUESTS_BACK]
         telling = (at for at in asked if len(self._said[at].words) >= _MIN_REQUEST_TERMS)
         return next(telling, asked[0] if asked else -1)
+
+    def request_text(self, turn: str) -> str:
+        at = self.request_for(turn)
+        return self._said[at].text[:_REQUEST_SIZE] if at >= 0 else ""
 
     def explain(self, turn: str, about: str, remarks: int) -> list[Quote]:
         """The request behind a turn and up to so many remarks, in the order spoken. `about` is the code."""

@@ -87,6 +87,11 @@ class Repository:
         except OSError:
             return frozenset()
 
+    @cached_property
+    def is_partial(self) -> bool:
+        """In a partial clone, reading old contents in bulk would download them one by one."""
+        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
+
     def commit_named(self, name: str) -> str:
         """The full hash, or "". The name goes on stdin, where git cannot take it for an option."""
         if "\n" in name or "\0" in name:

@@ -4,7 +4,7 @@ import posixpath
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,13 @@ _SHELL = """SELECT s.agent, s.id, t.id, b.time, b.text
     FROM blocks b CROSS JOIN turns t ON t.n = b.turn CROSS JOIN sessions s ON s.n = t.session
     WHERE b.shell AND b.time BETWEEN ? AND ? AND b.origin != 'user' AND (instr(b.text, '<<') OR instr(b.text, ' -i')
         OR instr(b.text, ' -pi') OR instr(b.text, '> ') OR instr(b.text, 'tee ') OR instr(b.text, 'write'))"""
+_NEW_FILES = """SELECT s.agent, s.id, t.id, b.time, b.text
+    FROM blocks b INDEXED BY blocks_of_path CROSS JOIN turns t ON t.n = b.turn
+    CROSS JOIN sessions s ON s.n = t.session
+    WHERE b.path != '' AND b.time BETWEEN ? AND ? AND b.kind = 'edit' AND b.ok IS NOT 0 AND b.old_text = ''
+    ORDER BY b.time"""
+_MIN_MOVED_LINES = 5
+_SAME_FILE = 0.8
 _WRITING = re.compile(
     r"""(?<![\d&=-])>>?\s*["']?(?!/dev/)[\w./$~]|\btee\s|\b(?:sed|perl)\s[^|\n]*-p?i|write_?(?:text|file|\()"""
     r"|\bgit apply\b|\bpatch\s+-p",
@@ -91,6 +98,7 @@ class Writes:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._edits: dict[tuple[str, int], list[Write]] = {}
+        self._new_files: dict[float, list[Write]] = {}
         self._commands: dict[int, list[Write]] = {}
 
     def to(self, path: str, since: float, until: float) -> list[Write]:
@@ -111,6 +119,18 @@ class Writes:
                 ]
             found += [write for write in self._edits[path, bucket] if since <= write.time <= until]
         return sorted(found, key=lambda write: write.time)
+
+    def under_another_name(self, lines: Iterable[str], until: float, length: float) -> list[Write]:
+        """New files with nearly these very lines, which may have been moved before they were committed."""
+        if until not in self._new_files:
+            rows = self._db.execute(_NEW_FILES, (until - length, until))
+            self._new_files[until] = [Write(SessionKey(*row[:2]), row[2], row[3], "", row[4]) for row in rows]
+        wanted = set(map(essence, lines))
+        return [
+            write
+            for write in self._new_files[until]
+            if len(write.added & wanted) >= max(_MIN_MOVED_LINES, _SAME_FILE * len(write.added | wanted))
+        ]
 
     def last_stretch(self, path: str, length: float) -> tuple[float, float]:
         """From so long before the file's last edit until the last thing that happened in any session."""

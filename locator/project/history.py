@@ -8,14 +8,25 @@ from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.project.sessions import SessionsApi
+from locator.store.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from contextlib import AbstractContextManager
 
+    from locator.code.results import Reason
+    from locator.history.catalog import Catalog
     from locator.history.linking import Linker
     from locator.history.provenance import Provenance
     from locator.history.results import Block, Why
+    from locator.project.reports import Report
+    from locator.search.corpus import Corpus
+    from locator.sessions.results import SessionCommit, SessionSummary
+    from locator.sessions.sources import Match, RecallSource
     from locator.store.records import Records
+
+_READ_BY_A_QUERY = 3000
+_READ_BY_STATUS = 50
 
 
 class HistoryApi(SessionsApi):
@@ -62,3 +73,98 @@ class HistoryApi(SessionsApi):
         from locator.history.provenance import Provenance
 
         return Provenance()
+
+    def _cited_turns(self, shas: Iterable[str]) -> list[str]:
+        """The ids of the turns that `why` quotes, or needs as evidence, for these commits and their lines."""
+        if not self.workspace.has_git:
+            return []
+        with self._linker(self._records) as linker:
+            return linker.cited_turns(shas)
+
+    def _catalog(self) -> Catalog:
+        from locator.history.catalog import Catalog
+
+        return Catalog(self.workspace)
+
+    def _update_history(
+        self, progress: Progress, *, most: int | None = None, links: bool = True
+    ) -> int | None:
+        """How many commits were read. None if that is more than `most`: the background worker then does it."""
+        from locator.history.upkeep import update
+
+        records = self._records if links else None
+        added = update(self._catalog(), records, progress, most) if self.workspace.has_git else 0
+        if added is None:
+            self._start_background()
+        return added
+
+    def _code_reasons(self, terms: list[str]) -> list[Reason]:
+        from locator.history import reasons
+
+        if not self.workspace.has_git or not reasons.could_match(terms):
+            return []
+        if not reasons.is_prepared(catalog := self._catalog()):
+            from locator.history.upkeep import prepare_for_locate
+
+            if not prepare_for_locate(catalog, self._records):
+                self._start_background()
+        return reasons.code_reasons(catalog, terms)
+
+    def _recall_sources(self) -> list[RecallSource]:
+        from locator.history.searching import commit_source
+
+        self._update_history(no_progress, most=self._patience(), links=False)
+        return [*super()._recall_sources(), commit_source(self._catalog(), self._commit_corpus())]
+
+    def _matches(self, prefix: str) -> list[Match]:
+        from locator.history.searching import commit_matches
+
+        if not (found := super()._matches(prefix)):
+            self._update_history(no_progress, most=self._patience(), links=False)
+        return [*found, *commit_matches(self._catalog(), prefix)]
+
+    def _patience(self) -> int | None:
+        """How many commits a query reads itself. With no background worker to do it, all."""
+        return _READ_BY_A_QUERY if self.workspace.settings.embedding.background else None
+
+    def _session_commits(self, session: SessionSummary) -> list[SessionCommit]:
+        from locator.history.report import session_commits
+
+        self._update_history(no_progress)
+        return [
+            *super()._session_commits(session),
+            *session_commits(self._catalog(), session.agent, session.id),
+        ]
+
+    def _after_forget(self) -> None:
+        from locator.history.link_store import discard_links
+
+        super()._after_forget()
+        discard_links(self.workspace)
+
+    def _catch_up(self) -> None:
+        super()._catch_up()
+        self._fresh_sessions()
+        self._update_history(no_progress)
+
+    def _update(self, progress: Progress) -> dict[str, Report]:
+        reports = super()._update(progress)
+        return reports | self._history_report(self._update_history(progress))
+
+    def _reports(self) -> dict[str, Report]:
+        return super()._reports() | self._history_report(
+            self._update_history(no_progress, most=_READ_BY_STATUS)
+        )
+
+    def _history_report(self, added: int | None) -> dict[str, Report]:
+        from locator.history.report import report
+
+        return {"history": report(self._catalog(), added)} if self.workspace.has_git else {}
+
+    def _corpora(self) -> list[Corpus]:
+        return [*super()._corpora(), *([self._commit_corpus()] if self.workspace.has_git else [])]
+
+    def _commit_corpus(self) -> Corpus:
+        from locator.history.searching import commit_corpus
+
+        return commit_corpus(self._catalog(), self.workspace.settings.history.embedded_commits)
