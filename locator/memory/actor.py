@@ -33,7 +33,9 @@ class Actor:
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.agent):
-            raise LocatorError(f"{self.agent!r} is not an agent's name. Use letters, digits, '.', '_' and '-'.")
+            raise LocatorError(
+                f"{self.agent!r} is not an agent's name. Use letters, digits, '.', '_' and '-'."
+            )
 
     @property
     def name(self) -> str:

@@ -75,7 +75,9 @@ class Version:
     def cleaned(self, clean: Callable[[str], str]) -> Version:
         """With `clean` applied to every piece of free text."""
         anchors = (
-            a._replace(path=clean(a.path), name=clean(a.name), breadcrumb=clean(a.breadcrumb), text=clean(a.text))
+            a._replace(
+                path=clean(a.path), name=clean(a.name), breadcrumb=clean(a.breadcrumb), text=clean(a.text)
+            )
             for a in self.anchors
         )
         return replace(

@@ -3,7 +3,8 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 
 from locator.memory.entries import MARK, VERSION, Entry, Mark, Version, derived_id, from_dict, to_dict
 from locator.memory.kinds import DOCUMENT
@@ -11,8 +12,9 @@ from locator.memory.probes import probes_of
 from locator.memory.state import History
 from locator.search import words
 from locator.search.corpus import text_key
+from locator.store.cache import transaction
 from locator.store.journal import mark_changed
-from locator.store.records import meta, set_meta
+from locator.store.records import Records, meta, set_meta
 
 LISTED = "(SELECT value FROM json_each(?))"
 STARTS = "BETWEEN ?1 AND ?1 || 'g'"
@@ -28,7 +30,9 @@ def history(db: sqlite3.Connection, memory: str) -> History:
 
 def histories(db: sqlite3.Connection, where: str, *values: object) -> list[History]:
     """`where` is SQL over `memories`, and may go on to order and limit."""
-    return [history(db, id) for (id,) in db.execute(f"SELECT id FROM memories WHERE {where}", values).fetchall()]
+    return [
+        history(db, id) for (id,) in db.execute(f"SELECT id FROM memories WHERE {where}", values).fetchall()
+    ]
 
 
 def entry(db: sqlite3.Connection, id: str) -> Entry | None:
@@ -56,6 +60,26 @@ def count(db: sqlite3.Connection, memory: str, action: str, *, total: int | None
     before = known.count if isinstance(known, Mark) else 0
     if total is None or total > before:
         put(db, [Mark(id, memory, action, time.time(), "locator", "", replica, count=total or before + 1)])
+
+
+def count_uses(records: Records, memories: Sequence[str]) -> None:
+    """For reads, so it neither waits for a writer nor fails."""
+    with (
+        suppress(sqlite3.Error),
+        closing(
+            sqlite3.connect(f"{records.file.as_uri()}?mode=rw", timeout=0, isolation_level=None, uri=True)
+        ) as db,
+    ):
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA secure_delete = ON")
+        with transaction(db):
+            query = f"SELECT id FROM memories WHERE status = 'accepted' AND id IN {LISTED}"
+            for (memory,) in db.execute(query, (json.dumps(memories),)).fetchall():
+                count(db, memory, "use")
+
+
+def waiting(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT total(waiting) FROM memories WHERE waiting").fetchone()[0])
 
 
 def refresh(db: sqlite3.Connection, memory: str) -> None:

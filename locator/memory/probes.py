@@ -8,10 +8,10 @@ from collections.abc import Iterable
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 _COMMENT = re.compile(r'""".*?"""|/\*.*?\*/|(?:^|\s)(?:#|//)[^\n]*', re.S)
 _PROBES = 4
+_PATIENCE = 0.2
 _MOST_BYTES = 2_000_000
 
 Row = tuple[str, str, str, str]
-ROWS = "SELECT memory, path, name, probes FROM memory_anchors"
 
 
 def probes_of(code: str, name: str) -> list[str]:
@@ -33,22 +33,31 @@ def candidates(rows: Iterable[Row], root: str, path: str, text: str) -> list[str
     return list(dict.fromkeys(found))
 
 
-def may_have_anchors(store: str, root: str, path: str) -> bool:
-    """False if `Project.anchored(path)` would surely be empty. `store` is the path of `memory.sqlite`."""
+def anchor_rows(store: str) -> list[Row]:
+    """Of `memory.sqlite` at this path. None where it is missing or damaged: `doctor` tells of that."""
     if not os.path.exists(store):
+        return []
+    name = store.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    # The second way is for a folder in which the log's index cannot be created.
+    for mode in ("mode=ro", "immutable=1"):
+        try:
+            db = sqlite3.connect(f"file:{name}?{mode}", uri=True, timeout=_PATIENCE)
+            try:
+                return db.execute("SELECT memory, path, name, probes FROM memory_anchors").fetchall()
+            finally:
+                db.close()
+        except sqlite3.Error:
+            continue
+    return []
+
+
+def may_have_anchors(store: str, root: str, path: str) -> bool:
+    """False if `Project.anchored(path)` would surely be empty. `path` starts at `root`."""
+    if not (rows := anchor_rows(store)):
         return False
     try:
-        db = sqlite3.connect(store, timeout=0)
-        try:
-            rows = db.execute(ROWS).fetchall()
-        finally:
-            db.close()
-        if not rows:
-            return False
         with open(os.path.join(root, path), "rb") as file:
             text = file.read(_MOST_BYTES).replace(b"\0", b"").decode("latin-1")
-    except sqlite3.OperationalError as error:
-        return "no such table" not in str(error)
-    except (OSError, sqlite3.Error):
+    except OSError:
         return False
     return bool(candidates(rows, root, path, text))

@@ -66,7 +66,9 @@ class History:
 
     def source(self, version: Version) -> str:
         endorsed = version.proposed and self.verdict(version) == "accept"
-        return f"user+{version.source}" if endorsed and not version.source.startswith("user") else version.source
+        return (
+            f"user+{version.source}" if endorsed and not version.source.startswith("user") else version.source
+        )
 
     def confirmed(self, version: Version) -> float:
         """When it was written, or accepted."""

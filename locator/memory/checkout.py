@@ -1,0 +1,123 @@
+"""The files and branches of the working tree or of one commit. Needs no index, and writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from locator.errors import LocatorError
+from locator.git import GitFailed, git, git_line
+from locator.memory.shapes import Source
+from locator.text import decode, storable
+from locator.workspace import Workspace
+
+if TYPE_CHECKING:
+    from locator.code.policy import Policy
+
+TRUNKS = ("main", "master", "trunk", "develop", "dev")
+"""Branches that others start from. Lagging behind one does not make its older memories unmerged."""
+
+
+class Checkout:
+    """Remembers what it has read, so make one for each question."""
+
+    def __init__(self, workspace: Workspace, commit: str = "", buffers: dict[str, str] | None = None) -> None:
+        self.workspace, self._commit = workspace, commit
+        self._texts: dict[str, str | None] = dict(buffers or {})
+        self._sources: dict[str, Source] = {}
+        self._forks: dict[str, str] = {}
+        self._held: dict[str, bool] = {}
+        self._earlier: dict[str, Checkout] = {}
+
+    @classmethod
+    def at(cls, workspace: Workspace, revision: str) -> Checkout:
+        asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        if not (commit := git_line(workspace.root, *asked) if revision.isprintable() else ""):
+            raise LocatorError(f"{revision!r} is not a commit here. In a shallow clone, fetch it first.")
+        return cls(workspace, commit)
+
+    @cached_property
+    def branch(self) -> str:
+        return "" if self._commit else storable(self._git("branch", "--show-current"))
+
+    @cached_property
+    def head(self) -> str:
+        return self._commit or self._git("rev-parse", "--verify", "--quiet", "HEAD")
+
+    @cached_property
+    def policy(self) -> Policy:
+        from locator.code.policy import Policy
+
+        return Policy(self.workspace.settings)
+
+    def text(self, path: str) -> str | None:
+        """Not yet redacted. None for a file that is missing, denied, binary or too large."""
+        if path not in self._texts:
+            data = None if self.policy.refusal(path) else self._read(path)
+            self._texts[path] = None if data is None or len(data) > self.policy.max_bytes else decode(data)
+        return self._texts[path]
+
+    def source(self, path: str) -> Source | None:
+        from locator.privacy.redact import redact
+
+        if path not in self._sources and (text := self.text(path)) is not None:
+            self._sources[path] = Source(path, redact(text))
+        return self._sources.get(path)
+
+    def holding(self, words: Sequence[str]) -> Iterator[str]:
+        """The files that have all of these words."""
+        if not words:
+            return
+        patterns = [part for word in words for part in ("-e", word)]
+        within = ["--untracked"] if self.workspace.has_git else ["--no-index", "--exclude-standard"]
+        within = [self._commit] if self._commit else within
+        try:
+            listing = git(
+                self.workspace.root, "grep", "-lzIFw", "--no-color", "--all-match", *patterns, *within
+            )
+        except GitFailed:
+            return
+        for name in filter(None, listing.split(b"\0")):
+            yield os.fsdecode(name).removeprefix(f"{self._commit}:")
+
+    def parted_from(self, branch: str, commit: str) -> Checkout | None:
+        """Where we left the branch on which something was recorded at `commit`, unless it has been merged."""
+        if not branch or branch == self.branch or not self.head:
+            return None
+        if branch not in self._forks:
+            tip = self._tips.get(branch, "")
+            fork = self._git("merge-base", self.head, tip) if tip else ""
+            self._forks[branch] = "" if fork == tip else fork
+        if not (fork := self._forks[branch]):
+            return None
+        if (commit != fork or branch in TRUNKS) and self._holds(commit):
+            return None
+        return self._earlier.setdefault(fork, Checkout(self.workspace, fork))
+
+    def _holds(self, commit: str) -> bool:
+        if commit not in self._held:
+            self._held[commit] = not commit or self._git("merge-base", self.head, commit) == commit
+        return self._held[commit]
+
+    @cached_property
+    def _tips(self) -> dict[str, str]:
+        """By branch name. A local branch wins over a remote's."""
+        listing = self._git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes")
+        rows = (line.split(" ", 1) for line in reversed(listing.splitlines()))
+        return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]: sha for sha, ref in rows}
+
+    def _git(self, *args: str) -> str:
+        return git_line(self.workspace.root, *args) if self.workspace.has_git else ""
+
+    def _read(self, path: str) -> bytes | None:
+        from locator.code.source import Unusable, read_bytes
+
+        root = self.workspace.root
+        try:
+            if self._commit:
+                return git(root, "cat-file", "blob", f"{self._commit}:{path}")
+            return read_bytes(str(root), path, self.policy.max_bytes) if os.path.isfile(root / path) else None
+        except (GitFailed, Unusable):
+            return None

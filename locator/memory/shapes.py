@@ -1,0 +1,204 @@
+"""Code as a run of tokens that formatting and comments do not alter."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from locator.code.chunking import Symbol
+
+_TOKEN = re.compile(r"\w+|\S")
+_LITERAL_TOKEN = re.compile(r"\w+| +|\S")
+_OPENERS, _CLOSERS = set("([{,:"), set(")]},{")
+_BLOCK_END, _OWN_NAME = "\x01", "\x02"
+_INDENTED = {"python": "block", "yaml": "block_mapping"}
+_OPTIONAL_SEMICOLONS = {"javascript", "typescript", "tsx", "go", "python", "kotlin", "swift", "scala", "lua"}
+_LITERALS = {"string_content", "string_fragment", "interpreted_string_literal_content"}
+# Around these, parentheses decide what the code means.
+_BINDING = re.compile(
+    "binary|unary|boolean|comparison|not_op|attribute|member|field|call|subscript|await|cast"
+)
+
+
+class Token(NamedTuple):
+    line: int
+    text: str
+
+
+def fingerprint(texts: Sequence[str]) -> str:
+    """A count and a sum, by which a run is found in a longer one, and a hash, which confirms it."""
+    digest = hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
+    return f"{len(texts)}:{sum(map(_weight, texts))}:{digest}"
+
+
+def size_of(shape: str) -> int:
+    return int(shape.partition(":")[0])
+
+
+def _weight(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) & 0xFF
+
+
+class Source:
+    """One file, redacted. It is parsed only when that is needed."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self.text = path, text
+        self.lines = text.removesuffix("\n").split("\n")
+
+    def span(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start - 1 : end])
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        return self._outline[0]
+
+    def holder(self, start: int, end: int) -> Symbol | None:
+        around = [one for one in self.symbols if one.start_line <= start and end <= one.end_line]
+        return min(around, key=lambda one: one.end_line - one.start_line, default=None)
+
+    def symbol_shape(self, symbol: Symbol) -> str:
+        inside = (text for line, text in self._code if symbol.start_line <= line <= symbol.end_line)
+        texts = [_OWN_NAME if text == symbol.name else text for text in inside]
+        # How many blocks end with it depends on where it stands.
+        while texts and texts[-1] == _BLOCK_END:
+            texts.pop()
+        return fingerprint(texts)
+
+    def file_shape(self) -> str:
+        return fingerprint([token.text for token in self._code])
+
+    def lines_shape(self, start: int, end: int) -> str:
+        """Of their code; or of their words, where they hold only comments."""
+        code, words = ([t.text for t in run if start <= t.line <= end] for run in (self._flat, self._words))
+        return fingerprint(code or words)
+
+    def find_lines(self, shape: str) -> list[tuple[int, int]]:
+        coded = {token.line for token in self._flat}
+        comments = (run for run in _runs(self._words, shape) if run[0] not in coded)
+        return list(_runs(self._flat, shape)) or list(comments)
+
+    @cached_property
+    def _outline(self) -> tuple[list[Symbol], str]:
+        from locator.code.chunking import outline
+
+        found = outline(self.path, self.text)
+        return found.symbols, found.language
+
+    @cached_property
+    def _words(self) -> list[Token]:
+        return [Token(n, text) for n, line in enumerate(self.lines, 1) for text in _TOKEN.findall(line)]
+
+    @cached_property
+    def _flat(self) -> list[Token]:
+        return [token for token in self._code if token.text != _BLOCK_END]
+
+    @cached_property
+    def _code(self) -> list[Token]:
+        from locator.code.chunking.grammars import Budget, load_grammar
+
+        symbols, language = self._outline
+        # A file that yields no symbols may be one that is not safe to parse.
+        grammar = load_grammar(language) if symbols else ""
+        if isinstance(grammar, str):
+            return self._words
+        source, budget = self.text.encode(errors="replace"), Budget()
+        tokens = list(_tokens(grammar.parse(source, budget), source, language))
+        return self._words if budget.is_spent() else tokens
+
+
+def _runs(tokens: list[Token], shape: str) -> Iterator[tuple[int, int]]:
+    size, total = map(int, shape.split(":")[:2])
+    sums = [0, *accumulate(_weight(token.text) for token in tokens)]
+    for at in range(len(tokens) - size + 1 if size else 0):
+        end = at + size
+        if (
+            sums[end] - sums[at] == total
+            and _is_break(tokens, at)
+            and _is_break(tokens, end)
+            and fingerprint([token.text for token in tokens[at:end]]) == shape
+        ):
+            yield tokens[at].line, tokens[end - 1].line
+
+
+def _is_break(tokens: list[Token], at: int) -> bool:
+    """Whether a line ends before this token, or a formatter could have ended one there."""
+    if at in (0, len(tokens)):
+        return True
+    before, after = tokens[at - 1], tokens[at]
+    return before.line != after.line or before.text in _OPENERS or after.text in _CLOSERS
+
+
+def _tokens(root: Node, source: bytes, language: str) -> Iterator[Token]:
+    """Cut from the text, with the tree saying only what to leave out, so that a new grammar changes little."""
+    position, line = 0, 1
+    for start, end, treatment in sorted([*_special(root, language), (len(source), len(source), "skip")]):
+        for piece, pattern in (
+            (source[position:start], _TOKEN),
+            (source[max(position, start) : end], _LITERAL_TOKEN if treatment == "literal" else None),
+        ):
+            for number, row in enumerate(piece.decode(errors="replace").split("\n")):
+                line += number > 0
+                for text in pattern.findall(row.lstrip() if number else row) if pattern else ():
+                    yield Token(line, '"' if text == "'" else text)
+        if treatment == "end":
+            yield Token(line, _BLOCK_END)
+        position = max(position, end)
+
+
+def _special(root: Node, language: str) -> Iterator[tuple[int, int, str]]:
+    """Byte ranges to skip or to take literally, and the ends of blocks that only indentation shows."""
+    todo = [root]
+    while todo:
+        node = todo.pop()
+        children = node.children
+        if _INDENTED.get(language) == node.type and (code := [c for c in children if not _is_comment(c)]):
+            yield code[-1].end_byte, code[-1].end_byte, "end"
+        spare = _has_spare_parentheses(node)
+        for place, child in enumerate(children):
+            kind = child.type
+            if (
+                _is_comment(child)
+                or (spare and kind in ("(", ")"))
+                or (kind == ";" and language in _OPTIONAL_SEMICOLONS)
+                or (kind == "," and _is_trailing(node, children[place + 1 :]))
+                or (language == "python" and _is_docstring(node, child))
+            ):
+                yield child.start_byte, child.end_byte, "skip"
+            elif kind in _LITERALS:
+                yield child.start_byte, child.end_byte, "literal"
+            elif child.child_count:
+                todo.append(child)
+
+
+def _is_comment(node: Node) -> bool:
+    return "comment" in node.type or node.type == "line_continuation"
+
+
+def _is_docstring(parent: Node, node: Node) -> bool:
+    inner = node.children[0] if node.type == "expression_statement" and node.child_count == 1 else node
+    return parent.type in ("block", "module") and inner.type == "string"
+
+
+def _is_trailing(parent: Node, rest: Sequence[Node]) -> bool:
+    following = next((node.type for node in rest if not _is_comment(node)), "")
+    makes_a_tuple = parent.type in ("tuple", "tuple_expression") and parent.named_child_count == 1
+    return following in (")", "]", "}", ">") and not makes_a_tuple
+
+
+def _has_spare_parentheses(node: Node) -> bool:
+    if node.type == "import_from_statement":
+        return True
+    if node.type not in ("parenthesized_expression", "formal_parameters") or not (parent := node.parent):
+        return False
+    if node.type == "formal_parameters":
+        return parent.type == "arrow_function" and node.named_child_count == 1
+    return not _BINDING.search(parent.type)
