@@ -43,10 +43,13 @@ class Document:
 
     @cached_property
     def symbols(self) -> "list[Symbol]":
-        source = self.text.source
-        return self.folder.kept(
-            ("symbols", self.path, source), lambda: self.folder.project.symbols(self.path, text=source)
-        )
+        return self._symbols_in(self.text)
+
+    def line_now(self, saved_line: int) -> int:
+        return self._follow(saved_line, self.saved, self.text)
+
+    def line_saved(self, line: int) -> int:
+        return self._follow(line, self.text, self.saved)
 
     async def run(self, lane: Lane, work: "Callable[[Document], T]") -> T:
         def checked() -> T:
@@ -95,9 +98,33 @@ class Document:
             ("anchored", self.path, source), lambda: self.folder.project.anchored(self.path, text=source)
         )
 
+    def reasons(self) -> dict[str, str]:
+        return {memory.id: memory.why for memory in self.anchored()}
+
     def heading(self, first: int, last: int) -> lsp.Range:
         """Where to mark these lines: at the name of the symbol that they are, or else on their first line."""
         for symbol in self.symbols:
             if symbol.start_line <= first <= symbol.name_line <= last:
                 return self.name_range(symbol)
         return self.text.span(first, first)
+
+    def _symbols_in(self, text: Text) -> "list[Symbol]":
+        project, source = self.folder.project, text.source
+        return self.folder.kept(
+            ("symbols", self.path, source), lambda: project.symbols(self.path, text=source)
+        )
+
+    def _follow(self, line: int, old: Text, new: Text) -> int:
+        """By a diff. That loses a function which was cut and pasted, so its name has the last word."""
+        if old.source == new.source:
+            return line
+        guess = new.line_from(old, line)
+        around = [s for s in self._symbols_in(old) if s.start_line <= line <= s.end_line]
+        was = min(around, key=lambda symbol: symbol.end_line - symbol.start_line, default=None)
+        same = [s for s in self._symbols_in(new) if was and s.breadcrumb == was.breadcrumb]
+        if was is None or not same:
+            return guess
+        now = min(same, key=lambda symbol: abs(symbol.name_line - guess))
+        if line != was.name_line and now.start_line <= guess <= now.end_line:
+            return guess
+        return max(now.start_line, min(now.name_line + line - was.name_line, now.end_line))

@@ -37,6 +37,8 @@ class Folder:
         self.opened = {opened: opened.resolve()}
         """The editor's folders in this project, as it spells them and as they really are."""
         self.indexing: asyncio.Task[None] | None = None
+        self.failure = ""
+        """Why indexing last failed."""
         self.searchable = asyncio.Event()
         self._lanes: dict[Lane, ThreadPoolExecutor] = {}
         self._answers: OrderedDict[Hashable, tuple[Hashable, float, Any]] = OrderedDict()

@@ -26,7 +26,7 @@ def _hover(position: lsp.Position, document: Document) -> lsp.Hover | None:
         lines = line, line
     else:
         return None
-    markdown = story.brief(document.why(*lines))
+    markdown = story.brief(document.why(*lines), document.reasons())
     if not markdown:
         return None
     name = document.name_range(symbol) if symbol else None

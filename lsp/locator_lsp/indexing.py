@@ -59,7 +59,10 @@ class _Indexing:
             self._status("ready", "Indexing was stopped. The next search goes on with it.")
         except EXPECTED as error:
             self._status("failed", str(error))
-            self._server.tell(str(error))
+            if str(error) != folder.failure:
+                self._server.tell(str(error))
+            # The next search tries again.
+            folder.failure, folder.indexing = str(error), None
         finally:
             self._over = True
             self._end()

@@ -48,11 +48,9 @@ class Text:
         indent = len(self.line(first)) - len(self.line(first).lstrip())
         return lsp.Range(self.position(first, indent), self.position(last, len(self.line(last))))
 
-    def line_from(self, saved: "Text", number: int) -> int:
-        """Where a line of the saved file is now. For one that was edited, where its replacement is."""
-        if saved.source == self.source:
-            return number
-        for _, start, end, new_start, new_end in SequenceMatcher(None, saved.lines, self.lines).get_opcodes():
+    def line_from(self, other: "Text", number: int) -> int:
+        """Where a line of another version is in this one. For an edited line, where its replacement is."""
+        for _, start, end, new_start, new_end in SequenceMatcher(None, other.lines, self.lines).get_opcodes():
             if start < number <= end:
                 moved = new_start + min(number - start, max(new_end - new_start, 1))
                 return max(1, min(moved, len(self.lines)))

@@ -65,20 +65,9 @@ async def locate(server: Server, folders: list[Folder], query: str, k: int, **fi
 
 def _place(document: Document, hit: CodeHit) -> Placed:
     """At the symbol's name, if the hit's line has it."""
-    text = document.text
-    line = text.line_from(document.saved, hit.line)
-    if text.source != document.saved.source:
-        line = _moved_definition(document, hit, line)
+    text, line = document.text, document.line_now(hit.line)
     name = re.search(rf"(?<!\w){re.escape(hit.symbol)}(?!\w)", text.line(line)) if hit.symbol else None
     place = text.word(line, name.start(), len(hit.symbol)) if name else text.span(line, line)
     # From the snippet, in which secrets are masked.
     shown = dict(zip(hit.snippet_lines, hit.snippet.split("\n"), strict=False)).get(hit.line, "")
     return Placed(hit, lsp.Location(document.uri, place), shown.strip())
-
-
-def _moved_definition(document: Document, hit: CodeHit, line: int) -> int:
-    """A diff loses a function that was cut and pasted elsewhere in its file. Its name finds it."""
-    same = [s for s in document.symbols if (s.breadcrumb, s.name) == (hit.breadcrumb, hit.symbol)]
-    if not same or any(s.start_line <= line <= s.end_line for s in same):
-        return line
-    return min(same, key=lambda symbol: abs(symbol.name_line - line)).name_line

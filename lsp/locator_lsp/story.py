@@ -1,6 +1,6 @@
 """The answer to "why is this here?" in Markdown: a few lines for a hover, or a page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from locator.code.results import MemoryNote
@@ -25,9 +25,9 @@ _PARTS = {
 }
 
 
-def brief(why: Why) -> str:
-    """Empty when nothing is known."""
-    parts = [_memory(memory, _HOVER_QUOTE) for memory in why.memories[:_HOVER_MEMORIES]]
+def brief(why: Why, reasons: Mapping[str, str]) -> str:
+    """Empty when nothing is known. `reasons` has the rationale of memories, by id."""
+    parts = [_memory(memory, reasons, _HOVER_QUOTE) for memory in why.memories[:_HOVER_MEMORIES]]
     commits = [commit for commit in why.commits if commit.sha or commit.sessions]
     if commits:
         main = _main_commit(commits)
@@ -55,9 +55,9 @@ def _main_commit(commits: Sequence[CommitStory]) -> CommitStory:
     return max(commits, key=weight)
 
 
-def page(why: Why, title: str) -> tuple[str, list[tuple[int, Conversation]]]:
+def page(why: Why, title: str, reasons: Mapping[str, str]) -> tuple[str, list[tuple[int, Conversation]]]:
     """The Markdown, and the line from 0 at which each conversation is told."""
-    parts = [f"# {literal(title)}", *(_memory(memory) for memory in why.memories)]
+    parts = [f"# {literal(title)}", *(_memory(memory, reasons) for memory in why.memories)]
     conversations = []
     for commit in why.commits:
         parts.append(f"## {literal(clip(commit.subject, 2 * _SUBJECT))}")
@@ -102,8 +102,9 @@ def day(moment: str | None) -> str:
     return f"{date.day} {date:%b %Y}"
 
 
-def _memory(memory: MemoryNote, limit: int = 0) -> str:
-    text = literal(clip(memory.text, limit) if limit else memory.text)
+def _memory(memory: MemoryNote, reasons: Mapping[str, str], limit: int = 0) -> str:
+    words = " — ".join(filter(None, [memory.text, reasons.get(memory.id)]))
+    text = literal(clip(words, limit) if limit else words)
     return f"**{literal(memory_label(memory.kind, memory.stale))}:** {text}" + f" *({STALE})*" * memory.stale
 
 

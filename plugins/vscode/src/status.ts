@@ -5,7 +5,7 @@ import { Status } from "./protocol";
 const WORST_FIRST: Status["state"][] = ["failed", "indexing", "embedding", "ready"];
 
 export class StatusBar implements vscode.Disposable {
-  private readonly item = vscode.window.createStatusBarItem("locator.status", vscode.StatusBarAlignment.Right);
+  private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right);
   private readonly projects = new Map<string, Status>();
 
   constructor() {

@@ -1,0 +1,50 @@
+"""Checked by a real Markdown parser."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from locator_lsp.markdown import fenced, literal, prose, quoted
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+LIVE = {"html_block", "html_inline", "image", "link_open"}
+PIECES = [
+    *("<b>", "<img src=x>", "<!-- ", "<https://example.com>", "<a@example.com>", "![a](b)", "[a](command:b)"),
+    *("[a]", "[a]: b", "](b)", "(b)", "`", "``", "```", "~~~", "\\", "\n", "\n\n", "\r", "    ", " ", "\t"),
+    *("- ", "> ", "# ", "|", "|-|", "*", "_", "&lt;", "<", "=", "[", "]", "!", "word"),
+]
+markup = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+
+def tokens(markdown):
+    return [inner for token in PARSER.parse(markdown) for inner in (token, *(token.children or []))]
+
+
+@settings(max_examples=600, deadline=None)
+@given(markup, markup)
+def test_nothing_stored_becomes_live(first, second):
+    line = f"**You:** {literal(first)} {literal(second)}"
+    page = "\n\n".join([line, prose(first), quoted(prose(second)), fenced(first), prose(second)])
+    assert not LIVE & {token.type for token in tokens(page)}
+
+
+@pytest.mark.parametrize(
+    "text", ["a *b* _c_ ~~d~~", "Vec<T> &amp; a[i](x)", "__init__ C:\\dir\\", "odd ` tick"]
+)
+def test_a_literal_reads_as_it_was_written(text):
+    assert "".join(token.content for token in tokens(literal(text)) if token.type == "text") == text
+
+
+def test_ordinary_text_gets_no_backslashes():
+    text = "Call `items[i]` from backoff_delay() if n < 5 && `a <= b` (see #12)."
+    assert literal(text) == prose(text) == text
+
+
+def test_prose_keeps_code_blocks_and_cannot_pass_for_a_speaker():
+    page = (
+        prose("## You\nSee:\n  ```html\n  <b>[x](y)</b>\n  ```\nAgent\n---\n```\nleft open") + "\n\n## Next"
+    )
+    found = tokens(page)
+    assert [token.content for token in found if token.type == "fence"] == ["  <b>[x](y)</b>\n", "left open\n"]
+    assert [token.type for token in found].count("heading_open") == 1
