@@ -15,8 +15,8 @@ _SIGNS = (
     ("gemini", ("GEMINI_CLI",), ""),
     ("opencode", ("OPENCODE",), ""),
     ("pi", ("PI_CODING_AGENT",), "PI_SESSION_ID"),
-    ("hermes", ("HERMES_SESSION_ID", "HERMES_AGENT"), "HERMES_SESSION_ID"),
-    ("cursor", ("CURSOR_AGENT",), ""),
+    ("hermes", ("HERMES_SESSION_ID",), "HERMES_SESSION_ID"),
+    ("cursor", ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), "CURSOR_CONVERSATION_ID"),
     ("claude", ("CLAUDECODE",), "CLAUDE_CODE_SESSION_ID"),
 )
 

@@ -1,12 +1,14 @@
 """Texts that are searched with memories but never shared: sections of documents, and compacted messages."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from locator.memory import ledger
+from locator.memory.entries import derived_id
 from locator.search import words
 from locator.search.corpus import text_key
 from locator.sessions.times import DAY
@@ -16,6 +18,7 @@ SECTION, MESSAGE = "section", "message"
 EXCERPT = "excerpt"
 """The kind of their tombstones."""
 MESSAGE_LIFE = 30 * DAY
+_PIECE = re.compile(r"\S.{0,1500}(?=\n|\Z)|\S.{0,1500}(?=\s)|\S.{0,1500}", re.S)
 COLUMNS = "id, kind, source, title, text, time"
 
 
@@ -54,6 +57,19 @@ def add(db: sqlite3.Connection, excerpts: Iterable[Excerpt]) -> None:
             terms = " ".join(words.terms(one.searched))
             db.execute("INSERT INTO excerpt_words (rowid, terms) VALUES (?, ?)", (number, terms))
     ledger.touch(db)
+
+
+def add_messages(db: sqlite3.Connection, conversation: str, messages: Iterable[tuple[str, str]]) -> None:
+    """A long one is cut into pieces, so that each can be found."""
+    from locator.sessions.cleaning import clean_text
+
+    mask, now, pieces = ForgottenTexts.of(db).mask, time.time(), []
+    conversation = clean_text(conversation)
+    for role, text in messages:
+        title = ", ".join(filter(None, (clean_text(role), conversation)))
+        for piece in _PIECE.findall(mask(clean_text(text))):
+            pieces.append(Excerpt(derived_id(title, piece), MESSAGE, conversation, title, piece.strip(), now))
+    add(db, pieces)
 
 
 def remove(db: sqlite3.Connection, where: str, *values: object) -> int:

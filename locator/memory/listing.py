@@ -66,6 +66,17 @@ def listed_memories(
         return Memories([viewer.memory(ledger.history(db, id)) for _, id, db, viewer in page], len(rows))
 
 
+def accepted_versions(db: sqlite3.Connection, viewer: Viewer) -> Memories:
+    found = [
+        (past, one)
+        for past in ledger.histories(db, "kind != ?", DOCUMENT)
+        for one in past.versions.values()
+        if past.verdict(one) == "accept" and one.state != "moved"
+    ]
+    found.sort(key=lambda pair: -pair[1].time)
+    return Memories([viewer.memory(past, one) for past, one in found], len(found))
+
+
 def anchored_memories(store: Path, viewer: Viewer) -> Memories:
     if not store.exists():
         return Memories([], 0)

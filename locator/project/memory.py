@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
-from locator.project.memory_writes import MemoryWrites
+from locator.project.memory_texts import MemoryTexts
 from locator.workspace import data_home
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ MAX_BUDGET = 10_000_000
 _RELEVANT = 60
 
 
-class MemoryApi(MemoryWrites):
+class MemoryApi(MemoryTexts):
     def memories(
         self,
         *,
@@ -62,6 +62,13 @@ class MemoryApi(MemoryWrites):
         versions = [viewer.memory(past, one) for one in reversed(past.versions.values())]
         turn = next((link.id for link in related if link.kind == "turn"), None)
         return MemoryView(memory, versions, related, turn, notes)
+
+    def memory_ledger(self) -> Memories:
+        """Every version of the project's memories that is or once was accepted, the latest first."""
+        from locator.memory.listing import accepted_versions
+
+        with self._records.reading() as db:
+            return accepted_versions(db, self._viewer())
 
     def anchors(self, *, commit: str | None = None) -> Memories:
         """Every accepted memory that is tied to code, with the state of its anchors here or in a commit.

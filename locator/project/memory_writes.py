@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +13,7 @@ from locator.project.memory_stores import USES_GLOBAL, MemoryStores
 if TYPE_CHECKING:
     from locator.memory.actor import Actor
     from locator.memory.entries import Version
-    from locator.memory.results import Documents, Review, Saved
+    from locator.memory.results import Review, Saved
     from locator.memory.writing import Writer, Written
 
 
@@ -43,7 +42,7 @@ class MemoryWrites(MemoryStores):
         """
         from locator.memory.drafts import draft_of
 
-        actor = _actor(actor)
+        actor = actor_or_default(actor)
         draft = draft_of(kind, text, why, key, tags, triggers, pin)
         if scope not in ("project", "global"):
             raise LocatorError(f"There is no scope {scope!r}. Use project or global.")
@@ -96,7 +95,7 @@ class MemoryWrites(MemoryStores):
             new = replace(old, **changes, state="moved" if old.promote and old.state == "moved" else "active")
             return new if at is None else self._placed(replace(new, anchors=()), at)
 
-        return self._revise(id, "edit", change, _actor(actor))
+        return self._revise(id, "edit", change, actor_or_default(actor))
 
     def verify_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Says that it still holds: its age starts again, and its anchors take the code as it is now."""
@@ -107,7 +106,7 @@ class MemoryWrites(MemoryStores):
             new = replace(old, anchors=tuple(renewed(checkout, anchor) for anchor in old.anchors))
             return self._placed(new, ()) if new.anchors else new
 
-        return self._revise(id, "verify", change, _actor(actor))
+        return self._revise(id, "verify", change, actor_or_default(actor))
 
     def finish_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Marks a task as done, or retires any other memory. Its versions stay."""
@@ -115,11 +114,11 @@ class MemoryWrites(MemoryStores):
         def change(old: Version, scope: str) -> Version:
             return replace(old, state="done" if old.kind == "task" else "retired")
 
-        return self._revise(id, "done", change, _actor(actor))
+        return self._revise(id, "done", change, actor_or_default(actor))
 
     def promote_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Copies a memory to the machine-wide store, without its anchors."""
-        actor = _actor(actor)
+        actor = actor_or_default(actor)
 
         def change(old: Version, scope: str) -> Version:
             if scope == "global" or old.kind == "state":
@@ -132,7 +131,7 @@ class MemoryWrites(MemoryStores):
 
     def use_global(self, enabled: bool = True, *, actor: Actor | None = None) -> None:
         """Whether this project, on this machine, sees the machine-wide store. Only a person may turn it on."""
-        if enabled and _actor(actor).agent:
+        if enabled and actor_or_default(actor).agent:
             raise LocatorError(
                 "Only a person can turn this on. Ask the user to run `locator memory global on`."
             )
@@ -153,11 +152,11 @@ class MemoryWrites(MemoryStores):
 
     def accept(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Accepts a proposal. An agent may only pass on a person's answer, and is logged as having done so."""
-        return self._decide(id, "accept", _actor(actor))
+        return self._decide(id, "accept", actor_or_default(actor))
 
     def reject(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Rejects a proposal. It stays among the memory's versions."""
-        return self._decide(id, "reject", _actor(actor))
+        return self._decide(id, "reject", actor_or_default(actor))
 
     def tidy(self) -> Review:
         """Proposes merges, retirements, lessons from corrections, and procedures. Returns the new proposals."""
@@ -177,46 +176,6 @@ class MemoryWrites(MemoryStores):
                 if not past.waiting and draft.id == (past.shown.id if past.versions else ""):
                     made.add(writer.revise(past, draft, "tidy").version.id)
         return Review([one for one in self.review().proposals if one.id in made] if made else [], notes)
-
-    def add_documents(
-        self, paths: Sequence[str | os.PathLike[str]], *, actor: Actor | None = None
-    ) -> Documents:
-        """Makes Markdown files, or those in folders, searchable by section. Later edits are followed."""
-        from locator.memory import documents
-        from locator.memory.entries import Version
-        from locator.memory.kinds import DOCUMENT
-
-        actor = _actor(actor)
-        named = [paths] if isinstance(paths, (str, os.PathLike)) else paths
-        found = [path for one in named for path in documents.paths_in(self.workspace, one)]
-        with self._writer("project", actor) as writer:
-            for path in found:
-                written = writer.remember(Version("", "", DOCUMENT, path, key=path))
-                if not actor.agent:
-                    documents.allow(writer.db, written.version)
-        held = self.documents()
-        return replace(held, documents=[one for one in held.documents if one.path in found])
-
-    def documents(self) -> Documents:
-        """The documents that were added or proposed."""
-        from locator.memory import documents
-        from locator.memory.results import Documents
-
-        documents.refresh(self.workspace, self._records)
-        with self._records.reading() as db:
-            return Documents(documents.listing(db))
-
-    def remove_document(self, path: str | os.PathLike[str], *, actor: Actor | None = None) -> Saved:
-        """Takes a document, by its path or id, out of memory. The file stays."""
-        from locator.memory.documents import name_of
-
-        name, wanted = name_of(self.workspace, self.root / os.path.expanduser(path)), os.fspath(path)
-        for one in self.documents().documents:
-            if one.path in (name, wanted) or (len(wanted) >= 4 and one.id.startswith(wanted)):
-                saved = self.finish_memory(one.id, actor=actor)
-                self._refresh_memory()
-                return saved
-        raise LocatorError(f"{wanted!r} is not a document in memory. `locator doc list` shows them.")
 
     @contextmanager
     def _writer(self, scope: str, actor: Actor) -> Iterator[Writer]:
@@ -311,7 +270,7 @@ class MemoryWrites(MemoryStores):
         )
 
 
-def _actor(actor: Actor | None) -> Actor:
+def actor_or_default(actor: Actor | None) -> Actor:
     from locator.memory.actor import Actor
 
     return actor or Actor.from_environment()

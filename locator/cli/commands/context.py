@@ -1,0 +1,23 @@
+import click
+
+from locator.cli.common import json_option, note, open_project, show, show_json
+
+
+@click.command("context")
+@click.argument("query", nargs=-1)
+@click.option(
+    "--budget", type=click.IntRange(0), default=1000, metavar="TOKENS", help="The most to print (1000)."
+)
+@json_option
+def command(query: tuple[str, ...], budget: int, as_json: bool) -> None:
+    """Print what a session should know, within a budget.
+
+    That is pinned memories, the project's profile, lessons and recent sessions, in this order. With a QUERY,
+    it is what is pinned and what bears on the query. Prints nothing when there is nothing.
+    """
+    answer = open_project().context(" ".join(query), budget=budget)
+    if as_json:
+        show_json(answer)
+    elif answer.text:
+        show(answer.text)
+    note(*answer.notes)

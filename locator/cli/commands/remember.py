@@ -1,0 +1,70 @@
+import sys
+from typing import Any
+
+import click
+
+from locator.cli.common import from_here, json_option, note, open_project, show, show_json
+from locator.errors import LocatorError
+from locator.memory.results import Saved
+from locator.render.memory import render_saved
+from locator.text import decode
+
+_MOST_BYTES = 1_000_000
+
+at_option = click.option(
+    "--at", multiple=True, metavar="PLACE", help="Tie it to PATH:LINE, PATH:LINE-LINE, a path or a symbol."
+)
+tag_option = click.option("--tag", "tags", multiple=True, metavar="TAG", help="Label it. May be repeated.")
+trigger_option = click.option(
+    "--trigger", "triggers", multiple=True, metavar="WORD", help="Bring it up whenever a query has this word."
+)
+
+
+@click.command("remember")
+@click.argument("kind")
+@click.argument("text", required=False)
+@click.option("--why", default="", metavar="TEXT", help="The reason behind it.")
+@click.option("--key", default="", metavar="NAME", help="Name it: a later one with this key replaces it.")
+@at_option
+@tag_option
+@trigger_option
+@click.option("--pin", is_flag=True, help="Put it first in every session's context.")
+@click.option("--global", "everywhere", is_flag=True, help="Keep it in the machine-wide store.")
+@click.option("--ok/--failed", default=None, help="For a command: count a run that ended so.")
+@json_option
+def command(
+    kind: str, text: str | None, at: tuple[str, ...], everywhere: bool, as_json: bool, **options: Any
+) -> None:
+    """Record a decision, fact, lesson or task.
+
+    KIND is fact, decision, lesson, procedure, task, note or command; or one of the pinned narratives state,
+    architecture, goal, role and soul. Without TEXT, or with -, it is read from stdin.
+
+    What an agent claims waits for `locator review`. Its tasks, notes and commands go straight in.
+    """
+    project = open_project()
+    if text is None and sys.stdin.isatty():
+        raise LocatorError('Give the kind and then the text, as in: locator remember decision "Use UTC".')
+    places, scope = [from_here(project, place) for place in at], "global" if everywhere else "project"
+    show_saved(
+        project.remember(kind, given_text("-" if text is None else text), at=places, scope=scope, **options),
+        as_json,
+    )
+
+
+def given_text(text: str) -> str:
+    if text != "-":
+        return text
+    if len(data := sys.stdin.buffer.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+        raise LocatorError("The text on stdin is over 1 MB. Add it as a file with `locator doc add`.")
+    if (read := decode(data)) is None:
+        raise LocatorError("What came on stdin is not text.")
+    return read
+
+
+def show_saved(saved: Saved, as_json: bool) -> None:
+    if as_json:
+        show_json(saved)
+    else:
+        show(render_saved(saved))
+    note(*saved.notes)
