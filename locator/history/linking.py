@@ -4,7 +4,7 @@ So they appear whichever came first, the commit or the conversation, and go with
 """
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -15,13 +15,14 @@ from locator.history.carried import Carried
 from locator.history.claims import claims, drafts
 from locator.history.diffs import Diffs, FileDiff, Run
 from locator.history.lines import aligned, split_lines
-from locator.history.links import Link, Wanted, in_words, judge
+from locator.history.links import Link, Wanted, judge
 from locator.history.matching import LOOK_AHEAD, LOOK_BACK, RECENT, FileMatch, match_file
 from locator.history.mentions import Mention
 from locator.history.others import OtherTools
 from locator.history.quotes import Dialogue
 from locator.history.repository import Repository
-from locator.history.results import Conversation, Pointer, Quote, Span
+from locator.history.results import Conversation, Pointer
+from locator.history.telling import conversation
 from locator.history.writes import SessionKey, Write, Writes
 from locator.privacy.redact import redact
 from locator.store.journal import last_change
@@ -30,12 +31,6 @@ from locator.text import decode
 
 Adopt = Callable[[Mention], bool]
 """Stores a conversation that the repository itself holds, and says whether anything is new."""
-
-_MAX_QUOTED_SESSIONS = 3
-_MAX_ABOUT_LINES = 60
-_CONTEXT_LINES = 2
-_SECOND_REQUEST_SHARE = 0.25
-"""A second request is quoted if it led to this share of the lines."""
 
 
 class Linker:
@@ -193,62 +188,11 @@ class Linker:
     def _told(
         self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted
     ) -> tuple[Conversation, ...]:
-        told = []
-        for rank, link in enumerate(links):
-            quotes = self._quotes(sha, link, matches, rank) if rank < _MAX_QUOTED_SESSIONS else []
-            spans = (Span(path, *span) for path, lines in link.lines.items() for span in ranges(lines))
-            writes = [
-                *(write for lines in link.lines.values() for write in lines.values() if write),
-                *link.evidence,
-            ]
-            cited = dict.fromkeys(
-                [*(write.turn for write in writes), *(link.claim.turns if link.claim else ())]
-            )
-            agent, session = link.session
-            evidence = in_words(link, matches, wanted)
-            told.append(Conversation(session, agent, evidence, tuple(quotes), tuple(spans), tuple(cited)))
-        return tuple(told)
-
-    def _quotes(self, sha: str, link: Link, matches: Sequence[FileMatch], rank: int) -> list[Quote]:
-        dialogue = self.dialogue(link.session)
-        texts = {match.path: match.texts for match in matches}
-        subject = self.diffs.commit(sha).subject if sha else ""
-        turns = Counter(write.turn for lines in link.lines.values() for write in lines.values() if write)
-        if not turns:
-            turns = Counter(write.turn for write in link.evidence.elements()) or Counter(
-                [self._nearest(sha, link, matches)]
-            )
-        requests: dict[int, Counter[str]] = defaultdict(Counter)
-        for turn, count in turns.items():
-            requests[dialogue.request_for(turn)][turn] = count
-        leading = sorted(requests, key=lambda at: requests[at].total(), reverse=True)[: 1 if rank else 2]
-        leading = [
-            at
-            for at in leading
-            if at == leading[0] or requests[at].total() >= _SECOND_REQUEST_SHARE * turns.total()
-        ]
-        quotes = []
-        for at in sorted(leading):
-            turn = requests[at].most_common(1)[0][0]
-            code = [
-                texts[path].get(near, "")
-                for path, lines in link.lines.items()
-                for number, write in lines.items()
-                if not write or write.turn == turn
-                for near in range(number - _CONTEXT_LINES, number + _CONTEXT_LINES + 1)
-            ]
-            about = "\n".join([subject, *list(dict.fromkeys(code))[:_MAX_ABOUT_LINES]])
-            quotes += dialogue.explain(turn, about, 2 if len(leading) == 1 and not rank else 1)
-        return quotes
-
-    def _nearest(self, sha: str, link: Link, matches: Sequence[FileMatch]) -> str:
-        """Where to look in a conversation that is named, though none of its text matches."""
-        edits = [write for match in matches for write in match.latest if write.session == link.session]
-        if edits:
-            return max(edits, key=lambda write: write.time).turn
-        if link.claim:
-            return link.claim.turns[0]
-        return self.dialogue(link.session).turn_before(self.diffs.commit(sha).authored)
+        commit = self.diffs.commit(sha) if sha else None
+        return tuple(
+            conversation(link, rank, self.dialogue, commit, matches, wanted)
+            for rank, link in enumerate(links)
+        )
 
 
 def _concerns(mention: Mention, wanted: Wanted) -> bool:

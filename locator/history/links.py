@@ -41,6 +41,10 @@ class Link:
         return bool(self.mentions or (self.claim and self.claim.certainty >= _SURE_CLAIM))
 
 
+def asks_for_lines(wanted: Wanted) -> bool:
+    return bool(wanted) and all(wanted.values())
+
+
 def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -> list[Link]:
     """The links that hold, likeliest first. `named` are those that a command or a record gives."""
     links = {link.session: link for link in named}
@@ -55,7 +59,7 @@ def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -
         return link.evidence.total() / telling + exact
 
     ranked = sorted(links.values(), key=likelihood, reverse=True)
-    if wanted and all(wanted.values()):
+    if asks_for_lines(wanted):
         if writers := [link for link in ranked if link.lines]:
             return sorted(writers, key=lambda link: link.written, reverse=True)
         # Whoever made the commit may have written them in a way that leaves no text, as with a generator.
@@ -82,40 +86,3 @@ def _add_content(links: dict[SessionKey, Link], match: FileMatch, wanted: set[in
             )
         elif writer and writer.session in believed:
             links[writer.session].lines.setdefault(match.path, {})[number] = writer
-
-
-def in_words(link: Link, matches: Sequence[FileMatch], wanted: Wanted) -> str:
-    """What a person can check: "made this commit and wrote these lines"."""
-    facts = [link.claim.evidence] if link.claim else []
-    if sources := list(dict.fromkeys(mention.source for mention in link.mentions)):
-        facts.append(f"is named by the commit's {' and '.join(sources)}")
-    texts = {match.path: match.texts for match in matches}
-    asked = wanted if wanted and all(wanted.values()) else texts
-
-    def count(lines: Mapping[str, Iterable[int]]) -> int:
-        return sum(bool(texts.get(path, {}).get(n, "x").strip()) for path in lines for n in lines[path])
-
-    wrote, total = count(link.lines), count(asked)
-    if asked is wanted:
-        some = (
-            "this line"
-            if total <= 1
-            else "these lines"
-            if wrote >= total
-            else f"{wrote} of these {total} lines"
-        )
-        if not link.lines:
-            return f"{' and '.join(facts)}, but none of its edits holds {'this line' if total <= 1 else 'these lines'}"
-        facts.append(f"wrote {some}")
-    elif wrote:
-        some = (
-            "the line"
-            if total == 1
-            else f"all {total:,} lines"
-            if wrote >= total
-            else f"{wrote:,} of the {total:,} lines"
-        )
-        facts.append(f"wrote {some} added")
-    elif link.evidence:
-        facts.append(f"removed {link.evidence.total():,} of the lines")
-    return " and ".join(filter(None, [", ".join(facts[:-1]), facts[-1]]))

@@ -4,17 +4,18 @@ import math
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from locator.history.results import Quote
+from locator.history.passages import best_passage
+from locator.history.results import Quote, QuoteKind
 from locator.history.writes import SessionKey
 from locator.search.words import STOP_WORDS, terms
 
-QUOTE_SIZE = 420
 _REQUEST_SIZE = 1200
 _MAX_REQUESTS_BACK = 6
+_MAX_TASKS_BACK = 20
 _MAX_REMARKS = 60
 _MIN_REQUEST_TERMS = 2
 _MIN_REMARK_TERMS = 5
@@ -26,26 +27,21 @@ _STEERING = frozenset(
         all both option one two three first second last try again retry keep going next commit push pr change changes
         plan approach way just also add up about same too else any anything think like want need see d ll m re ve
         suggestion suggestions recommended recommendation issue issues thing things item items number address work
-        start open create run test tests lint"""
+        start open create run test tests lint use subagent subagents execute executing"""
     )
     + terms(" ".join(STOP_WORDS))
 )
-_REASONING = re.compile(
-    r"\b(?:because|since|so that|otherwise|instead|rather than|avoids?|prevents?|ensures?|would|root cause|caused?"
-    r"|the (?:problem|issue|bug|reason|fix)|chose|trade-?offs?|which means|why|context|goal)\b",
-    re.I,
-)
-_PARAGRAPH = re.compile(r"(?:^(?!\s*$).*\n?)+", re.M)
-_FENCED = re.compile(r"^ *```.*?^ *```", re.M | re.S)
-_SENTENCE_END = re.compile(r"[.!?。](?=\s)|\n")
 
-_OVERLAP_WEIGHT = 3.0
-_REASON_WEIGHT = 0.45
+_AGREEING = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go|do|let'?s|sounds|option|agreed?)\b", re.I)
+
+_CONTEXT_WORTH = 0.5
+_TERMS_FOR_A_FULL_SCORE = 12
+_LEAST_TOTAL_WEIGHT = 2.0
 _NEARNESS_WEIGHT = 1.0
 _PROPOSAL_BONUS = 0.8
-_CLOSING_BONUS = 0.35
+_CLOSING_BONUS = 0.2
 _THINKING_PENALTY = 0.25
-_OPENING_BONUS = 0.6
+_LEAST_SECOND_WORTH = 0.9
 _SECOND_REMARK = 0.6
 """A second remark is quoted if it scores this share of the first."""
 
@@ -66,7 +62,7 @@ class Said:
 
     @cached_property
     def words(self) -> set[str]:
-        return {term for term in terms(self.text) if term not in _STEERING and not term.isdigit()}
+        return _telling_terms(self.text)
 
 
 class Dialogue:
@@ -97,74 +93,72 @@ class Dialogue:
         at = self.request_for(turn)
         return self._said[at].text[:_REQUEST_SIZE] if at >= 0 else ""
 
-    def explain(self, turn: str, about: str, remarks: int) -> list[Quote]:
-        """The request behind a turn and up to so many remarks, in the order spoken. `about` is the code."""
-        place, subagent = self._places[turn]
+    def explain(self, turn: str, lines: str, context: str, remarks: int) -> list[Quote]:
+        """The request behind a turn and up to so many remarks, in the order spoken.
+
+        `lines` are the code asked about, and `context` is what stands around them and their commit's subject.
+        """
+        wanted = dict.fromkeys(_telling_terms(context), _CONTEXT_WORTH) | dict.fromkeys(
+            _telling_terms(lines), 1.0
+        )
         start = self.request_for(turn)
+        requests = [*self._larger_task(start, wanted.keys()), start] if start >= 0 else []
+        bonus = self._remarks(turn, start)
+        weights = self._weights(wanted, [*bonus, *requests])
+        room = max(1, remarks + 1 - max(1, len(requests)))
+        worded = [at for at in bonus if len(self._said[at].words) >= _MIN_REMARK_TERMS] or list(bonus)
+        passages = {at: _best_passage(self._said[at], weights) for at in (*worded, *requests)}
+        scores = {
+            at: passages[at][0] + bonus[at] - _THINKING_PENALTY * self._said[at].thinking for at in worded
+        }
+        chosen: dict[str, int] = {}
+        for at in sorted(scores, key=scores.__getitem__, reverse=True):
+            adds = passages[at][0] >= _LEAST_SECOND_WORTH and scores[at] >= _SECOND_REMARK * max(
+                scores.values()
+            )
+            if not chosen or (len(chosen) < room and adds):
+                chosen.setdefault(self._said[at].turn, at)
+        return [passages[at][1] for at in sorted([*requests, *chosen.values()])]
+
+    def _larger_task(self, start: int, wanted: Set[str]) -> list[int]:
+        """Where the last request only says how to go about it, the earlier one that names the matter."""
+        if self._said[start].words & wanted:
+            return []
+        asked = [at for at in range(start) if self._said[at].opens][::-1][:_MAX_TASKS_BACK]
+        return [at for at in asked if len(self._said[at].words & wanted) >= _MIN_REQUEST_TERMS][:1]
+
+    def _remarks(self, turn: str, start: int) -> dict[int, float]:
+        """What the agent said between the request and the turn, and when it was done, each with a bonus."""
+        place, subagent = self._places[turn]
         end = next((at for at in range(place, len(self._said)) if self._said[at].opens), len(self._said))
+        said = self._said
         theirs = [
-            at
-            for at in range(start + 1, end)
-            if not self._said[at].opens and self._said[at].subagent in ("", subagent)
+            at for at in range(start + 1, end) if not said[at].opens and said[at].subagent in ("", subagent)
         ]
         earlier = [at for at in theirs if at < place][::-1]
         bonus = {at: _NEARNESS_WEIGHT / (1 + steps) for steps, at in enumerate(earlier[:_MAX_REMARKS])}
-        for at in range(start + 1, place):
-            if self._said[at].opens and at - 1 in earlier:  # The user agreed to this.
+        for at in range(max(start, 1), place):
+            agreed = said[at].opens and (at > start or _AGREEING.match(said[at].text))
+            if agreed and not said[at - 1].opens and not said[at - 1].subagent:
                 bonus[at - 1] = bonus.get(at - 1, 0) + _PROPOSAL_BONUS
-        if closing := [at for at in theirs if at >= place and not self._said[at].thinking][-1:]:
+        if closing := [at for at in theirs if at >= place and not said[at].thinking][-1:]:
             bonus[closing[0]] = _CLOSING_BONUS
-        weights = self._weights(about, [*bonus, start] if start >= 0 else list(bonus))
-        scored = []
-        for at, extra in bonus.items():
-            if len((said := self._said[at]).words) >= _MIN_REMARK_TERMS or len(bonus) <= remarks:
-                score, quote = _best_passage(said, weights)
-                scored.append((score + extra - _THINKING_PENALTY * said.thinking, at, quote))
-        scored.sort(key=lambda one: one[:2], reverse=True)
-        chosen: dict[str, tuple[int, Quote]] = {}
-        for score, at, quote in scored:
-            if len(chosen) < remarks and score >= _SECOND_REMARK * scored[0][0]:
-                chosen.setdefault(quote.id, (at, quote))
-        request = [_best_passage(self._said[start], weights)[1]] if start >= 0 else []
-        return [*request, *(quote for _, quote in sorted(chosen.values(), key=lambda one: one[0]))]
+        return bonus
 
-    def _weights(self, about: str, places: Sequence[int]) -> dict[str, float]:
-        """The code's words, each worth less the more remarks use it, and all together at most 1."""
-        wanted = {term for term in terms(about) if term not in _STEERING}
-        uses = Counter(term for at in places for term in self._said[at].words & wanted)
-        weights = {term: 1 / math.sqrt(count) for term, count in uses.items()}
-        total = max(sum(sorted(weights.values())[-12:]), 3.0)
+    def _weights(self, wanted: dict[str, float], places: Sequence[int]) -> dict[str, float]:
+        """The code's terms, each worth less the more remarks use it. The best dozen make up 1."""
+        uses = Counter(term for at in places for term in self._said[at].words & wanted.keys())
+        weights = {term: wanted[term] / math.sqrt(count) for term, count in uses.items()}
+        total = max(sum(sorted(weights.values())[-_TERMS_FOR_A_FULL_SCORE:]), _LEAST_TOTAL_WEIGHT)
         return {term: weight / total for term, weight in weights.items()}
 
 
 def _best_passage(said: Said, weights: dict[str, float]) -> tuple[float, Quote]:
-    def score(passage: str, first: bool) -> float:
-        overlap = min(1.0, sum(weights.get(term, 0) for term in set(terms(passage))))
-        reasons = min(2, len(set(map(str.lower, _REASONING.findall(passage)))))
-        return _OVERLAP_WEIGHT * overlap + _REASON_WEIGHT * reasons + _OPENING_BONUS * (first and said.opens)
-
     text = said.text.strip()
-    scored = [(score(passage, not at), -at, passage) for at, passage in enumerate(_passages(text))]
-    best, _, passage = max(scored, default=(0.0, 0, text[:QUOTE_SIZE]))
-    return best, Quote(said.turn, said.origin, passage, passage != text)
+    score, passage = best_passage(text, weights, is_request=said.opens and said.origin == "user")
+    kind: QuoteKind = "request" if said.origin == "user" else "plan" if said.opens else "remark"
+    return score, Quote(said.turn, said.origin, passage, passage != text, kind)
 
 
-def _passages(text: str) -> Iterator[str]:
-    """From the start of each paragraph of prose, as much as fits, to the end of a sentence."""
-    if len(text) <= QUOTE_SIZE:
-        yield text
-        return
-    fences = [fence.span() for fence in _FENCED.finditer(text)]
-    for paragraph in _PARAGRAPH.finditer(text):
-        start = paragraph.start()
-        if any(first <= start < last for first, last in fences) or paragraph[0].lstrip().startswith("|"):
-            continue
-        stop = min((first for first, _ in fences if first > start), default=len(text))
-        while start < min(paragraph.end(), stop):
-            window = text[start : min(start + QUOTE_SIZE, stop)]
-            if start + len(window) < stop:
-                ends = [found.end() for found in _SENTENCE_END.finditer(window, QUOTE_SIZE // 3)]
-                window = window[: ends[-1]] if ends else window.rpartition(" ")[0] or window
-            if window.strip():
-                yield window.strip()
-            start += len(window)
+def _telling_terms(text: str) -> set[str]:
+    return {term for term in terms(text) if term not in _STEERING and not term.isdigit()}

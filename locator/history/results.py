@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from locator.code.results import MemoryNote
 
 TargetKind = Literal["line", "span", "symbol", "file", "commit", "range"]
+QuoteKind = Literal["request", "plan", "remark"]
 Part = Literal["wrote", "introduced", "changed", "reverted", "removed", "uncommitted", "commit"]
 
 
@@ -29,6 +30,8 @@ class Quote:
     text: str
     clipped: bool = False
     """Whether the turn holds more than `text`."""
+    kind: QuoteKind = "remark"
+    """A plan is the agent's own words, which the user approved in place of a request."""
 
 
 @dataclass(frozen=True)

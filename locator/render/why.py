@@ -20,7 +20,9 @@ _BODY = 600
 _BODY_IN_A_LIST = 240
 _SESSIONS = 3
 _FILES = 5
-_SPEAKERS = {"user": "you", "assistant": "agent"}
+_SHORT_ID = 8
+_SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:"}
+_HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent"}
 _PARTS = {
     "introduced": "Introduced by",
     "changed": "Changed by",
@@ -81,7 +83,7 @@ def _commit_text(commit: CommitStory, answer: Why) -> list[str]:
     for session in commit.sessions[:_SESSIONS]:
         lines.append(f"  {_introduction(session)}")
         for turn in session.turns:
-            lines.append(_wrapped(f"  {_SPEAKERS.get(turn.role, turn.role) + ':':8}", _words(turn), turn.id))
+            lines.append(_wrapped(f"  {_SPEAKERS[turn.kind]:8}", _words(turn), turn.id))
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
@@ -95,8 +97,8 @@ def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
     for session in commit.sessions[:_SESSIONS]:
         parts.append(_escaped(_introduction(session)) + ("." if not session.turns else ":"))
         for turn in session.turns:
-            speaker = "Request" if turn.role == "user" else "Agent"
-            parts.append(f"> **{speaker}:** {_escaped(_words(turn))} (`locator get {turn.id}`)")
+            speaker = _HEADINGS[turn.kind]
+            parts.append(f"> **{speaker}:** {_escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
     return parts if commit.sessions else [*parts, NONE_KNOWN]
 
 
@@ -179,7 +181,7 @@ def _wrapped(lead: str, text: str, turn_id: str = "") -> str:
         break_long_words=False,
         break_on_hyphens=False,
     )
-    return "\n".join(lines) + (f"   locator get {turn_id}" if turn_id else "")
+    return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
 
 
 def _escaped(text: str) -> str:
