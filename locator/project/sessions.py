@@ -6,11 +6,11 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from locator.errors import LocatorError
+from locator.errors import LocatorError, ModelUnavailable
 from locator.project.code import CodeApi
 from locator.project.reports import Check, Report
 from locator.store.progress import Progress, no_progress
@@ -62,8 +62,11 @@ class SessionsApi(CodeApi):
 
         `since` is a date or an age such as "2w". `file` keeps to what concerns a file or a folder.
         """
-        filters, notes = self._filters(kinds, agents, since, file), self._fresh_sessions()
-        found = self._recall_from(self._recall_sources(), query, k, filters)
+        with self._records.kept_open():
+            notes = self._fresh_sessions()
+            found = self._recall_from(
+                self._recall_sources(), query, k, self._filters(kinds, agents, since, file)
+            )
         if not found.results and not self._sessions_report().sessions:
             notes.append("No conversations are stored yet. `locator sessions import PATH` adds some.")
         return replace(found, notes=[*notes, *found.notes])
@@ -225,9 +228,14 @@ class SessionsApi(CodeApi):
 
     def _recall_from(self, sources: Sequence[RecallSource], query: str, k: int, filters: Filters) -> Recalled:
         """`recall` over any sources, such as `turn_source` of another folder's store."""
+        from locator.search.rerank import relevance
         from locator.sessions.recall import recall
 
-        return recall(query, sources, k, filters, self._meaning)
+        settings = self.workspace.settings
+        name, device = settings.sessions.reranker, settings.embedding.device
+        return recall(
+            query, sources, k, filters, self._meaning, partial(relevance, name, device) if name else None
+        )
 
     def _resolve(self, id: str) -> Match:
         from locator.sessions.sources import checked_prefix, only_match
@@ -288,7 +296,15 @@ class SessionsApi(CodeApi):
             return report(db)
 
     def _update(self, progress: Progress) -> dict[str, Report]:
-        return super()._update(progress) | {"sessions": self.update_sessions(progress=progress)}
+        from locator.search.rerank import load_reranker
+
+        reports, report = super()._update(progress), self.update_sessions(progress=progress)
+        if (settings := self.workspace.settings).sessions.reranker:
+            try:
+                load_reranker(settings.sessions.reranker, settings.embedding.device, download=True)
+            except ModelUnavailable as error:
+                report.notes.append(str(error))
+        return reports | {"sessions": report}
 
     def _corpora(self) -> list[Corpus]:
         from locator.sessions.searching import turn_corpus

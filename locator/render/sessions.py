@@ -43,12 +43,12 @@ def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
     origin = display_name(hit.agent or "") if hit.kind == "turn" else hit.kind
     head = style("name", _flat(", ".join(filter(None, (origin, where, _when(hit.time), *marks)))))
     lines = [f"{head}  {style('place', f'locator get {_flat(hit.id[:ID_LENGTH])}')}"]
-    if hit.title and not hit.text.startswith(hit.title[: _TITLE_WIDTH // 2]):
-        lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
-    # One neighbour: the answer to a prompt, or else what led here.
+    # One neighbour: the answer to a prompt, or else the prompt that led here.
     asked = hit.role == "user"
     if hit.before and not (asked and hit.after):
         lines.append(style("faint", _neighbour(hit.before)))
+    elif hit.title and not _flat(hit.text).startswith(hit.title[: _TITLE_WIDTH // 2]):
+        lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
     text = _flat(hit.text, _HIT_WIDTH) + (" …" if hit.clipped and len(hit.text) < _HIT_WIDTH else "")
     label = _FORMS.get(hit.block) or _SPEAKERS.get(hit.role)
     lines.append(_labelled(label, text) if label else f"  {text}")

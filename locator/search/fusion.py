@@ -15,24 +15,32 @@ from locator.search.questions import base_forms, framing_terms
 T = TypeVar("T")
 Period = tuple[float, float]
 
-K1, B, USUAL_LENGTH = 0.9, 0.4, 45
-MEANING_WEIGHT = 1.6
+K1, B, USUAL_LENGTH = 0.5, 0.4, 45
+MEANING_WEIGHT = 1.3
 GUESSED_NEARNESS = 0.35
-CONTEXT_WEIGHT = 0.6
+CONTEXT_WEIGHT = 1.0
 SUPPORT_WEIGHT = 0.2
 REACH = 10
 """So many places away, a text counts half as context."""
 PERIOD_WEIGHT = 0.5
 _PHRASE_GAP = 2
-_MOST_RANKED = 80
-_MOST_VOUCHING = 40
+_MOST_POSTINGS = 4_000
+_MOST_RANKED = 60
+_MOST_VOUCHING = 20
 RECENCY_WEIGHT = 0.04
 HALF_LIFE = 60 * 86_400
 REPEAT_FACTOR = 0.8
 """Lowers each further hit of one group."""
-# A text is on topic if it has this share of the query's weight, or is this near in meaning, or partly both.
-ENOUGH_COVERAGE = 0.45
-ENOUGH_SIMILARITY = 0.42
+# An index is on topic if a text in it has enough of the query's weight, is near enough in meaning, or both
+# in part. Among more texts one comes closer by chance, so each bar is a base, and a rise for each e-fold.
+ENOUGH_COVERAGE = (0.34, 0.042)
+ENOUGH_SIMILARITY = (0.27, 0.028)
+ENOUGH_BY_KEYWORD = (0.05, 0.05)
+"""Lower, since with no vector nothing makes up for a word that the answer puts differently."""
+SEVERAL_TERMS_FACTOR = 1.6
+FOLLOWING_SHARE = 0.6
+"""Once one text is over the bar, the others need only this much of it."""
+SURE_COVERAGE = 0.9
 CHANCE_SIMILARITY = 0.15
 FRAMING_WEIGHT = 0.2
 """For words that frame a question about the past, and that its answer seldom repeats."""
@@ -57,6 +65,14 @@ class Candidate(Generic[T]):
     similarity: float | None = None
     place: int = 0
     """Its position in its group."""
+
+
+@dataclass(frozen=True)
+class Pool(Generic[T]):
+    """The candidates from one index, and how many texts it has in all."""
+
+    candidates: list[Candidate[T]]
+    texts: int
 
 
 class TermCounts(NamedTuple):
@@ -87,6 +103,19 @@ def term_weights(
     }
 
 
+def telling_terms(weights: Mapping[str, float], counts: Sequence[TermCounts]) -> list[str]:
+    """The terms to look up, the weightiest first. Very common ones cost most and find least."""
+    forms = base_forms()
+    chosen, postings = [], 0
+    for base in sorted(weights, key=lambda term: -weights[term]):
+        family = [base, *(term for term in forms if forms[term] == base != term)] if base in forms else [base]
+        held = sum(count.holding.get(term, 0) for count in counts for term in family)
+        if postings + held <= _MOST_POSTINGS or postings < _MOST_POSTINGS // 2:
+            chosen += family
+            postings += held
+    return chosen
+
+
 @dataclass(slots=True)
 class _Scored(Generic[T]):
     candidate: Candidate[T]
@@ -98,7 +127,7 @@ class _Scored(Generic[T]):
 
 
 def fuse(
-    candidates: Iterable[Candidate[T]],
+    pools: Sequence[Pool[T]],
     weights: Mapping[str, float],
     count: int,
     *,
@@ -108,19 +137,19 @@ def fuse(
 
     `period` is a time that the query speaks of.
     """
-    candidates = list(candidates)
     whole = sum(weights.values())
     shares = {term: weight / whole for term, weight in weights.items()}
     wanted = {term: term for term in shares} | {t: base for t, base in base_forms().items() if base in shares}
-    with_vectors = any(one.similarity is not None for one in candidates)
-    scored = sorted(
-        (_alone(one, shares, wanted, with_vectors) for one in candidates), key=lambda one: -one.own
-    )
+    with_vectors = any(one.similarity is not None for pool in pools for one in pool.candidates)
     groups: dict[str, list[_Scored[T]]] = defaultdict(list)
-    for one in scored:
-        groups[one.candidate.group].append(one)
+    relevant: list[_Scored[T]] = []
+    for pool in pools:
+        scored = [_alone(candidate, shares, wanted, with_vectors) for candidate in pool.candidates]
+        relevant += _on_topic(scored, pool.texts)
+        for one in sorted(scored, key=lambda one: -one.own):
+            groups[one.candidate.group].append(one)
     now, kept = time.time(), []
-    for one in [one for one in scored if _on_topic(one)][: max(_MOST_RANKED, 3 * count)]:
+    for one in sorted(relevant, key=lambda one: -one.own)[: max(_MOST_RANKED, 4 * count)]:
         candidate = one.candidate
         recency = 0.5 ** (max(0.0, now - candidate.time) / HALF_LIFE)
         timely = period is not None and period[0] <= candidate.time <= period[1]
@@ -151,12 +180,23 @@ def _alone(
     return _Scored(candidate, found, coverage, (keyword + MEANING_WEIGHT * near) * candidate.boost)
 
 
-def _on_topic(one: _Scored[T]) -> bool:
-    near = max(0.0, (one.candidate.similarity or 0) - CHANCE_SIMILARITY)
-    return (
-        one.candidate.certain
-        or one.coverage / ENOUGH_COVERAGE + near / (ENOUGH_SIMILARITY - CHANCE_SIMILARITY) >= 1
-    )
+def _on_topic(scored: list[_Scored[T]], texts: int) -> list[_Scored[T]]:
+    bars = (ENOUGH_COVERAGE, ENOUGH_SIMILARITY, ENOUGH_BY_KEYWORD)
+    coverage, similarity, by_keyword = (base + rise * math.log(texts + 1) for base, rise in bars)
+
+    def strength(one: _Scored[T]) -> float:
+        found = one.candidate.similarity
+        if one.candidate.key is None or one.coverage >= SURE_COVERAGE:
+            return one.coverage / coverage
+        if found is None:
+            return one.coverage / by_keyword * (SEVERAL_TERMS_FACTOR if len(one.found) > 1 else 1)
+        return one.coverage / coverage + (found - CHANCE_SIMILARITY) / (similarity - CHANCE_SIMILARITY)
+
+    strengths = [strength(one) for one in scored]
+    bar = FOLLOWING_SHARE if max(strengths, default=0) >= 1 else 1
+    return [
+        one for one, found in zip(scored, strengths, strict=True) if found >= bar or one.candidate.certain
+    ]
 
 
 def _context(one: _Scored[T], group: list[_Scored[T]], shares: Mapping[str, float]) -> float:

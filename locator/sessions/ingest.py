@@ -94,7 +94,10 @@ class Ingest:
         """Every checkout ever seen, since a removed worktree's sessions are still the project's."""
         with self._records.reading() as db:
             known = {root for (root,) in db.execute("SELECT root FROM checkouts")}
-        current = {storable(str(root)) for root in self._workspace.worktrees()}
+        common = self._workspace.common_dir
+        linked = common is not None and (common / "worktrees").exists()
+        roots = self._workspace.worktrees() if linked else [self._workspace.root]
+        current = {storable(str(root)) for root in roots}
         if (new := current - known) and self._records.can_write():
             with self._records.writing() as db:
                 db.executemany("INSERT OR IGNORE INTO checkouts VALUES (?)", [(root,) for root in new])

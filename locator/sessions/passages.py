@@ -12,6 +12,7 @@ from locator.store.records import meta, set_meta
 
 PASSAGE_SIZE = 560
 """In characters: about what the embedder reads."""
+SAID = ("text", "thinking")
 _TOOL_PASSAGES = 3
 _VERSION = f"1 {words.VERSION}"
 _BREAKS = (re.compile(r"\n\s*\n"), re.compile(r"\n"), re.compile(r"[.!?]\s|[。！？]"), re.compile(r"\s"))
@@ -35,7 +36,7 @@ def cut(text: str) -> Iterator[tuple[int, int]]:
 
 
 def index_block(db: sqlite3.Connection, turn: int, number: int, block: Block) -> None:
-    said = block.kind in ("text", "thinking")
+    said = block.kind in SAID
     if block.kind == "call" and is_own_call(block):
         return
     for count, (start, end) in enumerate(cut(block.text)):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from locator.errors import LocatorError
+from locator.errors import LocatorError, ModelUnavailable
 from locator.search import words
 from locator.search.corpus import Corpus
-from locator.search.fusion import Candidate, fuse, term_weights
+from locator.search.fusion import Candidate, Pool, fuse, telling_terms, term_weights
 from locator.search.meaning import Meaning
 from locator.search.questions import question_terms
 from locator.sessions.results import Recalled, RecallHit
@@ -14,10 +14,16 @@ from locator.sessions.sources import Filters, RecallSource, Request
 from locator.sessions.times import named_period
 
 MOST_RESULTS = 1_000
-KEYWORD_CANDIDATES = 160
-VECTOR_CANDIDATES = 80
+KEYWORD_CANDIDATES = 80
+VECTOR_CANDIDATES = 40
+RERANKED = 20
+RERANK_WEIGHT = 0.05
+"""For each logit by which the cross-encoder prefers a text to the one that it likes least."""
 _FILTERED_FACTOR = 25
 """Vectors know nothing of filters, so more of them are fetched when most may be dropped."""
+
+Reranker = Callable[[str, Sequence[str]], list[float]]
+_Ranked = list[tuple[Candidate[RecallHit], float]]
 
 
 def recall(
@@ -26,39 +32,65 @@ def recall(
     count: int,
     filters: Filters,
     meaning_of: Callable[[Corpus, str], tuple[Meaning | None, str]],
+    reranker: Reranker | None = None,
 ) -> Recalled:
     query = words.checked_query(query)
     if not 1 <= count <= MOST_RESULTS:
         raise LocatorError(f"k must be from 1 to {MOST_RESULTS:,}, not {count}.")
-    known = list(dict.fromkeys(kind for source in sources for kind in source.kinds))
-    if unknown := [kind for kind in filters.kinds if kind not in known]:
-        raise LocatorError(f"There is no kind {unknown[0]!r}. The kinds are {', '.join(known)}.")
-    sources = [s for s in sources if not filters.kinds or set(s.kinds) & set(filters.kinds)]
+    sources = _of_kinds(sources, filters.kinds)
     terms = question_terms(query)
     counts = [source.counts(terms) for source in sources]
-    candidates: list[Candidate[RecallHit]] = []
-    origins: dict[int, int] = {}
-    notes = []
-    for number, (source, held) in enumerate(zip(sources, counts, strict=True)):
+    period, undated = named_period(query)
+    weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(undated)))
+    request = Request(query, telling_terms(weights, counts), [], max(KEYWORD_CANDIDATES, 4 * count), filters)
+    pools, notes = [], []
+    for source, held in zip(sources, counts, strict=True):
         meaning, note = meaning_of(source.corpus, query) if source.corpus and held.texts else (None, "")
+        pools.append(Pool(_candidates(source, request, meaning, count), held.texts))
         notes.append(note)
-        near = max(VECTOR_CANDIDATES, 2 * count) * (1 if filters == Filters() else _FILTERED_FACTOR)
-        keys = list(meaning.nearest(near)) if meaning else []
-        found = list(
-            source.candidates(Request(query, terms, keys, max(KEYWORD_CANDIDATES, 4 * count), filters))
-        )
-        similar = meaning.similarities({c.key for c in found if c.key is not None}) if meaning else {}
-        for candidate in found:
-            origins[id(candidate)] = number
-            if candidate.key in similar:
-                candidate.similarity = similar[candidate.key]
-        candidates += found
-    period, rest = named_period(query)
-    weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(rest)))
-    ranked = fuse(candidates, weights, count, period=period)
-    hits = [replace(candidate.item, score=round(score, 4)) for candidate, score in ranked]
-    for number, source in enumerate(sources):
-        if places := [place for place, (one, _) in enumerate(ranked) if origins[id(one)] == number]:
+    ranked = fuse(pools, weights, max(count, RERANKED) if reranker else count, period=period)
+    if reranker and len(ranked) > 1:
+        try:
+            ranked = _reranked(ranked, reranker(query, [one.text for one, _ in ranked[:RERANKED]]))
+        except ModelUnavailable as error:
+            notes.append(f"Not reranked. {error}")
+    return Recalled(_hits(ranked[:count], sources, pools), list(dict.fromkeys(filter(None, notes))))
+
+
+def _of_kinds(sources: Sequence[RecallSource], kinds: Sequence[str]) -> list[RecallSource]:
+    known = list(dict.fromkeys(kind for source in sources for kind in source.kinds))
+    if unknown := [kind for kind in kinds if kind not in known]:
+        raise LocatorError(f"There is no kind {unknown[0]!r}. The kinds are {', '.join(known)}.")
+    return [source for source in sources if not kinds or set(source.kinds) & set(kinds)]
+
+
+def _candidates(
+    source: RecallSource, request: Request, meaning: Meaning | None, count: int
+) -> list[Candidate[RecallHit]]:
+    if meaning is None:
+        return list(source.candidates(request))
+    wanted = max(VECTOR_CANDIDATES, 2 * count) * (1 if request.filters == Filters() else _FILTERED_FACTOR)
+    found = list(source.candidates(replace(request, keys=list(meaning.nearest(wanted)))))
+    similar = meaning.similarities({one.key for one in found if one.key is not None})
+    for one in found:
+        if one.key in similar:
+            one.similarity = similar[one.key]
+    return found
+
+
+def _reranked(ranked: _Ranked, logits: list[float]) -> _Ranked:
+    gains = [RERANK_WEIGHT * (logit - min(logits)) for logit in logits]
+    head = [(one, score + gain) for (one, score), gain in zip(ranked, gains, strict=False)]
+    return sorted(head, key=lambda pair: -pair[1]) + ranked[len(head) :]
+
+
+def _hits(
+    ranked: _Ranked, sources: Sequence[RecallSource], pools: Sequence[Pool[RecallHit]]
+) -> list[RecallHit]:
+    hits = [replace(one.item, score=round(score, 4)) for one, score in ranked]
+    for source, pool in zip(sources, pools, strict=True):
+        own = set(map(id, pool.candidates))
+        if places := [place for place, (one, _) in enumerate(ranked) if id(one) in own]:
             for place, hit in zip(places, source.complete([hits[place] for place in places]), strict=True):
                 hits[place] = hit
-    return Recalled(hits, list(dict.fromkeys(filter(None, notes))))
+    return hits

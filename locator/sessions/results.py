@@ -36,7 +36,9 @@ class RecallHit:
     stale: bool = False
     clipped: bool = False
     before: Neighbour | None = None
+    """The prompt that led to a turn, or what a prompt replies to."""
     after: Neighbour | None = None
+    """How the agent ended that exchange, or else the next prompt."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class SessionSummary:
     owner: str = ""
     forked_from: str = ""
     short_id: str = ""
-    """A prefix of `id` that no other session has."""
+    """Enough to name it in `session`, `get` and `forget`."""
 
 
 @dataclass(frozen=True)

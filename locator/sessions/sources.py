@@ -27,7 +27,7 @@ class Filters:
 class Request:
     query: str
     terms: list[str]
-    """Wanted: the `limit` best keyword matches for any of these..."""
+    """Wanted: the `limit` best keyword matches for any of these, which come weightiest first..."""
     keys: list[int]
     """...and the texts with these vector keys, which are the nearest in the source's corpus."""
     limit: int
@@ -69,7 +69,7 @@ def checked_prefix(id: str) -> str:
 
 
 def only_match(prefix: str, matches: Sequence[Match], what: str = "turn, session or memory") -> Match:
-    found = [match for match in matches if match.id == prefix]
+    found = [match for match in matches if prefix in (match.id, match.id.partition(":")[2])]
     if not found and len(prefix) < SHORTEST_PREFIX:
         raise LocatorError(f"{prefix!r} is too short for an id. Give {SHORTEST_PREFIX} characters or more.")
     if len(found := found or list(matches)) == 1:

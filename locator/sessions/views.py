@@ -52,9 +52,9 @@ def summary(db: sqlite3.Connection, number: int) -> SessionSummary:
         FROM sessions s WHERE n = ?""",
         (number,),
     ).fetchone()
-    return SessionSummary(
-        id, agent, title, iso(started), iso(ended), turns, branch, owner, parent, short_id(db, id)
-    )
+    twin = db.execute("SELECT 1 FROM sessions WHERE id = ? AND agent != ? AND turns", (id, agent)).fetchone()
+    short = session_key(agent, id) if twin else short_id(db, id)
+    return SessionSummary(id, agent, title, iso(started), iso(ended), turns, branch, owner, parent, short)
 
 
 def short_id(db: sqlite3.Connection, session: str) -> str:

@@ -15,3 +15,8 @@ class SessionsSettings:
         repository=True,
         choices=("claude", "codex", "opencode", "pi", "gemini", "hermes", "cursor"),
     )
+    reranker: str = setting(
+        "",
+        "A cross-encoder that reranks `recall`, by name or folder, such as "
+        "cross-encoder/ms-marco-MiniLM-L6-v2. It needs the extra `models`. Empty: none.",
+    )

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -77,6 +78,7 @@ class Records:
         self.file = folder / FILE_NAME
         self._parts = (_BASE, *parts)
         self._checkout = checkout
+        self._thread = threading.local()
 
     @cached_property
     def replica(self) -> str:
@@ -106,9 +108,10 @@ class Records:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view. Works where nothing can be written, and where there is no store yet."""
+        kept = getattr(self._thread, "kept", None)
         with (
             self._explained(),
-            closing(self._open() if self.can_write() else self._open_read_only()) as db,
+            nullcontext(kept) if kept and not kept.in_transaction else closing(self._open_any()) as db,
             transaction(db, write=False),
         ):
             yield db
@@ -122,9 +125,14 @@ class Records:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """For a run of many transactions: SQLite folds in its log each time the last connection closes."""
-        with self._explained(), closing(self._open()) if self.can_write() else nullcontext():
-            yield
+        """For a run of transactions. Reads share a connection, and the log is not folded in after each."""
+        outer = getattr(self._thread, "kept", None)
+        with self._explained(), nullcontext(outer) if outer else closing(self._open_any()) as db:
+            self._thread.kept = db
+            try:
+                yield
+            finally:
+                self._thread.kept = outer
 
     def backup(self, reason: str) -> Path:
         """Copies the store into `backups/`, which keeps the newest few."""
@@ -164,9 +172,11 @@ class Records:
                 f"{self.folder / 'backups'} in its place, or move it aside and run `locator index`."
             ) from None
 
+    def _open_any(self) -> sqlite3.Connection:
+        return self._open() if self.can_write() else self._open_read_only()
+
     def _open(self) -> sqlite3.Connection:
         if not self.file.exists():
-            # Made first, since SQLite gives the log the same permissions.
             self._create()
         db = sqlite3.connect(self.file, timeout=BUSY_SECONDS, isolation_level=None)
         try:
@@ -180,6 +190,7 @@ class Records:
         return db
 
     def _create(self) -> None:
+        """Owner-only from the start, since SQLite gives the log the same permissions."""
         with locked(self.folder / "upkeep.lock"):
             if not self.file.exists():
                 draft = self.file.with_suffix(".new")

@@ -58,7 +58,8 @@ from locator.store.records import *
 def die(db):
     db.execute("DELETE FROM notes")
     os._exit(9)
-with Records(pathlib.Path({str(folder)!r}), Part("notes", (Migration("table", ""), Migration("tags", die)))).reading():
+part = Part("notes", (Migration("table", ""), Migration("tags", die)))
+with Records(pathlib.Path({str(folder)!r}), part).reading():
     pass"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert notes(Records(folder, NEW)) == [("kept", "a;b")]
