@@ -73,7 +73,13 @@ def _claude(agent: Agent, folder: Path) -> _Call:
 def _codex(agent: Agent, folder: Path) -> _Call:
     args = ["exec", "--sandbox=read-only", "--skip-git-repo-check", "--ephemeral", "--ignore-rules"]
     # Its sandbox does not hold MCP servers, which also come with plugins and apps.
-    args += ["--disable=plugins", "--disable=apps", "--disable=shell_tool"]
+    args += [
+        "--disable=plugins",
+        "--disable=apps",
+        "--disable=shell_tool",
+        "--disable=multi_agent",
+        "--config=agents.enabled=false",
+    ]
     with suppress(Uneditable):
         for name in read_config(agent.home / "config.toml").get(["mcp_servers"]) or ():
             args.append(f"--config=mcp_servers.{name}.enabled=false")

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 
-from locator.agents.events import COMPACT, END, TURN, Event, in_known_project
+from locator.agents.events import COMPACT, END, TOOL, TURN, Event, in_known_project
 
 _INPUT_SECONDS = 1.0
 
@@ -45,7 +45,26 @@ def _respond() -> str:
         return ""
     if event.kind in (TURN, COMPACT, END):
         hand_off(event.folder, "end" if event.kind == END else "turn")
-    return ""
+    if event.kind in (TURN, END) or not event.session:
+        return ""
+    context = _context_for(event)
+    return event.reply(context) if context else ""
+
+
+def _context_for(event: Event) -> str:
+    from locator.agents.touched import touched
+
+    touches = touched(event) if event.kind == TOOL else []
+    if event.kind == TOOL and not touches:
+        return ""
+    from pathlib import Path
+
+    from locator import settings
+    from locator.agents.briefing import briefing
+    from locator.workspace import Workspace
+
+    _give_up_after(settings.load(None).agents.hook_timeout)
+    return briefing(Workspace.find(Path(event.folder)), event, touches)
 
 
 def _give_up_after(seconds: float) -> threading.Timer:

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from locator.agents.briefing import forget_old_conversations
 from locator.store.files import locked
 from locator.workspace import Workspace
 
@@ -51,6 +52,9 @@ def _run(root: Path, jobs: set[str]) -> None:
         project._start_background()
     if jobs - {"index"}:
         project.update_sessions()
+    if "end" in jobs:
+        forget_old_conversations(project.workspace)
+        project.tidy()
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
 """The tools. Their docstrings and argument descriptions are what the model reads, and cost it tokens."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from locator.errors import LocatorError
 from locator.mcp.callers import Caller
 from locator.mcp.first_index import FirstIndex
 from locator.mcp.pages import page_of
+from locator.memory.actor import Actor
+from locator.memory.kinds import KINDS
 
 if TYPE_CHECKING:
     from locator import Project
@@ -19,8 +22,9 @@ READING = {
     "recall": "Search conversations and memory",
     "get": "Open a turn or memory",
     "status": "Show what is indexed",
+    "context": "Get what a session should know",
 }
-WRITING: dict[str, str] = {}
+WRITING = {"remember": "Save a memory", "memory": "List memories or finish a task"}
 
 _HITS = 5
 Count = Annotated[int, Field(ge=1, le=100, description="How many results.")]
@@ -116,6 +120,80 @@ class Tools:
         reports = self._project().status()
         lines = [f"{name}: " + "\n  ".join(report.describe()) for name, report in reports.items()]
         return self._page("\n".join(lines), [], page, quoted=False)
+
+    def context(
+        self,
+        query: Annotated[str, _about("The task at hand. Empty: the project as a whole.")] = "",
+        budget: Annotated[int, Field(ge=50, le=50_000, description="In tokens.")] = 1000,
+        page: Page = 1,
+    ) -> str:
+        """What you should know here: pinned memories, decisions, lessons, open tasks and recent sessions. Use
+        it when you take up a task, unless locator gave you that at the start."""
+        answer = self._project().context(query, budget=budget)
+        return self._page(answer.text, answer.notes, page)
+
+    def remember(
+        self,
+        kind: Annotated[str, Field(json_schema_extra={"enum": list(KINDS)})],
+        text: Annotated[str, _about("One statement that is clear without this conversation.")],
+        call: Context[Any, Any],
+        why: Annotated[str, _about("The reason, and what was ruled out.")] = "",
+        at: Annotated[Sequence[str], _about("The code that it is about: symbols or PATH:LINE-LINE.")] = (),
+        key: Annotated[str, _about("A name. A later memory with this key replaces it.")] = "",
+        tags: Sequence[str] = (),
+        triggers: Annotated[Sequence[str], _about("Words that should bring it up.")] = (),
+        pin: Annotated[bool, _about("Give it to every session. Rarely right.")] = False,
+    ) -> str:
+        """Save what a later session will need and cannot read from the code: a decision and its reason, a
+        correction from the user (a lesson), a fact, or a task left open. Tasks, notes and commands are saved
+        at once; the rest wait until the user accepts them."""
+        from locator.render.memory import render_saved
+
+        saved = self._project().remember(
+            kind,
+            text,
+            why=why,
+            at=at,
+            key=key,
+            tags=tags,
+            triggers=triggers,
+            pin=pin,
+            actor=self._writer(call),
+        )
+        return self._page(render_saved(saved), saved.notes, 1, quoted=False)
+
+    def memory(
+        self,
+        call: Context[Any, Any],
+        action: Literal["list", "show", "done"] = "list",
+        id: Annotated[str, _about("For show and done.")] = "",
+        kind: Annotated[str, _about('List only this kind, such as "task".')] = "",
+        tag: str = "",
+        status: Literal["accepted", "proposed", "done", "retired"] = "accepted",
+        stale: Annotated[bool, _about("List only what may no longer hold.")] = False,
+        page: Page = 1,
+    ) -> str:
+        """List memories, show one with its versions and related code, or mark a task as done. For any other
+        kind, done proposes to retire it. Only the user accepts proposals."""
+        from locator.render.memory import render_memories, render_memory, render_saved
+
+        project = self._project()
+        if bool(id) == (action == "list"):
+            raise LocatorError("`id` goes with the actions show and done, and both need one.")
+        if action == "done":
+            saved = project.finish_memory(id, actor=self._writer(call))
+            return self._page(render_saved(saved), saved.notes, 1, quoted=False)
+        if action == "show":
+            view = project.memory(id)
+            return self._page(render_memory(view), view.notes, page)
+        found = project.memories(kinds=_listed(kind), tags=_listed(tag), status=status, stale=stale)
+        return self._page(render_memories(found.memories), found.notes, page)
+
+    def _writer(self, call: Context[Any, Any]) -> Actor:
+        caller = self._caller(call)
+        if not caller.may_write:
+            raise LocatorError("This connection may only read. Tell the user what you would have saved.")
+        return caller.actor
 
     def _indexing(self) -> str:
         project = self._project()

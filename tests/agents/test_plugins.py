@@ -19,7 +19,7 @@ NATIVE = {
     "codex": ["plugin marketplace add {}", "plugin add locator@locator"],
     "opencode": ["plugin {}/plugins/opencode --global"],
     "pi": ["install {}/plugins/pi"],
-    "gemini": ["extensions install {}/plugins/gemini --consent"],
+    "gemini": ["extensions link {}/plugins/gemini --consent"],
 }
 
 

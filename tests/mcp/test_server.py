@@ -14,8 +14,8 @@ from tests.support import shop
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR
 
-TOOLS = ["locate", "why", "recall", "get", "status"]
-WRITING = []
+TOOLS = ["locate", "why", "recall", "get", "status", "context", "remember", "memory"]
+WRITING = ["remember", "memory"]
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

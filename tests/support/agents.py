@@ -31,6 +31,9 @@ _ENVIRONMENT = {
         "ANTHROPIC_API_KEY": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "ENABLE_TOOL_SEARCH": "false",
+        # A script calls a tool at once, so on a busy machine the agent has to wait for its servers.
+        "MCP_CONNECTION_NONBLOCKING": "false",
+        "MCP_CONNECT_TIMEOUT_MS": "60000",
     },
     "codex": {"MOCK_API_KEY": "dummy"},
     "opencode": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"},
@@ -57,7 +60,8 @@ _PI_PROVIDER = {
 _SETTINGS = {
     "claude": {},
     "codex": {
-        ".codex/config.toml": f'model_provider = "mock"\n\n[model_providers.mock]\nname = "mock"\n'
+        ".codex/config.toml": f'model_provider = "mock"\nmcp_optional_startup_grace_ms = 60000\n\n'
+        f'[model_providers.mock]\nname = "mock"\n'
         f'base_url = "{_URL}/v1"\nenv_key = "MOCK_API_KEY"\nwire_api = "responses"\n'
     },
     "opencode": {
@@ -79,7 +83,7 @@ _SETTINGS = {
     },
     "hermes": {
         ".hermes/config.yaml": f"model:\n  provider: custom\n  default: mock-1\n  base_url: {_URL}/v1\n"
-        "  api_key: dummy\n  context_length: 200000\n"
+        "  api_key: dummy\n  context_length: 200000\nmcp_discovery_timeout: 60\n"
     },
 }
 _HEADLESS = {
@@ -174,10 +178,10 @@ class Rig:
         script = {"repo": str(self._root), "scripts": {trigger: steps}}
         (self._folder / "script.json").write_text(json.dumps(script))
 
-    def converse(self, name, prompt, steps=(), last="All done."):
+    def converse(self, name, prompt, steps=(), *, last="All done.", trigger=None, options=()):
         """A new session, in which the model plays `steps`. Returns all that the model was sent."""
-        self.script(prompt, [*steps, say(last)])
-        run = self.command(name, *_HEADLESS[name], prompt)
+        self.script(trigger or prompt, [*steps, say(last)])
+        run = self.command(name, *options, *_HEADLESS[name], prompt)
         assert last in run.stdout, run.stdout + run.stderr
         return self.heard()
 
