@@ -59,6 +59,7 @@ def _characters(data: bytes) -> str | None:
 def _unmarked_utf16(data: bytes) -> str | None:
     for encoding in _LEGACY[-2:]:
         start = data[:200].decode(encoding, "replace")
-        if start.isascii() and "".join(start.split()).isprintable():
+        mostly_ascii = len(start.encode("ascii", "ignore")) > len(start) * 0.7
+        if mostly_ascii and "".join(start.split()).isprintable():
             return data.decode(encoding, "replace")
     return None

@@ -73,9 +73,7 @@ class Candidate:
     terms: str
     words: float
     body_key: int
-    summary_key: int | None
     meaning: float | None = None
-    summary_meaning: float | None = None
     named: list[Named] = field(default_factory=list)
     reason: float = 0
 
@@ -113,13 +111,13 @@ def gather(
         scores.update(own)
     chosen.update(nlargest(search.scaled(_CHUNKS_BY_WORDS), scores, key=scores.__getitem__))
     found = []
-    for chunk, *about, body_key, summary_key in db.execute(
-        f"""SELECT id, start_line, end_line, symbol, kind, breadcrumb, name_line, test, body_key, summary_key
+    for chunk, *about, body_key in db.execute(
+        f"""SELECT id, start_line, end_line, symbol, kind, breadcrumb, name_line, test, body_key
         FROM chunks WHERE id {_IN}""",
         (json.dumps(list(chosen)),),
     ):
         file_id, number = divmod(chunk, 1 << CHUNK_BITS)
-        evidence = (lines[file_id][number], scores.get(chunk, 0), body_key, summary_key)
+        evidence = (lines[file_id][number], scores.get(chunk, 0), body_key)
         found.append(Candidate(files[file_id], *about, *evidence))  # type: ignore[arg-type,call-arg]
         found[-1].named, found[-1].reason = named.get(chunk, []), explained.get(chunk, 0)
     if meaning:
@@ -173,9 +171,9 @@ class _Search:
         among = None if self._allowed is None else self._allowed_keys(self._allowed)
         keys = json.dumps(list(meaning.nearest(self.scaled(_NEAREST), among)))
         rows = self._db.execute(
-            f"""SELECT id FROM chunks WHERE body_key {_IN} UNION SELECT id FROM chunks WHERE summary_key {_IN}
+            f"""SELECT id FROM chunks WHERE body_key {_IN}
             UNION SELECT id << {CHUNK_BITS} FROM files WHERE summary_key {_IN}""",
-            (keys, keys, keys),
+            (keys, keys),
         )
         return [chunk for (chunk,) in rows if self._admits(chunk >> CHUNK_BITS)]
 
@@ -254,9 +252,7 @@ def _score_chunks(
 
 
 def _add_meaning(found: list[Candidate], meaning: Meaning) -> None:
-    keys = {key for one in found for key in (one.body_key, one.summary_key, one.file.key) if key is not None}
-    similarity = meaning.similarities(keys)
+    similarity = meaning.similarities({key for one in found for key in (one.body_key, one.file.key)})
     for one in found:
         one.meaning = similarity.get(one.body_key)
-        one.summary_meaning = similarity.get(one.summary_key) if one.summary_key is not None else None
         one.file.meaning = similarity.get(one.file.key)

@@ -76,19 +76,17 @@ def verify(db: sqlite3.Connection) -> None:
 
 
 def vector_keys(db: sqlite3.Connection) -> list[int]:
-    """The project's own code before tests, examples and data; short summaries before bodies."""
+    """What is most likely to be asked for first: the project's own code, then tests, examples and data."""
     files = db.execute("SELECT id, path, language, summary_key FROM files WHERE chunk_count").fetchall()
-    main: tuple[list[int], list[int]] = ([], [])
-    side: tuple[list[int], list[int]] = ([], [])
-    for file_id, path, language, file_key in files:
-        summaries, bodies = side if is_sideline(path, language) else main
-        summaries.append(file_key)
-        query = "SELECT summary_key, body_key FROM chunks WHERE id BETWEEN ? AND ?"
-        for summary_key, body_key in db.execute(query, chunk_ids(file_id)):
-            bodies.append(body_key)
-            if summary_key is not None:
-                summaries.append(summary_key)
-    return [*main[0], *main[1], *side[0], *side[1]]
+    main: list[int] = []
+    side: list[int] = []
+    for file_id, path, language, summary_key in files:
+        keys = side if is_sideline(path, language) else main
+        keys.append(summary_key)
+        query = "SELECT body_key, test FROM chunks WHERE id BETWEEN ? AND ?"
+        for body_key, test in db.execute(query, chunk_ids(file_id)):
+            (side if test else keys).append(body_key)
+    return main + side
 
 
 def vector_texts(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, str]:
@@ -99,13 +97,12 @@ def vector_texts(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, str]:
     texts = {}
     for key in keys:
         body = "SELECT id, breadcrumb, start_line, end_line FROM chunks WHERE body_key = ?"
-        summary = """SELECT summary FROM chunks WHERE summary_key = :key
-            UNION ALL SELECT summary FROM files JOIN texts USING (id) WHERE summary_key = :key"""
+        summary = "SELECT summary FROM files JOIN texts USING (id) WHERE summary_key = ?"
         if row := db.execute(body, (key,)).fetchone():
             chunk_id, breadcrumb, start, end = row
             code = "\n".join(lines(chunk_id >> CHUNK_BITS)[start - 1 : end])
             texts[key] = passages.body_text(breadcrumb, code)
-        elif row := db.execute(summary, {"key": key}).fetchone():
+        elif row := db.execute(summary, (key,)).fetchone():
             texts[key] = row[0]
     return texts
 

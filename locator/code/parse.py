@@ -13,7 +13,6 @@ from locator.code import passages, source
 from locator.code.chunking import outline
 from locator.code.rows import Job, Parsed
 from locator.code.schema import MAX_CHUNKS, name_key, term_line
-from locator.search.corpus import text_key
 from locator.search.words import terms
 
 
@@ -44,11 +43,9 @@ def _fill(parsed: Parsed, text: str) -> None:
     for number, chunk in enumerate(found.chunks):
         code = "\n".join(lines[chunk.start_line - 1 : chunk.end_line])
         words.append(term_line(terms(f"{chunk.breadcrumb} {code}")))
-        summary = passages.summary_text(chunk.symbol, chunk.doc) if chunk.defines else ""
         place = (number, chunk.start_line, chunk.end_line, chunk.symbol, chunk.kind, chunk.breadcrumb)
-        keys = (passages.body_key(chunk.breadcrumb, code), text_key(summary) if summary else None)
         name_line = name_lines.get((number, chunk.symbol), chunk.start_line) if chunk.defines else 0
-        parsed.chunks.append((*place, name_line, chunk.test, summary, *keys))
+        parsed.chunks.append((*place, name_line, chunk.test, passages.body_key(chunk.breadcrumb, code)))
     parsed.words = "\n".join(words)
     if not found.chunks:
         return

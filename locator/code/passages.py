@@ -8,7 +8,6 @@ from locator.search.words import plain_words
 VERSION = 1
 """Raise it when a text below changes: keys are hashes of what the texts are made from."""
 _BODY_CHARACTERS = 2000
-_DOC_CHARACTERS = 250
 
 
 def body_key(breadcrumb: str, code: str) -> int:
@@ -18,11 +17,6 @@ def body_key(breadcrumb: str, code: str) -> int:
 def body_text(breadcrumb: str, code: str) -> str:
     """Identifiers become words, which is what the model was trained on."""
     return f"{_words(breadcrumb)}: {_words(code[:_BODY_CHARACTERS])}"
-
-
-def summary_text(symbol: str, doc: str) -> str:
-    """What a symbol says of itself, undiluted by its body."""
-    return f"{_words(symbol)}. {doc[:_DOC_CHARACTERS]}"
 
 
 def file_text(path: str, names: list[str]) -> str:

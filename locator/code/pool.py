@@ -5,7 +5,6 @@ LanceDB is loaded, or run the main module of whoever called our API again. A gra
 hangs takes only its child with it, and only the file that caused it is skipped.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from contextlib import suppress
 
 from locator.code.rows import Job, Parsed
 from locator.errors import LocatorError
+from locator.store.cores import usable_cores
 
 # With fewer files each, starting another child costs more than it saves.
 _FILES_A_CHILD = 24
@@ -26,10 +26,6 @@ _BATCH = 8
 _BATCHES_AHEAD = 8
 PATIENCE_SECONDS = 20
 """For one file. The largest that are allowed take a few seconds."""
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parse_all(jobs: Sequence[Job]) -> Generator[Parsed, None, None]:

@@ -12,8 +12,8 @@ from locator.code.signals import Evidence, measure
 _GOOD_COVERAGE = 0.45
 _GOOD_CLOSENESS = 0.33
 # A chunk with none of the query's words is noise below this similarity.
-_LEAST_CLOSENESS = 0.25
-_WORD_SIGNALS = ("coverage", "file_name", "definition", "history")
+_LEAST_CLOSENESS = 0.2
+_WORD_SIGNALS = ("coverage", "definition", "history")
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ CREATE VIRTUAL TABLE file_search USING fts5(
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, symbol TEXT NOT NULL,
     kind TEXT NOT NULL, breadcrumb TEXT NOT NULL, name_line INTEGER NOT NULL, test INTEGER NOT NULL,
-    summary TEXT NOT NULL, body_key INTEGER NOT NULL, summary_key INTEGER
+    body_key INTEGER NOT NULL
 );
 CREATE TABLE symbols (
     chunk INTEGER NOT NULL, key TEXT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
@@ -37,7 +37,6 @@ CREATE TABLE symbols (
 CREATE TABLE terms (term TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX files_by_summary ON files (summary_key);
 CREATE INDEX chunks_by_body ON chunks (body_key);
-CREATE INDEX chunks_by_summary ON chunks (summary_key) WHERE summary_key IS NOT NULL;
 CREATE INDEX symbols_by_key ON symbols (key);
 CREATE INDEX symbols_by_chunk ON symbols (chunk)
 """

@@ -6,7 +6,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from statistics import fmean
 
 from locator.code.candidates import Candidate, FileMatch, Named
 from locator.code.query import Query
@@ -16,6 +15,7 @@ from locator.search.words import STOP_WORDS, plain_words, stem
 
 _MIN_PREFIX = 3
 _TOP_CHUNKS = 3
+_TYPES = ("class", "type", "module")
 # These say nothing of their own, so the folder's name stands in.
 _NAMELESS_FILES = frozenset({"__init__", "index", "mod", "init"})
 _OTHER_CASE = 0.6
@@ -44,7 +44,7 @@ def measure(query: Query, candidates: list[Candidate]) -> Evidence:
         by_file[one.file].append(rows[-1])
     _relative(rows, "words", "definition_size")
     files = {file: _file_signals(query, file, own, unknown) for file, own in by_file.items()}
-    _relative(list(files.values()), "file_words", "file_names")
+    _relative(list(files.values()), "file_words")
     for one, row in zip(candidates, rows, strict=True):
         row |= files[one.file]
         if one.test and "test" not in query.asks_for:
@@ -69,12 +69,12 @@ def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[
     row = {
         "words": one.words,
         "coverage": sum(w for term, w in idf.items() if term in present or f" {term} " in one.file.place),
-        "symbol_name": sum(word in idf for word in own_name) / max(len(own_name), 1),
-        "symbol_words": sum(idf.get(word, 0) for word in set(own_name)),
+        "type_name": sum(word in idf for word in own_name) / max(len(own_name), 1) * (one.kind in _TYPES),
+        "symbol_words": sum(idf.get(word, 0) for word in set(_stems(one.breadcrumb))),
         "phrase": sum(a in present and f" {a}  {b} " in one.terms for a, b in pairs) / max(len(pairs), 1),
         "chunk_size": math.log1p(min(len(one.terms), 2000) / 100),
         "function": float(one.kind in ("function", "method")),
-        "outside_symbol": float(one.kind == "code"),
+        "defines": float(one.name_line > 0),
         "history": one.reason,
     }
     if one.named:
@@ -83,7 +83,6 @@ def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[
         row["mentioned"] = float(any(named.name in query.mentions for named in one.named))
     if unknown is not None:
         row["meaning"] = unknown if one.meaning is None else one.meaning
-        row["summary_meaning"] = row["meaning"] if one.summary_meaning is None else one.summary_meaning
     return row
 
 
@@ -93,29 +92,34 @@ def _file_signals(
     folder, name = posixpath.split(posixpath.splitext(file.path)[0])
     if name in _NAMELESS_FILES and folder:
         folder, name = posixpath.split(folder)
-    name_share, query_share = _overlap(name, file.idf)
-    counts = [(weight, file.names.count(f" {term} ")) for term, weight in file.idf.items()]
+    name_share, matched = _overlap(name, file.idf)
+    # A query usually names its subject first.
+    first = min((place for place, term in enumerate(file.idf) if term in matched), default=0)
     row = {
         "file_words": file.words,
         "file_coverage": file.coverage,
-        "file_names": sum(weight * count / (count + 1) for weight, count in counts),
+        "file_symbols": sum(w for term, w in file.idf.items() if f" {term} " in file.names + file.place),
         "file_best_words": max(chunk["words"] for chunk in chunks),
-        "file_name": name_share,
-        "file_name_words": query_share,
+        "file_matches": math.log1p(sum(chunk["words"] for chunk in chunks)),
+        "file_name": name_share / (1 + first / 2),
+        "file_name_whole": float(name_share == 1),
+        "file_name_words": sum(file.idf[term] for term in matched),
         "file_name_exact": float(name_key(name) in map(name_key, (query.name, *query.mentions))),
-        "folder": _overlap(folder, file.idf)[1],
+        "folder": sum(file.idf[term] for term in _overlap(folder, file.idf)[1]),
+        "file_symbol_count": math.log1p(min(len(file.names), 10_000) / 200) / 2,
         "file_size": math.log1p(min(file.lines, 3000) / 50),
         **dict.fromkeys(roles(file.path, file.language) - query.asks_for, 1.0),
     }
     if unknown is not None:
         best = sorted((chunk["meaning"] for chunk in chunks), reverse=True)[:_TOP_CHUNKS]
         row["file_meaning"] = unknown if file.meaning is None else file.meaning
-        row["file_best_meaning"] = fmean(best)
+        row["file_best_meaning"] = best[0]
+        row["file_top_meanings"] = sum(best) / len(best)
     return row
 
 
-def _overlap(name: str, idf: dict[str, float]) -> tuple[float, float]:
-    """The share of a name that the query covers, and the share of the query that the name covers."""
+def _overlap(name: str, idf: dict[str, float]) -> tuple[float, set[str]]:
+    """The share of a name that the query covers, and the terms that do."""
     words = _stems(name)
     covered, matched = 0.0, set()
     for word in words:
@@ -123,7 +127,7 @@ def _overlap(name: str, idf: dict[str, float]) -> tuple[float, float]:
         matched.update(hits)
         whole = any(term.startswith(word) for term in hits)
         covered += 1 if whole else min(1, sum(map(len, hits)) / len(word))
-    return covered / max(len(words), 1), sum(idf[term] for term in matched)
+    return covered / max(len(words), 1), matched
 
 
 def _meets(word: str, term: str) -> bool:

@@ -107,7 +107,7 @@ class _Writer:
         db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file_id, parsed.summary, parsed.text))
         first = chunk_ids(file_id)[0]
         db.executemany(
-            "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(first, *chunk) for chunk in parsed.chunks],
         )
         db.executemany(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,8 @@ from locator.project.reports import Check, Coverage, Report, StorageReport, Vect
 from locator.search.corpus import Corpus
 from locator.search.meaning import Meaning
 from locator.search.models import Model, chosen_model
-from locator.search.vectors import VectorStore
+from locator.search.vectors import Embed, VectorStore
+from locator.store.cores import usable_cores
 from locator.store.files import disk_use
 from locator.store.progress import Progress, no_progress
 from locator.workspace import POINTER, Workspace
@@ -23,7 +24,9 @@ from locator.workspace import POINTER, Workspace
 if TYPE_CHECKING:
     from locator.search.embedders import Vectors
 
-_BACKGROUND_BATCH = 64
+# Texts for each thread at a time. In the background few, so that the worker gives way soon.
+_FOREGROUND_BATCH = 128
+_BACKGROUND_BATCH = 32
 
 
 class _GiveWay(Exception):
@@ -42,18 +45,24 @@ class ProjectBase:
         return self.workspace.root
 
     def index(
-        self, *, vectors: bool = True, rebuild: bool = False, progress: Progress | None = None
+        self,
+        *,
+        vectors: bool = True,
+        rebuild: bool = False,
+        ray: str | None = None,
+        progress: Progress | None = None,
     ) -> dict[str, Report]:
         """Brings everything up to date, and waits for the vectors. Queries do not need it first.
 
-        Where embedding fails, the report "vectors" says why and is not `complete`.
+        `ray` is the address of a Ray cluster to embed on. Where embedding fails, the report "vectors" says
+        why and is not `complete`. `progress` is called with a stage's name, its steps done and its total.
         """
         if rebuild:
             self.remove_index()
         reports = self._update(progress or no_progress)
         if vectors:
             with self._worker().in_foreground():
-                added, _ = self._fill_vectors(progress or no_progress, background=False)
+                added = self._fill_vectors(self._embedding(ray), progress or no_progress, self._corpora())
             reports["vectors"] = self._vector_report(added)
         return reports
 
@@ -142,15 +151,24 @@ class ProjectBase:
                 raise _GiveWay
 
         with worker.in_background() as ours, suppress(_GiveWay):
-            if ours:
-                self._catch_up()
-                # Again, until a round finds nothing: files may have changed meanwhile.
-                while (result := self._fill_vectors(give_way, background=True))[0] and not result[1]:
-                    pass
+            if not ours:
+                return
+            self._catch_up()
+            # Again, until a round adds nothing: files may have changed meanwhile.
+            while corpora := [one for one in self._corpora() if not self._vector_store(one).is_complete()]:
+                added = self._fill_vectors(self._embedding(background=True), give_way, corpora)
+                if not added or worker.failure:
+                    break
 
-    def _fill_vectors(self, progress: Progress, *, background: bool) -> tuple[int, str]:
-        """How many vectors were stored, and why not all if it failed."""
-        model, cores = self._model(), os.cpu_count() or 1
+    def _embedding(
+        self, ray: str | None = None, *, background: bool = False
+    ) -> AbstractContextManager[tuple[Embed, int]]:
+        """A function that embeds, and how many texts to give it at a time."""
+        model, cores = self._model(), usable_cores()
+        if ray:
+            from locator.search.cluster import on_cluster
+
+            return on_cluster(ray, model)
         threads = self.workspace.settings.embedding.threads or (max(1, cores // 2) if background else cores)
 
         def embed(texts: Sequence[str]) -> Vectors:
@@ -158,20 +176,23 @@ class ProjectBase:
 
             return load_embedder(model, download=True).embed(texts, threads=threads)
 
+        return nullcontext((embed, threads * (_BACKGROUND_BATCH if background else _FOREGROUND_BATCH)))
+
+    def _fill_vectors(
+        self, embedding: AbstractContextManager[tuple[Embed, int]], progress: Progress, corpora: list[Corpus]
+    ) -> int:
+        """How many vectors were stored. A failure is recorded for `status` and later queries."""
         added, failure = 0, ""
         try:
-            for corpus in self._corpora():
-                store = VectorStore(corpus, model)
-                if not background:
-                    added += store.fill(embed, progress)
-                elif not store.is_complete():
-                    added += store.fill(embed, progress, batch=_BACKGROUND_BATCH)
+            with embedding as (embed, batch):
+                for corpus in corpora:
+                    added += self._vector_store(corpus).fill(embed, progress, batch=batch)
         except ModelUnavailable as error:
             failure = str(error)
         except (OSError, RuntimeError, MemoryError) as error:
             failure = f"Embedding failed: {error}. `locator index` goes on from where it stopped."
         self._worker().record(failure)
-        return added, failure
+        return added
 
     def _vector_report(self, added: int) -> VectorReport:
         stores = [self._vector_store(corpus) for corpus in self._corpora()]

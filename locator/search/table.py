@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -74,7 +75,9 @@ class VectorTable:
             self._compact()
 
     def _compact(self) -> None:
-        self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+        # It warns of other writers, whom the lock keeps out, and of readers, who fall back on the copy.
+        with warnings.catch_warnings(action="ignore"):
+            self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
     def _recover(self) -> None:
         """After a kill the copy may lag the table. A table that cannot be read is embedded again."""

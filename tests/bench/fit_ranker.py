@@ -25,17 +25,21 @@ from locator.search.golden import Golden, read_golden
 from locator.store.progress import no_progress
 
 # Each weight keeps the sign that its meaning asks for, so that no quirk of the queries is learnt.
-RISES = """meaning summary_meaning words coverage phrase symbol_name symbol_words definition definition_size
-    mentioned function chunk_size file_meaning file_best_meaning file_words file_coverage file_names
-    file_best_words file_name file_name_words file_name_exact folder file_size"""
-FALLS = "outside_symbol test example vendored header"
+RISES = """meaning words coverage phrase symbol_words type_name definition definition_size mentioned defines
+    function chunk_size file_meaning file_best_meaning file_top_meanings file_words file_coverage file_symbols
+    file_best_words file_matches file_name file_name_whole file_name_words file_name_exact folder file_size
+    file_symbol_count"""
+FALLS = "test header"
 SIGNS = dict.fromkeys(RISES.split(), 1) | dict.fromkeys(FALLS.split(), -1)
 # Set by hand. No query has such a target, so a fit would put these files out of reach altogether.
-FIXED = {"prose": -2.5, "data": -2.5, "legacy": -1.0, "vendored": -2.5, "example": -2.5, "history": 9.0}
-LOWEST = {"test": -5.0}
-SHRINK, SMOOTH = 0.0006, 0.002
+FIXED = {"prose": -2.0, "data": -2.5, "legacy": -1.0, "vendored": -2.5, "example": -2.5, "history": 9.0}
+# Nearly every target is a function, which says more about the queries than about what people seek.
+MOST = {"function": 1.5}
+SHARES = {"queries": 0.4}
+STEPS, FLOOR, NEVER = 100, 0.01, -1e4
+SHRINK, SMOOTH = 0.0004, 0.001
 SIMILARITY_SCALE = 10
-SAME_FILE = [(low, high) for low in (-0.25, -0.5, -1, -1.5) for high in (-1, -2, -3, -4, -6)]
+SAME_FILE = [(low, high) for low in (-0.25, -0.5, -1) for high in (-2, -3, -4)]
 
 
 @dataclass
@@ -73,56 +77,54 @@ def collect(corpus, folders, mode):
 
 
 def tensors(cases, names):
-    """Each case padded to one width: signals, the fixed part, and the file or chunk that each row counts for."""
+    """Cases padded to one width, and for each target that was found: its case, its file and its chunks."""
     width = max(len(case.candidates) for case in cases)
     signals = np.zeros((len(cases), width, len(names)), np.float32)
-    fixed = np.full((len(cases), width), -1e4, np.float32)
-    unit = np.full((len(cases), width), width - 1)
+    fixed = np.full((len(cases), width), NEVER, np.float32)
+    file_of = np.full((len(cases), width), width - 1)
     wanted = []
     for n, case in enumerate(cases):
-        by_file = all(target.end_line == float("inf") for target in case.targets)
         files = {}
         for m, (one, row) in enumerate(zip(case.candidates, case.evidence.signals, strict=True)):
             signals[n, m] = [row.get(name, 0) for name in names]
             fixed[n, m] = sum(weight * row.get(name, 0) for name, weight in FIXED.items())
-            unit[n, m] = files.setdefault(one.file, len(files)) if by_file else m
+            file_of[n, m] = files.setdefault(one.file, len(files))
         for target in case.targets:
             met = np.zeros(width, bool)
-            met[[unit[n, m] for m, one in enumerate(case.candidates) if target.is_met_by(as_hit(one))]] = True
+            met[: len(case.candidates)] = [target.is_met_by(as_hit(one)) for one in case.candidates]
             if met.any():
-                wanted.append((n, met, 1 / len(case.targets)))
-    owners, masks, shares = (torch.tensor(np.array(column)) for column in zip(*wanted, strict=True))
-    slides = torch.tensor([weights.slide(case.evidence.coverage) for case in cases])
-    return torch.tensor(signals), torch.tensor(fixed), torch.tensor(unit), slides, owners, masks, shares
+                share = SHARES.get(case.group, 1) / len(case.targets)
+                wanted.append((n, file_of[n, met.argmax()], met, share))
+    columns = (torch.tensor(np.array(column)) for column in zip(*wanted, strict=True))
+    return torch.tensor(signals), torch.tensor(fixed), torch.tensor(file_of), *columns
 
 
 def fit(cases, mode):
-    """A softmax over chunks where the target is a function, and over files (by their best chunk) otherwise."""
+    """A softmax over files, each scored by its best chunk, then one over the chunks of the right file."""
     names = [name for name in SIGNS if name not in FIXED and (mode == "hybrid" or "meaning" not in name)]
-    signals, fixed, unit, slides, owners, masks, shares = tensors(cases, names)
+    signals, fixed, file_of, owners, files, met, shares = tensors(cases, names)
+    slides = torch.tensor([weights.slide(case.evidence.coverage) for case in cases])[:, None]
     scale = torch.tensor([SIGNS[name] * (SIMILARITY_SCALE if "meaning" in name else 1.0) for name in names])
-    most = torch.tensor([abs(LOWEST.get(name, 100.0)) for name in names])
+    most = torch.tensor([MOST.get(name, 100.0) for name in names])
+    elsewhere = file_of[owners] != files[:, None]
     sizes = torch.full((2, len(names)), 0.3, requires_grad=True)
-    optimiser = torch.optim.Adam([sizes], lr=0.1)
-    for _ in range(200):
-        low, high = sizes * scale
-        sliding = low + (high - low) * slides[:, None]
-        scores = torch.einsum("cmn,cn->cm", signals, sliding) + fixed
-        best = torch.full_like(scores, -1e4).scatter_reduce(1, unit, scores, "amax").log_softmax(1)
-        likely = best[owners].masked_fill(~masks, -1e4).logsumexp(1)
+    # The order within a file does not depend on the weights' scale, so that softmax gets its own.
+    sharpness = torch.zeros(2, requires_grad=True)
+    optimiser = torch.optim.Adam([sizes, sharpness], lr=0.1, betas=(0.8, 0.99))
+    for _ in range(STEPS):
+        scores = torch.einsum("cmn,cn->cm", signals, torch.lerp(*(sizes * scale), slides)) + fixed
+        by_file = torch.full_like(scores, NEVER).scatter_reduce(1, file_of, scores, "amax").log_softmax(1)
+        within = (scores * torch.lerp(*sharpness, slides).exp())[owners].masked_fill(elsewhere, NEVER)
+        likely = by_file[owners, files] + within.log_softmax(1).masked_fill(~met, NEVER).logsumexp(1)
         # The floor keeps a hopeless query from dragging the weights.
-        loss = -(shares * torch.log(likely.exp() + 0.003)).sum() / len(cases)
+        loss = -(shares * torch.log(likely.exp() + FLOOR)).sum() / shares.sum()
         loss = loss + SHRINK * sizes.square().sum() + SMOOTH * (sizes[0] - sizes[1]).square().sum()
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        with torch.no_grad():
-            sizes.copy_(torch.minimum(sizes.clamp(min=0), most))
+        sizes.data.clamp_(torch.zeros_like(most), most)
     pairs = (sizes * scale).T.tolist()
-    table = {
-        name: (round(low, 2) + 0.0, round(high, 2) + 0.0)
-        for name, (low, high) in zip(names, pairs, strict=True)
-    }
+    table = {name: tuple(round(w, 2) + 0.0 for w in pair) for name, pair in zip(names, pairs, strict=True)}
     return table | {name: (weight, weight) for name, weight in FIXED.items()}
 
 

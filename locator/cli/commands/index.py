@@ -9,8 +9,9 @@ from locator.project.reports import VectorReport
 @click.option("--no-vectors", is_flag=True, help="Stop after the keyword indexes.")
 @click.option("--rebuild", is_flag=True, help="Start from nothing. Conversations and memories stay.")
 @click.option("--remove", is_flag=True, help="Delete the index and stop. Conversations and memories stay.")
+@click.option("--ray", metavar="ADDRESS", help="Embed on this Ray cluster. Needs the extra `cluster`.")
 @json_option
-def command(no_vectors: bool, rebuild: bool, remove: bool, as_json: bool) -> None:
+def command(no_vectors: bool, rebuild: bool, remove: bool, ray: str | None, as_json: bool) -> None:
     """Bring code, history, conversations and vectors up to date.
 
     Queries do this by themselves, except that they leave vectors to a background process. This waits for
@@ -18,6 +19,8 @@ def command(no_vectors: bool, rebuild: bool, remove: bool, as_json: bool) -> Non
     """
     if remove and rebuild:
         raise click.UsageError("Give --remove or --rebuild, not both.")
+    if ray and (remove or no_vectors):
+        raise click.UsageError("--ray makes vectors, so it cannot go with --remove or --no-vectors.")
     project = open_project()
     if remove:
         project.remove_index()
@@ -26,7 +29,7 @@ def command(no_vectors: bool, rebuild: bool, remove: bool, as_json: bool) -> Non
             show_json({})
         return
     with progress_bars() as progress:
-        reports = project.index(vectors=not no_vectors, rebuild=rebuild, progress=progress)
+        reports = project.index(vectors=not no_vectors, rebuild=rebuild, ray=ray, progress=progress)
     show_reports(reports, as_json)
     vectors = reports.get("vectors")
     if isinstance(vectors, VectorReport) and vectors.problem and not vectors.complete:
