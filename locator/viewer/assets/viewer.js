@@ -1,0 +1,107 @@
+// Keyboard use, the theme switch, and a file's side panel. Every view also works without it.
+"use strict";
+
+const root = document.documentElement;
+const one = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// Set before the first paint, so that the page does not flash.
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+function switchTheme() {
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
+}
+
+function move(step) {
+  const items = all("[data-item]").filter((item) => item.checkVisibility());
+  const at = items.indexOf(document.activeElement.closest("[data-item]"));
+  const top = one(".top").offsetHeight;
+  const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= top) : items[at + step];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+  if (at === 0 && step < 0) one("#search input").focus();
+}
+
+let chosenFrom = 0;
+let asking;
+
+async function chooseLines(first, last) {
+  const { path, why } = one("#source").dataset;
+  const lines = first === last ? `${first}` : `${first}-${last}`;
+  all(".chosen").forEach((line) => line.classList.remove("chosen"));
+  for (let number = first; number <= last; number++) one(`#L${number}`)?.classList.add("chosen");
+  one(`#L${first}`).scrollIntoView({ block: "nearest" });
+  history.replaceState(null, "", `?lines=${lines}#L${first}`);
+  asking?.abort();
+  const { signal } = (asking = new AbortController());
+  const story = one("#story");
+  story.ariaBusy = "true";
+  try {
+    const answer = await fetch(`${why}?${new URLSearchParams({ target: `${path}:${lines}`, panel: 1 })}`, { signal });
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    story.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
+  } catch {
+    if (signal.aborted) return;
+    story.textContent = "The viewer does not answer. Start it again with: locator view";
+  }
+  story.ariaBusy = "false";
+  story.parentElement.scrollTop = 0;
+}
+
+addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey) return;
+  const target = event.target;
+  const block = target.closest("a[data-lines]");
+  if (target.closest("#theme")) {
+    switchTheme();
+  } else if (block) {
+    event.preventDefault();
+    chooseLines(...block.dataset.lines.split("-").map(Number));
+  } else if (target.matches("#source [data-line]") && event.offsetX < parseFloat(getComputedStyle(target).paddingLeft)) {
+    const number = Number(target.dataset.line);
+    if (!event.shiftKey || !chosenFrom) chosenFrom = number;
+    chooseLines(Math.min(chosenFrom, number), Math.max(chosenFrom, number));
+  }
+});
+
+const KEYS = {
+  "/": () => {
+    one("#search input").focus();
+    one("#search input").select();
+  },
+  "?": () => one("#keys").togglePopover(),
+  j: () => move(1),
+  k: () => move(-1),
+  "[": () => one("a[rel=prev]")?.click(),
+  "]": () => one("a[rel=next]")?.click(),
+  e: () => {
+    const folds = all(".tool, .run");
+    const open = folds.some((fold) => !fold.open);
+    folds.forEach((fold) => (fold.open = open));
+  },
+};
+const ARROWS = { ArrowDown: 1, ArrowUp: -1 };
+let lastKey = "";
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const going = lastKey === "g";
+  lastKey = "";
+  // Some layouts need AltGr for brackets, and report it as Ctrl with Alt.
+  if (event.metaKey || event.ctrlKey !== event.altKey || event.isComposing || !one("#search")) return;
+  if (ARROWS[key] && target.matches("#search input, .item [data-item]")) {
+    move(ARROWS[key]);
+  } else if (target.matches("input, textarea, select")) {
+    if (key !== "Escape") return;
+    target.blur();
+  } else if (going) {
+    all("[data-go]").find((link) => link.dataset.go === key)?.click();
+  } else if (KEYS[key]) {
+    KEYS[key]();
+  } else {
+    lastKey = key;
+    return;
+  }
+  event.preventDefault();
+});

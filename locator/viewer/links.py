@@ -1,0 +1,35 @@
+"""The address of each view."""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+ASSETS = "/assets"
+API = "/api/v1"
+MCP = "/mcp"
+
+
+@dataclass(frozen=True)
+class Links:
+    base: str = ""
+
+    def page(self, path: str = "/", /, **query: object) -> str:
+        given = {name: value for name, value in query.items() if value}
+        address = self.base + quote(path, errors="replace")
+        return f"{address}?{urlencode(given, safe='/:', errors='replace')}" if given else address
+
+    def code(self, path: str = "", start: int = 0, end: int = 0) -> str:
+        lines = f"{start}-{end}" if end > start else start
+        return self.page(f"/code/{path}", lines=lines) + f"#L{start}" * bool(start)
+
+    def why(self, target: str) -> str:
+        return self.page("/why", target=target)
+
+    def session(self, id: str, turn: str = "") -> str:
+        return self.page(f"/sessions/{id}", turn=turn) + f"#t-{quote(turn)}" * bool(turn)
+
+    def memory(self, id: str) -> str:
+        return self.page(f"/memory/{id}")
+
+    def record(self, id: str) -> str:
+        """Anything that `get` opens."""
+        return self.page(f"/get/{id}")

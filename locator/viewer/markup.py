@@ -1,0 +1,133 @@
+"""The only place where stored text becomes HTML. Whatever markup it holds stays text."""
+
+import difflib
+import re
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
+from html import escape
+from itertools import islice
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token, _TokenType
+from pygments.util import ClassNotFound
+
+from locator.code.chunking.languages import language_of
+from locator.search.words import terms
+
+_MAX_HIGHLIGHTED = 300_000
+_MAX_HIGHLIGHTED_LINE = 2_000
+_MAX_COMPARED_LINES = 1_500
+_FILES_KEPT = 256
+_CONTEXT_LINES = 2
+_WORD = re.compile(r"(\w+)")
+_CLASSES = (
+    (Token.Comment, "c"),
+    (Token.String, "s"),
+    (Token.Number, "n"),
+    (Token.Keyword.Type, "t"),
+    (Token.Keyword.Constant, "n"),
+    (Token.Keyword, "k"),
+    (Token.Operator.Word, "k"),
+    (Token.Name.Function, "f"),
+    (Token.Name.Class, "f"),
+    (Token.Name.Tag, "f"),
+    (Token.Generic.Heading, "f"),
+    (Token.Generic.Subheading, "f"),
+    (Token.Name.Builtin, "t"),
+    (Token.Name.Decorator, "t"),
+)
+
+
+class DiffLine(NamedTuple):
+    change: str
+    """ "added", "removed", "same" or "gap"."""
+    text: str
+
+
+@lru_cache(_FILES_KEPT)
+def highlighted(path: str, text: str, wanted: Collection[str] = ()) -> list[Markup]:
+    """One piece of HTML for each line, with the words that have a `wanted` term marked."""
+    lines = text.split("\n")
+    affordable = len(text) <= _MAX_HIGHLIGHTED and max(map(len, lines)) <= _MAX_HIGHLIGHTED_LINE
+    lexer = _lexer(language_of(path, lines[0]), path.rpartition(".")[2]) if affordable else None
+    # Not `get_tokens`, which changes line endings and would put the line numbers out of step.
+    tokens = [token[1:] for token in lexer.get_tokens_unprocessed(text + "\n")] if lexer else []
+    if "".join(value for _, value in tokens) != text + "\n":
+        return [marked(line, wanted) for line in lines]
+    html = []
+    for kind, value in tokens:
+        value, name = _marked(value, wanted), _class_of(kind)
+        if name:
+            value = "\n".join(part and f'<span class="{name}">{part}</span>' for part in value.split("\n"))
+        html.append(value)
+    return [Markup(line) for line in "".join(html).split("\n")[:-1]]
+
+
+def marked(text: str, wanted: Collection[str]) -> Markup:
+    return Markup(_marked(text, wanted))
+
+
+def prose(text: str) -> Markup:
+    """An agent's Markdown, without links, images or HTML."""
+    return Markup(_markdown().render(text))
+
+
+def ticks(text: str) -> Markup:
+    """One of our own messages, whose commands are between backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+
+
+def diff_lines(old: str, new: str) -> list[DiffLine]:
+    before, after = old.splitlines(), new.splitlines()
+    if max(len(before), len(after)) > _MAX_COMPARED_LINES:
+        return _changes([f"-{line}" for line in before] + [f"+{line}" for line in after])
+    lines = difflib.unified_diff(before, after, n=_CONTEXT_LINES, lineterm="")
+    return _changes(list(islice(lines, 3, None)))
+
+
+def unified_lines(diff: str) -> list[DiffLine]:
+    lines = diff.splitlines()
+    first_hunk = next((number for number, line in enumerate(lines) if line.startswith("@@")), -1)
+    return _changes(lines[first_hunk + 1 :])
+
+
+def _changes(lines: Sequence[str]) -> list[DiffLine]:
+    changes = {"+": "added", "-": "removed", "@": "gap"}
+    return [DiffLine(changes.get(line[:1], "same"), "" if line[:1] == "@" else line[1:]) for line in lines]
+
+
+def _marked(text: str, wanted: Collection[str]) -> str:
+    if not wanted:
+        return escape(text)
+    return "".join(
+        f"<mark>{escape(part)}</mark>" if any(term in wanted for term in terms(part)) else escape(part)
+        for part in _WORD.split(text)
+    )
+
+
+@cache
+def _class_of(kind: _TokenType) -> str:
+    return next((name for parent, name in _CLASSES if kind in parent), "")
+
+
+@lru_cache(_FILES_KEPT)
+def _lexer(*names: str) -> Lexer | None:
+    for name in names:
+        try:
+            return get_lexer_by_name(name if name != "text" else "")
+        except ClassNotFound:
+            continue
+    return None
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
+    # Aligned cells get a style attribute, which the content security policy forbids.
+    for rule in ("th_open", "td_open"):
+        parser.add_render_rule(rule, lambda _, tokens, index, *__: f"<{tokens[index].tag}>")
+    return parser.disable(["link", "image", "autolink", "reference", "entity"])

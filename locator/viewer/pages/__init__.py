@@ -1,0 +1,1 @@
+"""The views, one module each. Each lists its `ROUTES`."""

@@ -1,0 +1,47 @@
+"""What every view needs from a request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from locator.errors import LocatorError
+from locator.viewer.links import Links
+
+if TYPE_CHECKING:
+    from locator import Project
+
+_MAX_PAGE_DIGITS = 6
+
+
+def project_of(request: Request) -> Project:
+    project: Project = request.app.state.project
+    return project
+
+
+def links_of(request: Request) -> Links:
+    return Links(request.app.state.access.base)
+
+
+def page_number(request: Request) -> int:
+    given = request.query_params.get("page", "1")
+    if not (given.isascii() and given.isdigit() and len(given) <= _MAX_PAGE_DIGITS and int(given)):
+        raise LocatorError(f"{given!r} is not a page number.")
+    return int(given)
+
+
+def require_reviewer(request: Request) -> None:
+    if not request.state.visitor.may_review:
+        raise HTTPException(403, "The team server's pages only read. Use `locator view` on its machine.")
+
+
+@contextmanager
+def or_not_found() -> Iterator[None]:
+    try:
+        yield
+    except LocatorError as error:
+        raise HTTPException(404, str(error)) from None

@@ -1,0 +1,90 @@
+"""The timeline of conversations, a replay, any record in full, and forgetting."""
+
+import math
+from itertools import groupby
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from locator.memory.kinds import KINDS as MEMORY_KINDS
+from locator.sessions.readers import AGENTS
+from locator.sessions.results import SessionCommit, SessionView
+from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of, require_reviewer
+from locator.viewer.replay import replay
+from locator.viewer.templating import day, render
+
+TURNS_A_PAGE = 120
+_SESSIONS_A_PAGE = 60
+
+
+def timeline(request: Request) -> Response:
+    filters = {name: request.query_params.get(name, "").strip() for name in ("agent", "since", "path")}
+    page = page_number(request)
+    found = project_of(request).sessions(
+        agents=[filters["agent"]] if filters["agent"] else [],
+        since=filters["since"] or None,
+        file=filters["path"] or None,
+        offset=(page - 1) * _SESSIONS_A_PAGE,
+        limit=_SESSIONS_A_PAGE,
+    )
+    days = [(name, list(group)) for name, group in groupby(found.sessions, lambda one: day(one.ended))]
+    values = {"page": page, "pages": math.ceil(found.total / _SESSIONS_A_PAGE), "agents": AGENTS}
+    return render(request, "timeline.html", found=found, days=days, filters=filters, **values)
+
+
+def session(request: Request) -> Response:
+    project, id, page = project_of(request), request.path_params["id"], page_number(request)
+    with or_not_found():
+        if turn := request.query_params.get("turn", ""):
+            # A fork repeats its parent's turns, which are stored once: the turn says where.
+            passage = project.get(turn, around=0)
+            id, turn, page = (
+                f"{passage.agent}:{passage.session}",
+                passage.id,
+                passage.offset // TURNS_A_PAGE + 1,
+            )
+        # One more than is shown: its time says which commits belong to this page.
+        view = project.session(id, offset=(page - 1) * TURNS_A_PAGE, limit=TURNS_A_PAGE + 1)
+    entries = replay(view.turns[:TURNS_A_PAGE], _commits_during(view))
+    values = {"page": page, "pages": math.ceil(view.total / TURNS_A_PAGE), "turn": turn}
+    return render(request, "session.html", view=view, entries=entries, **values)
+
+
+def record(request: Request) -> Response:
+    to = links_of(request)
+    with or_not_found():
+        passage = project_of(request).get(request.path_params["id"], around=0)
+    if passage.kind == "commit":
+        return RedirectResponse(to.why(passage.id), 303)
+    if passage.kind in MEMORY_KINDS:
+        return RedirectResponse(to.memory(passage.id), 303)
+    if passage.session and passage.kind in ("turn", "session") and "full" not in request.query_params:
+        return RedirectResponse(to.session(passage.session, passage.id * (passage.kind == "turn")), 303)
+    entries = replay([turn for turn in passage.turns if turn.id == passage.id], full=True)
+    return render(request, "record.html", passage=passage, entries=entries)
+
+
+def forget(request: Request) -> Response:
+    """GET says what would go. Only POST forgets."""
+    require_reviewer(request)
+    project, id, confirmed = project_of(request), request.path_params["id"], request.method == "POST"
+    with or_not_found():
+        passage = project.get(id, around=0)
+    return render(request, "forget.html", passage=passage, result=project.forget([id], dry_run=not confirmed))
+
+
+def _commits_during(view: SessionView) -> list[SessionCommit]:
+    if not view.turns:
+        return []
+    start = view.turns[0].time if view.offset else ""
+    following = view.turns[TURNS_A_PAGE:]
+    return [c for c in view.commits if start <= c.time and (not following or c.time < following[0].time)]
+
+
+ROUTES = [
+    Route("/sessions", timeline),
+    Route("/sessions/{id:path}", session),
+    Route("/get/{id:path}", record),
+    Route("/forget/{id:path}", forget, methods=["GET", "POST"]),
+]

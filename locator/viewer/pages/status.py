@@ -1,0 +1,19 @@
+"""What is indexed, what was skipped, which agents are connected, and activity over time."""
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from locator.agents.survey import survey
+from locator.viewer.charts import activity
+from locator.viewer.pages.common import project_of
+from locator.viewer.templating import render
+
+
+def status(request: Request) -> Response:
+    project = project_of(request)
+    chart = activity(project.sessions().sessions)
+    return render(request, "status.html", reports=project.status(), agents=survey(project.root), chart=chart)
+
+
+ROUTES = [Route("/status", status)]

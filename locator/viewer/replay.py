@@ -1,0 +1,110 @@
+"""A page of turns as a person reads it: words, edits and commits in order, with tool traffic folded."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from locator.render.plain import clip
+from locator.sessions.model import Block
+from locator.sessions.results import SessionCommit, TurnView
+from locator.viewer.markup import DiffLine, diff_lines
+
+# A page's size is bounded by these, however much was said. Each step links to its turn in full.
+_MAX_WORDS = 8_000
+_MAX_TOOL_TEXT = 2_500
+_MAX_DIFF_LINES = 60
+_MAX_DIFF_WIDTH = 400
+_SUMMARY = 140
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_FOLDED = ("call", "result", "thinking")
+
+
+@dataclass
+class Step:
+    kind: str
+    """A block's kind."""
+    turn: TurnView
+    block: Block
+    text: str = ""
+    output: str = ""
+    diff: list[DiffLine] = field(default_factory=list)
+    added: int = 0
+    removed: int = 0
+    cut: str = ""
+    """The id of the turn that holds more than is shown."""
+    anchors: list[str] = field(default_factory=list)
+    """The turns that a link to this step may name."""
+
+    @property
+    def summary(self) -> str:
+        return clip(self.block.path or self.text[: 4 * _SUMMARY], _SUMMARY)
+
+
+@dataclass
+class Entry:
+    """One step, a run of folded ones, or a commit."""
+
+    steps: list[Step] = field(default_factory=list)
+    commit: SessionCommit | None = None
+
+    @property
+    def folded(self) -> bool:
+        return bool(self.steps) and self.steps[0].kind in _FOLDED
+
+    def holds(self, turn: str) -> bool:
+        return any(turn in step.anchors for step in self.steps)
+
+
+def replay(
+    turns: Sequence[TurnView], commits: Sequence[SessionCommit] = (), *, full: bool = False
+) -> list[Entry]:
+    """Each commit, oldest first, goes before the first step that came after it."""
+    entries: list[Entry] = []
+    waiting = list(commits)
+    for step in _steps(turns, full):
+        while waiting and waiting[0].time < step.turn.time:
+            entries.append(Entry(commit=waiting.pop(0)))
+        if entries and entries[-1].folded and step.kind in _FOLDED:
+            entries[-1].steps.append(step)
+        else:
+            entries.append(Entry([step]))
+    return entries + [Entry(commit=commit) for commit in waiting]
+
+
+def _steps(turns: Sequence[TurnView], full: bool) -> list[Step]:
+    steps: list[Step] = []
+    calls: dict[str, Step] = {}
+    for turn in turns:
+        unanchored = [turn.id]
+        for block in turn.blocks:
+            if block.kind == "result" and (step := calls.pop(block.call_id, None)):
+                step.output = _shown(block.text, _MAX_TOOL_TEXT, step, turn, full)
+            elif block.text.strip() or block.kind in ("call", "edit"):
+                steps.append(step := _step(turn, block, full))
+                if block.call_id and block.kind != "result":
+                    calls.setdefault(block.call_id, step)
+            else:
+                continue
+            step.anchors += unanchored
+            unanchored = []
+    return steps
+
+
+def _step(turn: TurnView, block: Block, full: bool) -> Step:
+    step = Step(block.kind, turn, block)
+    if block.kind != "edit":
+        limit = _MAX_WORDS if block.kind == "text" else _MAX_TOOL_TEXT
+        step.text = _shown(block.text, limit, step, turn, full)
+        return step
+    lines = diff_lines(block.old_text, block.text)
+    step.added, step.removed = (sum(line.change == kind for line in lines) for kind in ("added", "removed"))
+    short = [DiffLine(change, text[:_MAX_DIFF_WIDTH]) for change, text in lines[:_MAX_DIFF_LINES]]
+    step.diff = lines if full else short
+    step.cut = turn.id * (step.diff != lines)
+    return step
+
+
+def _shown(text: str, limit: int, step: Step, turn: TurnView, full: bool) -> str:
+    if len(text) > limit and not full:
+        text, step.cut = text[:limit] + "…", turn.id
+    return _COLOURS.sub("", text).strip("\n")

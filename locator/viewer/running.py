@@ -1,0 +1,65 @@
+"""Binding a port, and serving on it until the user stops it."""
+
+from __future__ import annotations
+
+import errno
+import socket
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import uvicorn
+from starlette.applications import Starlette
+
+from locator.errors import LocatorError
+from locator.viewer.templating import compile_templates
+
+if TYPE_CHECKING:
+    from locator import Project
+
+_SHUTDOWN_SECONDS = 2
+_KEEP_ALIVE_SECONDS = 75
+"""Longer than clients and proxies keep an idle connection, so that none reuses one as we close it."""
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise LocatorError(f"Port {port} is in use. Choose another with --port.") from None
+        raise LocatorError(f"Cannot listen on {host} at port {port}: {error}.") from None
+    # Without this, an answer sent in two pieces waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: Starlette, listener: socket.socket) -> None:
+    project: Project = app.state.project
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        access_log=False,  # The first request's address holds the token.
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    with project.watching(), suppress(KeyboardInterrupt):
+        threading.Thread(target=_warm_up, args=[project], daemon=True).start()
+        uvicorn.Server(config).run([listener])
+
+
+def _warm_up(project: Project) -> None:
+    """Catches up and loads the model while the browser starts."""
+    compile_templates()
+    with suppress(Exception):  # A real request meets the same failure, and reports it.
+        project.locate("warm up", k=1)
+        project.recall("warm up", k=1, kinds=["turn"])

@@ -1,0 +1,97 @@
+"""Templates, and the small formats that they use. Every value is escaped unless `markup` made it."""
+
+import zlib
+from datetime import datetime
+from functools import cache
+from pathlib import Path, PureWindowsPath
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from locator.history.results import Conversation
+from locator.render.plain import clip, inert
+from locator.sessions.readers import display_name
+from locator.sessions.results import counted
+from locator.viewer import markup
+from locator.viewer.links import ASSETS, Links
+
+ASSET_FOLDER = Path(__file__).parent / "assets"
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    visitor = getattr(request.state, "visitor", None)
+    if visitor:  # To anyone else, the project's name and the pages' address stay unknown.
+        state = request.app.state
+        values |= {"to": Links(state.access.base), "project_name": state.project.root.name}
+    html = _environment().get_template(template).render(values, visitor=visitor)
+    # Characters that reorder a line could make code read otherwise than it runs.
+    return HTMLResponse(inert(html.replace("\r\n", "\n")).encode(errors="replace"), status)
+
+
+def compile_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
+def local(time: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(time or "").astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def day(time: str | None) -> str:
+    return f"{moment.day} {moment:%b %Y}" if (moment := local(time)) else ""
+
+
+def _clock(time: str | None) -> str:
+    return f"{moment:%H:%M}" if (moment := local(time)) else ""
+
+
+def _duration(started: str, ended: str) -> str:
+    start, end = local(started), local(ended)
+    minutes = round((end - start).total_seconds() / 60) if start and end else 0
+    if minutes < 90:
+        return f"{max(minutes, 1)} min"
+    return f"{round(minutes / 60)} h" if minutes < 48 * 60 else f"{round(minutes / (24 * 60))} days"
+
+
+def _turn_of(conversation: Conversation) -> str:
+    """Where a replay should open: at the edit, or else at what is quoted."""
+    return next(iter([*conversation.evidence_turns, *(quote.id for quote in conversation.turns)]), "")
+
+
+@cache
+def _asset(name: str) -> str:
+    return f"{ASSETS}/{name}?{zlib.crc32((ASSET_FOLDER / name).read_bytes()):08x}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals["asset"] = _asset
+    # A stored path that lies outside the project is absolute.
+    environment.tests["inside"] = lambda path: bool(path) and not PureWindowsPath(path).anchor
+    environment.filters |= {
+        "agent": display_name,
+        "clip": clip,
+        "clock": _clock,
+        "counted": counted,
+        "day": day,
+        "duration": _duration,
+        "marked": markup.marked,
+        "number": "{:,}".format,
+        "prose": markup.prose,
+        "ticks": markup.ticks,
+        "turn_of": _turn_of,
+        "unified": markup.unified_lines,
+    }
+    return environment
