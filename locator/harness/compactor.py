@@ -22,12 +22,11 @@ SUMMARY_SHARE = 0.2
 _MESSAGE_TOKENS = 4
 _MEDIA_TOKENS = 1_600
 _LONGEST_SENTENCE = 80
-_OPENING = (
-    "<locator-context>\nEarlier messages were compacted; locator_recall finds them in full. In short:\n"
-)
+_OPENING = "<locator-context>\nEarlier messages, in short. locator_recall finds them in full.\n"
 _CLOSING = "\n</locator-context>"
 _TELLING = re.compile(
-    r"\b(?:decid\w+|cho[os]+e\w*|because|instead|must|never|always|don't|do not|fail\w*|error|fixed|cause\w*|todo|next)\b",
+    r"\b(?:decid\w+|cho[os]+e\w*|because|instead|must|never|always|don't|do not"
+    r"|fail\w*|error|fixed|cause\w*|todo|next)\b",
     re.I,
 )
 _PATH = re.compile(r"[\w.~-]*[./][\w./~-]*\w")
@@ -73,7 +72,7 @@ class Compactor:
 
     def compact(self, messages: Sequence[Message]) -> Compacted:
         """Keeps instructions, the first and the last request, and the latest messages. Of the others, what
-        was said is summarised and tool traffic is dropped. All that is removed can be recalled for 30 days."""
+        was said is summarised and tool traffic is dropped. Both can be recalled for 30 days."""
         parts = [read(message) for message in messages]
         sizes = [
             sum(map(self._count, one.texts)) + _MESSAGE_TOKENS + one.media * _MEDIA_TOKENS for one in parts
@@ -129,7 +128,7 @@ class Compactor:
         return _OPENING + text + _CLOSING
 
     def _archived(self, parts: list[Parts], removed: list[int]) -> list[tuple[str, str]]:
-        """Without locator's own answers, which are memory already, and what came of touching a denied file."""
+        """Without locator's own answers, and without calls that name a denied file."""
         deny = DenyList(self._project.workspace.settings.privacy)
         hidden = {
             id

@@ -92,7 +92,7 @@ _TOOLS = {
         lambda project, actor, **given: _noted(render_passage, project.get(**given)),
     ),
     "remember": _Tool(
-        "Record something for later sessions. Tasks, notes and commands are saved; the rest waits for the user.",
+        "Record something for later. Tasks, notes and commands are saved; the rest waits for the user.",
         ("kind", "text"),
         {
             "kind": _text("What sort of memory.", enum=list(KINDS)),
@@ -127,7 +127,7 @@ _TOOLS = {
 
 
 class Tools:
-    """What the model writes is attributed to `agent`, and passes the review gate. No tool accepts or verifies.
+    """The model's writes carry the name `agent`, and pass the review gate. No tool accepts or verifies.
 
     An answer has at most `budget` tokens.
     """
@@ -158,7 +158,7 @@ class Tools:
         return name.startswith(PREFIX) and name.removeprefix(PREFIX) in _TOOLS
 
     def call(self, name: str, arguments: Mapping[str, Any] | str) -> str:
-        """Runs a call, whose arguments may be JSON text. A bad one gets an answer that starts with "Error:"."""
+        """Runs a call, whose arguments may be JSON text. The answer to a bad one starts with "Error:"."""
         try:
             if not self.handles(name):
                 raise LocatorError(

@@ -23,7 +23,7 @@ _SIGNS = (
 
 @dataclass(frozen=True)
 class Actor:
-    """`Actor()` is the person at this machine, and `Actor(agent="codex")` an agent, whose claims are gated."""
+    """`Actor()` is the person at this machine. `Actor("codex")` is an agent, whose claims are gated."""
 
     agent: str = ""
     person: str = ""

@@ -25,6 +25,7 @@ TELLING_SIZE = 8
 """Fewer tokens than this turn up anywhere by chance, so they are not followed to another place."""
 ENOUGH_LIKENESS = 0.5
 _MOST_FILES = 40
+_FAMILIES = {"jsx": "js", "ts": "js", "tsx": "js", "mjs": "js", "h": "c", "cpp": "c", "hpp": "c", "cc": "c"}
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
 
 
@@ -58,7 +59,7 @@ def capture(checkout: Checkout, target: str, definitions: Callable[[str], Sequen
             f"\n  {one.path}:{one.start_line}-{one.end_line}  {one.breadcrumb}" for one in found[:8]
         )
         raise LocatorError(
-            f"Cannot anchor to {target!r}: several symbols have that name. Give PATH:NAME or Class.name:{named}"
+            f"Cannot anchor to {target!r}: several symbols have that name. Give PATH:NAME:{named}"
             if found
             else f"Cannot anchor to {target!r}: no file or symbol has that name. Give PATH:LINE instead."
         )
@@ -115,7 +116,7 @@ def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorStat
 
 
 def find(checkout: Checkout, anchor: Anchor) -> Place | None:
-    """The same code where it was; else what stands in its place; else the same code elsewhere; else its like."""
+    """The same code where it was, what stands in its place, the same code elsewhere, or else its like."""
     if place := _untouched(anchor, checkout.text(anchor.path)):
         return place
     home = checkout.source(anchor.path)
@@ -125,13 +126,18 @@ def find(checkout: Checkout, anchor: Anchor) -> Place | None:
     for source in [home, *others] if home else others:
         if place := _moved(anchor, source):
             return place
-    if not home and anchor.name:
-        others += _others(checkout, anchor, [anchor.name])
-    return next(filter(None, (_similar(anchor, source) for source in ([home] if home else others))), None)
+    if home and (place := _similar(anchor, home)):
+        return place
+    others += _others(checkout, anchor, [anchor.name] if anchor.name else [])
+    # While its file is still there, code elsewhere must at least have its name.
+    others = [one for one in others if not home or any(symbol.name == anchor.name for symbol in one.symbols)]
+    return next(filter(None, (_similar(anchor, source) for source in others)), None)
 
 
 def _source(checkout: Checkout, path: str) -> Source:
     path = checkout.workspace.relative(path)
+    if ".git" in path.split("/"):
+        raise LocatorError(f"Cannot anchor to {path}: it is one of git's own files.")
     if source := checkout.source(path):
         return source
     reason = checkout.policy.refusal(path) or "not a text file that locator reads"
@@ -187,14 +193,14 @@ def _in_place(anchor: Anchor, source: Source) -> Place | None:
 def _others(checkout: Checkout, anchor: Anchor, words: Sequence[str]) -> Iterator[Source]:
     """Files of the same type, since a quote in the docs is not the code."""
     name = anchor.path.rpartition("/")[2]
-    family = {"jsx": "js", "ts": "js", "tsx": "js", "mjs": "js", "h": "c", "cpp": "c", "hpp": "c", "cc": "c"}
-
-    def type_of(path: str) -> str:
-        return family.get(ending := path.rpartition("/")[2].rpartition(".")[2], ending)
-
-    paths = [p for p in checkout.holding(words) if p != anchor.path and type_of(p) == type_of(name)]
+    paths = [p for p in checkout.holding(words) if p != anchor.path and _type_of(p) == _type_of(name)]
     paths.sort(key=lambda path: not f"/{path}".endswith(f"/{name}"))
     return filter(None, map(checkout.source, islice(paths, _MOST_FILES)))
+
+
+def _type_of(path: str) -> str:
+    ending = path.rpartition("/")[2].rpartition(".")[2]
+    return _FAMILIES.get(ending, ending)
 
 
 def _moved(anchor: Anchor, source: Source) -> Place | None:

@@ -52,7 +52,8 @@ Sections = dict[str, Iterable[Item]]
 
 def pack(sections: Sections, budget: int, total: int, waiting: int) -> tuple[str, tuple[str, ...]]:
     """The text, and the memories in it. `total` is how many could have been."""
-    asks = f"{waiting:,} {'proposal waits' if waiting == 1 else 'proposals wait'} for the user: /wrap-up, or `locator review`."
+    wait = "proposal waits" if waiting == 1 else "proposals wait"
+    asks = f"{waiting:,} {wait} for the user: /wrap-up, or `locator review`."
     footer = [asks] if waiting else []
     more = "{:,} more: `locator recall QUERY`."
     room = budget - sum(count_tokens(line) + 1 for line in (_HEADING, more.format(total), *footer))

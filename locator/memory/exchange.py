@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -24,10 +24,11 @@ from locator.memory.entries import (
     to_dict,
 )
 from locator.memory.kinds import DOCUMENT, KINDS, MAX_ANCHORED_TEXT
+from locator.privacy.redact import redact
 from locator.sessions.times import LATEST
 from locator.store.journal import log_write, mark_changed
 from locator.store.records import Records
-from locator.store.tombstones import ForgottenTexts, Tombstone, bury, tombstone, tombstones
+from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, tombstone, tombstones
 from locator.text import storable
 
 TYPES = (VERSION, MARK)
@@ -41,7 +42,7 @@ _LARGEST = 10**12
 
 
 def records_since(db: sqlite3.Connection, seq: int = 0) -> Iterator[dict[str, Any]]:
-    """Those stored or changed after `seq` in the list of changes. Each has a "type" in `TYPES` and an "id"."""
+    """Those stored after `seq` in the list of changes. Each has an "id", and a "type" in `TYPES`."""
     query = """SELECT e.body FROM changes c CROSS JOIN memory_entries e ON e.id = c.id AND e.type = c.kind
         WHERE c.seq > ? ORDER BY c.seq"""
     return (json.loads(body) for (body,) in db.execute(query, (seq,)))
@@ -57,7 +58,7 @@ def merge(db: sqlite3.Connection, records: Iterable[Mapping[str, Any]], *, actor
             continue
         known = new.get(one.id) or ledger.entry(db, one.id)
         if known is None or _is_higher_count(one, known):
-            new[one.id] = one.cleaned(mask) if isinstance(one, Version) else one
+            new[one.id] = _redacted(one.cleaned(mask)) if isinstance(one, Version) else one
     if new:
         ledger.put(db, new.values())
         log_write(db, actor, "merge memories", count=len(new))
@@ -82,7 +83,8 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
     """Applies new tombstones, and counts the memories and excerpts that they touch."""
     named = json.dumps([stone.key for stone in stones if stone.kind == VERSION])
     gone = db.execute(
-        f"SELECT id, type, memory FROM memory_entries WHERE memory IN {ledger.LISTED} OR (type = ? AND time < ?)",
+        f"""SELECT id, type, memory FROM memory_entries
+        WHERE memory IN {ledger.LISTED} OR (type = ? AND time < ?)""",
         (named, VERSION, cutoff := _cutoff(stones)),
     ).fetchall()
     for id, kind, _ in gone:
@@ -101,7 +103,7 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
 
 
 def forget_in(records: Records, stones: Sequence[Tombstone], *, dry_run: bool) -> int:
-    """For the machine-wide store, which holds nothing else. It keeps a tombstone only if that removed something."""
+    """For the machine-wide store. It keeps tombstones only if they removed something."""
     if not stones:
         return 0
     with records.writing() as db:
@@ -110,6 +112,12 @@ def forget_in(records: Records, stones: Sequence[Tombstone], *, dry_run: bool) -
         if dry_run or not count:
             db.execute("ROLLBACK TO trial")
     return count
+
+
+def _redacted(version: Version) -> Version:
+    """Ours are redacted already, but a file to import may come from anywhere."""
+    text, why = (part if FORGOTTEN in part else redact(part) for part in (version.text, version.why))
+    return version if version.kind == DOCUMENT else replace(version, text=text, why=why)
 
 
 def _version(row: tuple[str]) -> Version:

@@ -44,8 +44,10 @@ def related(db: sqlite3.Connection, workspace: Workspace, past: History, memory:
     others = ledger.histories(
         db,
         f"""status = 'accepted' AND id != ?1 AND (id = ?2 OR (session = ?3 AND session != '')
-            OR id IN (SELECT b.memory FROM memory_anchors a JOIN memory_anchors b USING (path, name) WHERE a.memory = ?1)
-            OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value IN (SELECT value FROM json_each(?4)))))
+            OR id IN (SELECT b.memory FROM memory_anchors a JOIN memory_anchors b USING (path, name)
+                WHERE a.memory = ?1)
+            OR (tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags)
+                WHERE value IN (SELECT value FROM json_each(?4)))))
         ORDER BY time DESC LIMIT {_MOST_MEMORIES}""",
         *(one.memory, one.merged_into, one.session, json.dumps(one.tags)),
     )
@@ -62,7 +64,8 @@ def _origin(db: sqlite3.Connection, version: Version) -> tuple[str, str, str] | 
         # An MCP server is not told the session, but the transcript holds the call.
         call = db.execute(
             f"""SELECT s.id {joins} WHERE s.agent = ?1 AND s.ended >= ?2 - {_CALL_SECONDS} AND b.kind = 'call'
-            AND abs(t.time - ?2) < {_CALL_SECONDS} AND instr(b.tool || b.text, 'remember') AND instr(b.text, ?3)""",
+            AND abs(t.time - ?2) < {_CALL_SECONDS}
+            AND instr(b.tool || b.text, 'remember') AND instr(b.text, ?3)""",
             (agent, version.time, version.text.partition("\n")[0][:_QUOTED]),
         ).fetchone()
         session = call[0] if call else ""

@@ -47,8 +47,8 @@ class Selection:
         suspect = (
             f"AND ({_ANCHORED} OR (kind = 'fact' AND time < {viewer.oldest_fresh}))" if self.stale else ""
         )
-        query = f"""SELECT time, id FROM memories WHERE ?1 IN ('all', status) AND kind != '{DOCUMENT}' {suspect}
-            AND (?2 = '[]' OR kind IN (SELECT value FROM json_each(?2)))
+        query = f"""SELECT time, id FROM memories WHERE ?1 IN ('all', status) AND kind != '{DOCUMENT}'
+            {suspect} AND (?2 = '[]' OR kind IN (SELECT value FROM json_each(?2)))
             AND NOT EXISTS (SELECT value FROM json_each(?3) EXCEPT SELECT value FROM json_each(tags))"""
         rows = db.execute(query, (self.status, json.dumps(self.kinds), json.dumps(self.tags))).fetchall()
         return [row for row in rows if not self.stale or viewer.memory(ledger.history(db, row[1])).stale]

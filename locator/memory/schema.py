@@ -22,7 +22,9 @@ CREATE INDEX memories_waiting ON memories (waiting) WHERE waiting;
 CREATE INDEX memories_of_key ON memories (key);
 CREATE VIRTUAL TABLE memory_words USING fts5 (terms, tokenize = 'ascii');
 CREATE TABLE memory_triggers (memory TEXT NOT NULL, terms TEXT NOT NULL, PRIMARY KEY (memory, terms));
-CREATE TABLE memory_anchors (memory TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, probes TEXT NOT NULL);
+CREATE TABLE memory_anchors (
+    memory TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, probes TEXT NOT NULL
+);
 CREATE INDEX anchors_of_memory ON memory_anchors (memory);
 
 -- Sections of documents, and messages that a harness compacted away. These belong to this machine.

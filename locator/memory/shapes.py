@@ -138,7 +138,7 @@ def _is_break(tokens: list[Token], at: int) -> bool:
 
 
 def _tokens(root: Node, source: bytes, language: str) -> Iterator[Token]:
-    """Cut from the text, with the tree saying only what to leave out, so that a new grammar changes little."""
+    """Cut from the text. The tree only says what to leave out, so that a new grammar changes little."""
     position, line = 0, 1
     for start, end, treatment in sorted([*_special(root, language), (len(source), len(source), "skip")]):
         for piece, pattern in (

@@ -184,7 +184,7 @@ def find(db: sqlite3.Connection, prefix: str) -> tuple[History, Version | None] 
 
 
 def waiting_version(past: History, named: Version | None, id: str) -> Version:
-    """The proposal that an id means. One that was revised after it was shown is not taken for its revision."""
+    """The proposal that an id means. One that has been revised does not stand for its revision."""
     if named in past.waiting and named:
         return named
     is_memory = not named or (named.id == named.memory and past.verdict(named))

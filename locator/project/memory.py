@@ -177,6 +177,7 @@ class MemoryApi(MemoryTexts):
     def _relevant(self, query: str) -> tuple[list[str], list[str], list[str]]:
         """The memories and the sessions that bear on a query, best first; and notes."""
         from locator.memory.kinds import KINDS
+        from locator.memory.searching import triggered
         from locator.search.words import MAX_QUERY_LENGTH
         from locator.sessions.recall import recall
         from locator.sessions.searching import turn_source
@@ -191,11 +192,11 @@ class MemoryApi(MemoryTexts):
             Filters(kinds=("user",)),
             self._meaning,
         )
-        return (
-            [hit.id for hit in found.results],
-            [hit.session for hit in said.results if hit.session],
-            found.notes,
-        )
+        ids = [hit.id for hit in found.results]
+        for records in self._stores().values():
+            with records.reading() as db:
+                ids = [*sorted(triggered(db, query)), *ids]
+        return list(dict.fromkeys(ids)), [hit.session for hit in said.results if hit.session], found.notes
 
 
 def _notes(anchored: Sequence[Anchored], start: int, end: int) -> list[MemoryNote]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from locator.store.tombstones import Tombstone
 
 USES_GLOBAL = "uses-global"
-"""A file in a project's data folder. It is not a setting, since a repository's own file must not turn it on."""
+"""A file in a project's data folder. Not a setting, since a repository's own file must not turn it on."""
 _USED_HITS = 3
 
 
@@ -145,7 +145,7 @@ class MemoryStores(HistoryApi):
         dry_run: bool = False,
         actor: str = "user",
     ) -> Forgotten:
-        # Only what is forgotten here and now: a teammate's tombstone has no say over this machine's own store.
+        # A teammate's tombstone has no say over this machine's own store.
         own = [stone for stone in stones if stone.replica == self._records.replica]
         shared = self._forget_globally(own, dry_run=dry_run)
         found = super()._apply_tombstones(stones, text=text, dry_run=dry_run, actor=actor)

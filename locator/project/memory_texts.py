@@ -57,7 +57,7 @@ class MemoryTexts(MemoryWrites):
         raise LocatorError(f"{wanted!r} is not a document in memory. `locator doc list` shows them.")
 
     def archive_messages(self, messages: Sequence[tuple[str, str]], *, conversation: str = "") -> None:
-        """Keeps messages, each a role and a text, where `recall` finds them for 30 days. They are not shared."""
+        """Keeps messages, each a role and a text, for `recall` to find for 30 days. They are not shared."""
         from locator.memory import excerpts
         from locator.store.journal import log_write
 

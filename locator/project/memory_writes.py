@@ -130,7 +130,7 @@ class MemoryWrites(MemoryStores):
         return self._revise(id, "promote", change, actor)
 
     def use_global(self, enabled: bool = True, *, actor: Actor | None = None) -> None:
-        """Whether this project, on this machine, sees the machine-wide store. Only a person may turn it on."""
+        """Whether this project sees the machine-wide store here. Only a person may turn it on."""
         if enabled and actor_or_default(actor).agent:
             raise LocatorError(
                 "Only a person can turn this on. Ask the user to run `locator memory global on`."
@@ -144,14 +144,15 @@ class MemoryWrites(MemoryStores):
         from locator.memory.ledger import histories
         from locator.memory.results import Review
 
-        with self._records.reading() as db:
-            waiting = histories(db, "waiting")
-        viewer = self._viewer()
-        found = [proposal for past in waiting for proposal in viewer.proposals(past)]
+        found = []
+        for scope, records in self._stores().items():
+            with records.reading() as db:
+                waiting, viewer = histories(db, "waiting"), self._viewer(scope)
+            found += [proposal for past in waiting for proposal in viewer.proposals(past)]
         return Review(sorted(found, key=lambda proposal: proposal.memory.time))
 
     def accept(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Accepts a proposal. An agent may only pass on a person's answer, and is logged as having done so."""
+        """Accepts a proposal. An agent may only pass on a person's answer, and is logged as doing so."""
         return self._decide(id, "accept", actor_or_default(actor))
 
     def reject(self, id: str, *, actor: Actor | None = None) -> Saved:
@@ -159,7 +160,7 @@ class MemoryWrites(MemoryStores):
         return self._decide(id, "reject", actor_or_default(actor))
 
     def tidy(self) -> Review:
-        """Proposes merges, retirements, lessons from corrections, and procedures. Returns the new proposals."""
+        """Proposes merges, retirements, lessons from corrections, and procedures. Returns what is new."""
         from locator.memory.actor import TIDY
         from locator.memory.ledger import history
         from locator.memory.results import Review

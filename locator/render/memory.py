@@ -101,9 +101,8 @@ def render_anchored(path: str, found: Sequence[Anchored]) -> str:
     for one in found:
         stale = " (stale: the code has changed since)" if one.stale else ""
         why = f" Why: {clip(one.why, 2 * _LINE)}" if one.why else ""
-        lines.append(
-            f"{path}:{one.start_line}-{one.end_line} {one.kind} {one.id[:_ID]}{stale}: {clip(one.text, 2 * _LINE)}{why}"
-        )
+        place = f"{path}:{one.start_line}-{one.end_line}"
+        lines.append(f"{place} {one.kind} {one.id[:_ID]}{stale}: {clip(one.text, 2 * _LINE)}{why}")
     return inert("\n".join(lines))
 
 
@@ -130,7 +129,7 @@ def project_page(memories: Sequence[Memory]) -> str:
 def ledger_page(versions: Iterable[Memory]) -> str:
     """LEDGER.md: every version that once held, the latest first."""
     rows = [
-        f"| {v.time[:10]} | {v.id[:_ID]} | {v.kind} | {v.status} | {v.source} | {_cell(v.owner)} | {_cell(v.text)} |"
+        f"| {' | '.join(map(_cell, (v.time[:10], v.id[:_ID], v.kind, v.status, v.source, v.owner, v.text)))} |"
         for v in sorted(versions, key=lambda v: v.time, reverse=True)
     ]
     head = ["| Date | Memory | Kind | Status | Source | Owner | Text |", "|---" * 7 + "|"]
