@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -37,11 +36,6 @@ if TYPE_CHECKING:
 
 _QUERY_PATIENCE = 2.0
 _LARGEST_NUMBER = 10**9
-_SCRUB_OWED = "scrub owed"
-
-
-class _DryRun(Exception):
-    """Rolls the transaction back."""
 
 
 class SessionsApi(CodeApi):
@@ -255,39 +249,17 @@ class SessionsApi(CodeApi):
         actor: str = "user",
     ) -> Forgotten:
         """Forgets what tombstones name, whether they were made here or came from another machine."""
-        from locator.sessions.forgetting import agent_files
-        from locator.sessions.results import Forgotten
-        from locator.sessions.writing import Writer
-        from locator.store.journal import log_write
-        from locator.store.records import set_meta
-        from locator.store.tombstones import bury
+        from locator.sessions.forgetting import apply_tombstones
 
-        held = "SELECT count(*) FROM sessions WHERE turns"
-        with suppress(_DryRun), self._records.writing() as db:
-            before, new = db.execute(held).fetchone()[0], bury(db, stones)
-            turns, touched = Writer(db).erase(new)
-            others = self._erase(db, new) if new else 0
-            sessions = before - db.execute(held).fetchone()[0]
-            if dry_run:
-                raise _DryRun
-            if new:
-                log_write(db, actor, "forget", count=turns + others)
-                set_meta(db, _SCRUB_OWED, os.urandom(8).hex())
+        answer = apply_tombstones(self._records, stones, self._erase, text=text, dry_run=dry_run, actor=actor)
         if not dry_run:
             self._finish_forgetting()
-        with self._records.reading() as db:
-            return Forgotten(sessions, turns, others, agent_files(db, touched, text), dry_run)
+        return answer
 
     def _finish_forgetting(self) -> None:
-        from locator.store.records import meta
+        from locator.sessions.forgetting import scrub_if_owed
 
-        with self._records.reading() as db:
-            owed = meta(db, _SCRUB_OWED)
-        if owed and self._records.can_write():
-            self._after_forget()
-            self._records.scrub()
-            with self._records.writing() as db:
-                db.execute("DELETE FROM meta WHERE name = ? AND value = ?", (_SCRUB_OWED, owed))
+        scrub_if_owed(self._records, self._after_forget)
 
     def _sessions_report(self) -> SessionsReport:
         from locator.sessions.ingest import report
@@ -316,20 +288,12 @@ class SessionsApi(CodeApi):
         return super()._reports() | {"sessions": self._sessions_report()}
 
     def _checks(self) -> list[Check]:
-        file = self._records.file
         try:
-            with self._records.reading() as db:
-                verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+            self._records.verify()
         except LocatorError as error:
-            return [*super()._checks(), Check("memory", False, "cannot be opened", str(error))]
-        fix = f"Put a copy from {file.parent / 'backups'} in its place, or move it aside."
-        sound = Check(
-            "memory", True, f"{file} is sound" + ("" if self._records.can_write() else ", but read-only")
-        )
-        return [
-            *super()._checks(),
-            sound if verdict == "ok" else Check("memory", False, f"{file} is damaged", fix),
-        ]
+            return [*super()._checks(), Check("memory", False, "cannot be used", str(error))]
+        state = "is sound" if self._records.can_write() else "is sound, but read-only"
+        return [*super()._checks(), Check("memory", True, f"{self._records.file} {state}")]
 
 
 def _check_numbers(**numbers: int | None) -> None:

@@ -1,6 +1,7 @@
 """One score for texts from several indexes, from their words and their meaning."""
 
 import math
+import re
 import sqlite3
 import time
 from collections import Counter, defaultdict
@@ -16,13 +17,16 @@ T = TypeVar("T")
 Period = tuple[float, float]
 
 K1, B, USUAL_LENGTH = 0.5, 0.4, 45
-MEANING_WEIGHT = 1.3
-GUESSED_NEARNESS = 0.35
+MEANING_WEIGHT = 2.0
+POINTED_SHARE = 0.7
+COMMONPLACE_SHARE = 0.15
+_FEWEST_FOR_COMMONPLACE = 100
+GUESSED_NEARNESS = 0.4
 CONTEXT_WEIGHT = 1.0
 SUPPORT_WEIGHT = 0.2
 REACH = 10
 """So many places away, a text counts half as context."""
-PERIOD_WEIGHT = 0.5
+PERIOD_WEIGHT = 0.7
 _PHRASE_GAP = 2
 _MOST_POSTINGS = 4_000
 _MOST_RANKED = 60
@@ -33,7 +37,7 @@ REPEAT_FACTOR = 0.8
 """Lowers each further hit of one group."""
 # An index is on topic if a text in it has enough of the query's weight, is near enough in meaning, or both
 # in part. Among more texts one comes closer by chance, so each bar is a base, and a rise for each e-fold.
-ENOUGH_COVERAGE = (0.34, 0.042)
+ENOUGH_COVERAGE = (0.28, 0.047)
 ENOUGH_SIMILARITY = (0.27, 0.028)
 ENOUGH_BY_KEYWORD = (0.05, 0.05)
 """Lower, since with no vector nothing makes up for a word that the answer puts differently."""
@@ -63,6 +67,8 @@ class Candidate(Generic[T]):
     certain: bool = False
     """Known to be on topic, whatever its words."""
     similarity: float | None = None
+    pointed_similarity: float | None = None
+    """To the query without its commonplace words, where it has some."""
     place: int = 0
     """Its position in its group."""
 
@@ -101,6 +107,20 @@ def term_weights(
         term: math.log(1 + (total + 1) / (texts + 1)) * (FRAMING_WEIGHT if term in slight else 1)
         for term, texts in held.items()
     }
+
+
+def pointed_query(query: str, counts: Sequence[TermCounts]) -> str:
+    """Without words that are all over the store, such as the project's name, which swamp a short text's
+    vector. Empty if there are none, or nothing else."""
+    total = sum(count.texts for count in counts)
+
+    def kept(word: re.Match[str]) -> str:
+        held = [sum(count.holding.get(term, 0) for count in counts) for term in words.terms(word[1])]
+        return "" if held and min(held) > COMMONPLACE_SHARE * total else word[0]
+
+    rest = re.sub(r"(\w+)(?:'s\b)?", kept, query) if total >= _FEWEST_FOR_COMMONPLACE else query
+    telling = set(words.plain_words(rest)) - words.STOP_WORDS
+    return rest if rest != query and set(words.terms(" ".join(telling))) - framing_terms() else ""
 
 
 def telling_terms(weights: Mapping[str, float], counts: Sequence[TermCounts]) -> list[str]:
@@ -145,17 +165,16 @@ def fuse(
     relevant: list[_Scored[T]] = []
     for pool in pools:
         scored = [_alone(candidate, shares, wanted, with_vectors) for candidate in pool.candidates]
-        relevant += _on_topic(scored, pool.texts)
+        relevant += _on_topic(scored, pool.texts, period)
         for one in sorted(scored, key=lambda one: -one.own):
             groups[one.candidate.group].append(one)
     now, kept = time.time(), []
     for one in sorted(relevant, key=lambda one: -one.own)[: max(_MOST_RANKED, 4 * count)]:
         candidate = one.candidate
         recency = 0.5 ** (max(0.0, now - candidate.time) / HALF_LIFE)
-        timely = period is not None and period[0] <= candidate.time <= period[1]
         context = _context(one, groups[candidate.group], shares) if candidate.group else 0.0
         one.score = (one.own + context * candidate.boost) * (
-            1 + RECENCY_WEIGHT * recency + PERIOD_WEIGHT * timely
+            1 + RECENCY_WEIGHT * recency + PERIOD_WEIGHT * _within(period, one)
         )
         kept.append(one)
     return _varied(kept)[:count]
@@ -177,10 +196,16 @@ def _alone(
     # A text whose vector is still to come must not lose to all that have one.
     guess = GUESSED_NEARNESS * coverage * with_vectors
     near = guess if candidate.similarity is None else max(0.0, candidate.similarity - CHANCE_SIMILARITY)
+    if candidate.pointed_similarity is not None:
+        near += POINTED_SHARE * (max(0.0, candidate.pointed_similarity) - near)
     return _Scored(candidate, found, coverage, (keyword + MEANING_WEIGHT * near) * candidate.boost)
 
 
-def _on_topic(scored: list[_Scored[T]], texts: int) -> list[_Scored[T]]:
+def _within(period: Period | None, one: _Scored[T]) -> bool:
+    return period is not None and period[0] <= one.candidate.time <= period[1]
+
+
+def _on_topic(scored: list[_Scored[T]], texts: int, period: Period | None) -> list[_Scored[T]]:
     bars = (ENOUGH_COVERAGE, ENOUGH_SIMILARITY, ENOUGH_BY_KEYWORD)
     coverage, similarity, by_keyword = (base + rise * math.log(texts + 1) for base, rise in bars)
 
@@ -192,7 +217,7 @@ def _on_topic(scored: list[_Scored[T]], texts: int) -> list[_Scored[T]]:
             return one.coverage / by_keyword * (SEVERAL_TERMS_FACTOR if len(one.found) > 1 else 1)
         return one.coverage / coverage + (found - CHANCE_SIMILARITY) / (similarity - CHANCE_SIMILARITY)
 
-    strengths = [strength(one) for one in scored]
+    strengths = [strength(one) * (1 + PERIOD_WEIGHT * _within(period, one)) for one in scored]
     bar = FOLLOWING_SHARE if max(strengths, default=0) >= 1 else 1
     return [
         one for one, found in zip(scored, strengths, strict=True) if found >= bar or one.candidate.certain

@@ -1,22 +1,31 @@
-"""What a request to forget comes to, and where the agents still keep it."""
+"""Forgets for good, and says where the agents still keep it."""
 
 import json
 import mmap
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from locator.errors import LocatorError
 from locator.sessions.queries import LISTED
+from locator.sessions.results import Forgotten
 from locator.sessions.sources import Match
 from locator.sessions.times import parse_time
-from locator.store.records import Records
-from locator.store.tombstones import Tombstone, text_tombstone_key
+from locator.sessions.writing import Writer
+from locator.store.journal import log_write
+from locator.store.records import Records, meta, set_meta
+from locator.store.tombstones import Tombstone, bury, text_tombstone_key
 from locator.text import storable
+
+_SCRUB_OWED = "scrub owed"
+
+
+class _DryRun(Exception):
+    """Rolls the transaction back."""
 
 
 def tombstones_for(
@@ -44,7 +53,42 @@ def tombstones_for(
     return [Tombstone(kind, key, now, records.owner, records.replica) for kind, key in keys]
 
 
-def agent_files(db: sqlite3.Connection, sessions: Iterable[str], text: str | None) -> list[str]:
+def apply_tombstones(
+    records: Records,
+    stones: Sequence[Tombstone],
+    erase_others: Callable[[sqlite3.Connection, Sequence[Tombstone]], int],
+    *,
+    text: str | None,
+    dry_run: bool,
+    actor: str,
+) -> Forgotten:
+    """Removes the records, and notes in the same transaction that their traces are still to be cleared."""
+    held = "SELECT count(*) FROM sessions WHERE turns"
+    with suppress(_DryRun), records.writing() as db:
+        before, new = db.execute(held).fetchone()[0], bury(db, stones)
+        turns, touched = Writer(db).erase(new)
+        others = erase_others(db, new) if new else 0
+        sessions = before - db.execute(held).fetchone()[0]
+        if dry_run:
+            raise _DryRun
+        if new:
+            log_write(db, actor, "forget", count=turns + others)
+            set_meta(db, _SCRUB_OWED, os.urandom(8).hex())
+    with records.reading() as db:
+        return Forgotten(sessions, turns, others, _agent_files(db, touched, text), dry_run)
+
+
+def scrub_if_owed(records: Records, clear_derived: Callable[[], None]) -> None:
+    with records.reading() as db:
+        owed = meta(db, _SCRUB_OWED)
+    if owed and records.can_write():
+        clear_derived()
+        records.scrub()
+        with records.writing() as db:
+            db.execute("DELETE FROM meta WHERE name = ? AND value = ?", (_SCRUB_OWED, owed))
+
+
+def _agent_files(db: sqlite3.Connection, sessions: Iterable[str], text: str | None) -> list[str]:
     """The files that those sessions came from, and any file read so far that holds the text."""
     query = f"SELECT path FROM session_sources WHERE session IN {LISTED}"
     found = {path for (path,) in db.execute(query, (json.dumps(list(sessions)),)) if os.path.exists(path)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from locator.errors import LocatorError, ModelUnavailable
 from locator.search import words
 from locator.search.corpus import Corpus
-from locator.search.fusion import Candidate, Pool, fuse, telling_terms, term_weights
+from locator.search.fusion import Candidate, Pool, fuse, pointed_query, telling_terms, term_weights
 from locator.search.meaning import Meaning
 from locator.search.questions import question_terms
 from locator.sessions.results import Recalled, RecallHit
@@ -43,10 +43,12 @@ def recall(
     period, undated = named_period(query)
     weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(undated)))
     request = Request(query, telling_terms(weights, counts), [], max(KEYWORD_CANDIDATES, 4 * count), filters)
+    point = pointed_query(query, counts)
     pools, notes = [], []
     for source, held in zip(sources, counts, strict=True):
         meaning, note = meaning_of(source.corpus, query) if source.corpus and held.texts else (None, "")
-        pools.append(Pool(_candidates(source, request, meaning, count), held.texts))
+        pointed = meaning_of(source.corpus, point)[0] if source.corpus and meaning and point else None
+        pools.append(Pool(_candidates(source, request, meaning, pointed, count), held.texts))
         notes.append(note)
     ranked = fuse(pools, weights, max(count, RERANKED) if reranker else count, period=period)
     if reranker and len(ranked) > 1:
@@ -65,16 +67,17 @@ def _of_kinds(sources: Sequence[RecallSource], kinds: Sequence[str]) -> list[Rec
 
 
 def _candidates(
-    source: RecallSource, request: Request, meaning: Meaning | None, count: int
+    source: RecallSource, request: Request, meaning: Meaning | None, pointed: Meaning | None, count: int
 ) -> list[Candidate[RecallHit]]:
     if meaning is None:
         return list(source.candidates(request))
     wanted = max(VECTOR_CANDIDATES, 2 * count) * (1 if request.filters == Filters() else _FILTERED_FACTOR)
-    found = list(source.candidates(replace(request, keys=list(meaning.nearest(wanted)))))
-    similar = meaning.similarities({one.key for one in found if one.key is not None})
+    found = list(source.candidates(replace(request, keys=list((pointed or meaning).nearest(wanted)))))
+    keys = {one.key for one in found if one.key is not None}
+    similar, to_the_point = meaning.similarities(keys), pointed.similarities(keys) if pointed else {}
     for one in found:
         if one.key in similar:
-            one.similarity = similar[one.key]
+            one.similarity, one.pointed_similarity = similar[one.key], to_the_point.get(one.key)
     return found
 
 

@@ -33,8 +33,8 @@ def store_transcript(
         forked_from=storable(transcript.forked_from) or known.forked_from,
     )
     recorder = _Recorder(db, session, Cleaner(deny, writer.forgotten.mask), roots, root)
-    for turn in transcript.turns:
-        recorder.add(turn, turn.cwd or transcript.cwd)
+    for read in transcript.turns:
+        recorder.add(read, read.cwd or transcript.cwd)
     claim = max((t.time for t in recorder.turns.values()), default=0) + _FORK_PENALTY * bool(
         session.forked_from
     )

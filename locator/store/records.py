@@ -134,6 +134,12 @@ class Records:
             finally:
                 self._thread.kept = outer
 
+    def verify(self) -> None:
+        """Reads every page, and raises if one is damaged."""
+        with self.reading() as db:
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise self._damaged(verdict)
+
     def backup(self, reason: str) -> Path:
         """Copies the store into `backups/`, which keeps the newest few."""
         self.require_writable()
@@ -167,10 +173,13 @@ class Records:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
-            raise LocatorError(
-                f"{self.file} is damaged ({error}), and was left as it is. Put a copy from "
-                f"{self.folder / 'backups'} in its place, or move it aside and run `locator index`."
-            ) from None
+            raise self._damaged(str(error)) from None
+
+    def _damaged(self, cause: str) -> LocatorError:
+        return LocatorError(
+            f"{self.file} is damaged ({cause}), and was left as it is. Put a copy from "
+            f"{self.folder / 'backups'} in its place, or move it aside and run `locator index`."
+        )
 
     def _open_any(self) -> sqlite3.Connection:
         return self._open() if self.can_write() else self._open_read_only()
