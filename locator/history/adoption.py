@@ -1,4 +1,4 @@
-"""Stores conversations that other tools have left in the repository, so that they can be quoted and opened."""
+"""Stores conversations that other tools have left in the repository, to be quoted and opened."""
 
 from dataclasses import replace
 

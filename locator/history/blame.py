@@ -42,8 +42,6 @@ class Tracer:
         self._diffs = diffs
         self._sources: dict[tuple[str, str], dict[int, Place]] = {}
         self._ignoring = (repository.root / IGNORED_REVISIONS).is_file()
-        self.passed: set[str] = set()
-        """The commits that were looked through."""
         self.notes: list[str] = []
 
     def trace(self, path: str, numbers: Iterable[int], text: str | None) -> dict[int, Origin]:
@@ -70,7 +68,6 @@ class Tracer:
             if source := self.carried(sha, path, old_path).get(line):
                 carried[sha, source[0]][number] = source[1]
         for (sha, path), lines in carried.items():
-            self.passed.add(sha)
             earlier = self._blame(self._diffs.commit(sha).parents[0], path, lines.values(), None)
             origins |= {number: earlier[line] for number, line in lines.items()}
         return [number for lines in carried.values() for number in lines]

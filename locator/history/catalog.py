@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from locator import __version__
 from locator.search import words
 from locator.store.cache import CacheDatabase, open_read_only
 from locator.workspace import Workspace
@@ -44,6 +45,9 @@ class Catalog:
     def meta(self, name: str) -> str:
         return self.read(lambda db: meta(db, name), "")
 
+    def is_current(self) -> bool:
+        return self.meta("refs") == self.refs_stamp()
+
     def refs_stamp(self) -> str:
         """Changes when a branch or a checkout's HEAD does. It costs a few `stat` calls and no process."""
         common = self.workspace.common_dir or self.workspace.root
@@ -57,7 +61,7 @@ class Catalog:
             with suppress(OSError):
                 status = os.stat(file)
                 found.append(status.st_mtime_ns ^ status.st_ino)
-        return f"{len(found)}:{sum(found)}:{self.workspace.settings.privacy}"
+        return f"{len(found)}:{sum(found)}:{self.workspace.settings.privacy}:{__version__}"
 
 
 def read_cache(database: CacheDatabase, work: Callable[[sqlite3.Connection], T], otherwise: T) -> T:

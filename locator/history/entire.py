@@ -13,6 +13,8 @@ from locator.sessions.model import Transcript
 
 BRANCH = "entire/checkpoints/v1"
 REFS = (f"refs/heads/{BRANCH}", f"refs/remotes/*/{BRANCH}")
+OWN_REFS = "refs/entire/checkpoints"
+"""Newer set-ups keep one ref for each checkpoint, under this."""
 _SOURCE = "Entire checkpoint"
 _FETCH = (
     "Try `git fetch origin 'refs/entire/*:refs/entire/*'`, "
@@ -24,7 +26,7 @@ _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d-")
 def mentions(repository: Repository, refs: Sequence[str], commit: Commit) -> Iterator[Mention]:
     branches = [ref for ref in refs if ref.endswith(BRANCH)]
     for checkpoint in messages.checkpoints(commit.message):
-        places = [(f"refs/entire/checkpoints/{checkpoint[-2:]}/{checkpoint}", "")]
+        places = [(f"{OWN_REFS}/{checkpoint[-2:]}/{checkpoint}", "")] if OWN_REFS in refs else []
         places += [(branch, f"{checkpoint[:2]}/{checkpoint[2:]}/") for branch in branches]
         found = repository.blobs(f"{ref}:{folder}metadata.json" for ref, folder in places)
         held = [(place, data) for place, data in zip(places, found, strict=True) if data]

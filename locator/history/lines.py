@@ -9,7 +9,16 @@ MIN_TELLING = 8
 
 def essence(line: str) -> str:
     """The line without what formatters change: white space, the kind of quotes, a last comma or semicolon."""
-    return "".join(line.split()).replace("'", '"').lstrip("\ufeff").rstrip(",;")
+    return _squeezed(line).rstrip(",;")
+
+
+def essences(text: str) -> list[str]:
+    """The same for each line of a text, and much faster."""
+    return [line.rstrip(",;") for line in _squeezed(text).split("\n")]
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(" ", "").replace("\t", "").replace("\r", "").replace("\ufeff", "").replace("'", '"')
 
 
 def unwrapped(line_essence: str) -> str:

@@ -94,7 +94,7 @@ class Linker:
         return found
 
     def cited_turns(self, shas: Iterable[str]) -> list[str]:
-        """With only these turns in its store, `why` finds the same links, and a request and a reason for each."""
+        """With only these turns in its store, `why` finds the same links, with their requests and reasons."""
         commits = list(filter(None, map(self.repository.commit_named, shas)))
         self.diffs.load(commits)
         cited: list[str] = []
@@ -168,10 +168,14 @@ class Linker:
         blobs = self.repository.blobs(f"{sha}^:{file.old_path}" for file in read)
         before = {f.path: split_lines(decode(blob or b"") or "") for f, blob in zip(read, blobs, strict=True)}
         carried, times = Carried(diff), (commit.authored, commit.committed)
-        return [
-            match_file(file, before.get(file.path, ()), carried.sources(file), writes[file.path], times)
-            for file in files
-        ]
+        matches = []
+        for file in files:
+            earlier = partial(self.repository.last_changed, f"{sha}^", file.old_path)
+            sources = carried.sources(file)
+            matches.append(
+                match_file(file, before.get(file.path, ()), sources, writes[file.path], times, earlier)
+            )
+        return matches
 
     def _uncommitted_match(self, path: str, lines: Sequence[str]) -> FileMatch:
         before = self.repository.lines_at(self.repository.head, path)
@@ -183,7 +187,8 @@ class Linker:
         # Uncommitted work has no date, and can be of any age.
         writes = self._writes.to(path, *self._writes.last_stretch(path, LOOK_BACK))
         latest = max((write.time for write in writes), default=0.0)
-        return match_file(FileDiff(path, path, runs), before, (), writes, (latest, latest))
+        earlier = partial(self.repository.last_changed, self.repository.head, path)
+        return match_file(FileDiff(path, path, runs), before, (), writes, (latest, latest), earlier)
 
     def _told(
         self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted

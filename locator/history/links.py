@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from locator.history.claims import Claim
+from locator.history.claims import BY_MESSAGE, Claim
 from locator.history.matching import FileMatch
 from locator.history.mentions import Mention
 from locator.history.writes import SessionKey, Write
@@ -17,8 +17,8 @@ _ENOUGH_OF_A_COMMIT = 0.35
 _MANY_LINES = 5
 _ENOUGH_WITH_MANY = 0.1
 """So many lines are no chance, but a sliver of a commit does not explain it."""
-_SURE_CLAIM = 1
-_CLAIM_WEIGHTS = (0.2, 0.5, 0.6, 0.6)
+_CLAIM_WEIGHTS = (0.2, 0.5, 0.6, 0.7)
+"""By certainty. They add to the share of the lines that a conversation explains."""
 _MENTION_WEIGHT = 1.0
 
 
@@ -38,7 +38,7 @@ class Link:
 
     @property
     def is_named(self) -> bool:
-        return bool(self.mentions or (self.claim and self.claim.certainty >= _SURE_CLAIM))
+        return bool(self.mentions or (self.claim and self.claim.certainty >= BY_MESSAGE))
 
 
 def asks_for_lines(wanted: Wanted) -> bool:
@@ -63,7 +63,9 @@ def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -
         if writers := [link for link in ranked if link.lines]:
             return sorted(writers, key=lambda link: link.written, reverse=True)
         # Whoever made the commit may have written them in a way that leaves no text, as with a generator.
-        return [link for link in ranked if link.is_named and all(m.lines is None for m in link.mentions)]
+        # But where its edits to the file are known and these lines are not among them, they are another's.
+        unseen = [link for link in ranked if link.is_named and not link.evidence]
+        return [link for link in unseen if all(mention.lines is None for mention in link.mentions)]
     shown = [link for link in ranked if link.evidence or link.is_named or (link.claim and not wanted)]
     explained = sum(link.evidence.total() for link in shown)
     many = sum(link.written for link in shown) >= _MANY_LINES

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from locator.history.diffs import FileDiff, Run
-from locator.history.lines import MIN_TELLING, essence, unwrapped
+from locator.history.lines import MIN_TELLING, essence, essences, unwrapped
 from locator.history.writes import SessionKey, Write
 
 LOOK_BACK = 60 * 86_400
@@ -47,20 +47,26 @@ def match_file(
     carried: Collection[int],
     writes: Iterable[Write],
     times: tuple[float, float],
+    last_changed: Callable[[], float],
 ) -> FileMatch:
-    """`before` is the file in the parent commit, and `times` are the author's and the committer's."""
+    """`before` is the file in the parent commit, and `times` are the author's and the committer's.
+
+    `last_changed` gives the time of the commit that changed the file before this one.
+    """
     ranked = _likeliest_first(writes, *times)
     recent = [write for write in ranked if write.time >= times[0] - RECENT]
     texts = {n: text for run in file.runs for n, text in enumerate(run.added, run.new_start)}
     added = {n: line for n, text in texts.items() if n not in carried and (line := essence(text))}
-    had = Counter(map(essence, before))
+    had = Counter(essences("\n".join(before)))
     lost = Counter(essence(text) for run in file.runs for text in run.removed)
     kept = set(map(essence, texts.values()))
     new = {n for n, line in added.items() if len(line) >= MIN_TELLING and line not in had}
     gone = {line for line, n in lost.items() if len(line) >= MIN_TELLING and n >= had[line]} - kept
     if not new and not gone:
         # Nothing stands out, so all of it must do, and only for what was written just now.
-        ranked, new, gone = recent, set(added), set(lost) - kept - {""}
+        since = last_changed() if recent else 0.0
+        ranked = recent = [write for write in recent if write.time >= since]
+        new, gone = set(added), set(lost) - kept - {""}
     match = FileMatch(file.path, texts, telling=len(new) + len(gone), latest=recent)
     if not ranked:
         return match

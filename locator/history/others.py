@@ -24,6 +24,15 @@ class OtherTools:
     def _traces(self) -> dict[str, list[bytes]]:
         return agent_trace.stored_records(self._repository)
 
+    @cached_property
+    def _has_checkpoint_refs(self) -> bool:
+        return bool(self._repository.ask("for-each-ref", "--count=1", "--format=x", entire.OWN_REFS))
+
+    @property
+    def kinds(self) -> str:
+        """Changes when a tool's records are first fetched. Later ones arrive with their commits."""
+        return repr((list(self._refs), self._has_checkpoint_refs, bool(self._traces)))
+
     @property
     def version(self) -> str:
         return repr((self._refs, sum(map(len, self._traces.values()))))
@@ -38,6 +47,8 @@ class OtherTools:
     def mentions(self, commit: Commit) -> list[Mention]:
         if commit.sha not in self._known:
             refs = list(self._refs)
+            if messages.checkpoints(commit.message) and self._has_checkpoint_refs:
+                refs.append(entire.OWN_REFS)
             self._known[commit.sha] = [
                 *git_ai.mentions(self._repository, refs, commit),
                 *agent_trace.mentions(self._traces, commit),

@@ -14,8 +14,9 @@ _LIST_PENALTY = 0.2
 _MOST_ITEMS = 5
 
 _REASONING = re.compile(
-    r"\b(?:because|since|so that|otherwise|instead|rather than|avoids?|prevents?|ensures?|would|root cause|caused?"
-    r"|the (?:problem|issue|bug|reason|fix)|chose|trade-?offs?|which means|why|context|goal)\b",
+    r"\b(?:because|since|so that|otherwise|instead|rather than|avoids?|prevents?|ensures?|would"
+    r"|root cause|caused?|the (?:problem|issue|bug|reason|fix)|chose|trade-?offs?"
+    r"|which means|why|context|goal)\b",
     re.I,
 )
 _PARAGRAPH = re.compile(r"(?:^(?!\s*$).*\n?)+", re.M)
@@ -37,9 +38,11 @@ def best_passage(text: str, weights: Mapping[str, float], *, is_request: bool) -
         items = min(_MOST_ITEMS, len(_ITEM.findall(passage)))
         return worth - _LIST_PENALTY * items - _ECHO_PENALTY * bool(_ECHO.match(passage))
 
-    scored = [(score(passage, not at), -at, passage) for at, passage in enumerate(_passages(text))]
-    best, _, passage = max(scored, default=(0.0, 0, text[:QUOTE_SIZE]))
-    return best, passage
+    scored = [(score(passage, not at), passage) for at, passage in enumerate(_passages(text))]
+    best = max((worth for worth, _ in scored), default=0.0)
+    # Of overlapping passages that score alike, the last one starts with what they have in common.
+    equals = [passage for worth, passage in scored if worth == best] or [text[:QUOTE_SIZE]]
+    return best, equals[-1 if best > 0 else 0]
 
 
 def _passages(text: str) -> Iterator[str]:

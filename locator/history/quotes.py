@@ -20,17 +20,14 @@ _MAX_REMARKS = 60
 _MIN_REQUEST_TERMS = 2
 _MIN_REMARK_TERMS = 5
 # Words that steer the work without saying what it is.
-_STEERING = frozenset(
-    terms(
-        """yes yeah yep yup y ok okay k sure please pls continue go ahead on proceed do done fix fixes apply implement
-        make let lets now that's sounds looks good great fine nice cool thanks thank lgtm right correct agreed no not
-        all both option one two three first second last try again retry keep going next commit push pr change changes
-        plan approach way just also add up about same too else any anything think like want need see d ll m re ve
-        suggestion suggestions recommended recommendation issue issues thing things item items number address work
-        start open create run test tests lint use subagent subagents execute executing"""
-    )
-    + terms(" ".join(STOP_WORDS))
-)
+_STEERING_WORDS = """yes yeah yep yup y ok okay k sure please pls continue go ahead on proceed do done fix
+    fixes apply implement make let lets now that's sounds looks good great fine nice cool thanks thank
+    lgtm right correct agreed no not all both option one two three first second last try again retry keep
+    going next commit push pr change changes plan approach way just also add up about same too else any
+    anything think like want need see d ll m re ve suggestion suggestions recommended recommendation issue
+    issues thing things item items number address work start open create run test tests lint use subagent
+    subagents execute executing"""
+_STEERING = frozenset(terms(" ".join([_STEERING_WORDS, *STOP_WORDS])))
 
 _AGREEING = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go|do|let'?s|sounds|option|agreed?)\b", re.I)
 

@@ -99,6 +99,12 @@ class Repository:
         answer = self.ask("cat-file", "--batch-check", stdin=as_input([name + "^{commit}"])).split()
         return answer[0] if answer[1:2] == ["commit"] and len(answer) == 3 else ""
 
+    def last_changed(self, revision: str, path: str) -> float:
+        """The author time of the last commit up to `revision` that changed the file, or 0."""
+        asked = ("rev-list", "-1", "--format=%at", revision, "--", literal(path))
+        time = self.ask(*asked).strip().rpartition("\n")[2] if revision and path else ""
+        return float(time) if time.isdigit() else 0.0
+
     def blobs(self, names: Iterable[str]) -> list[bytes | None]:
         """The content of each `REVISION:PATH` or hash, or None where there is none."""
         wanted = [name.replace("\n", " ") for name in names]

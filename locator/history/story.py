@@ -5,6 +5,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
 
 from locator.history import messages
 from locator.history.blame import Origin, Tracer
@@ -15,8 +17,9 @@ from locator.history.repository import Repository, as_input, literal
 from locator.history.results import Part
 from locator.history.targets import Lines, MissingSymbol
 
-_MAX_SPAN_COMMITS = 60
-_MAX_PATH_COMMITS = 2000
+T = TypeVar("T")
+_MAX_EXAMINED = 60
+"""Older commits are not checked for having only reformatted."""
 _REMOVAL_BATCH = 300
 _REMOVAL_SECONDS = 10
 _LOG = ("--no-merges", "--format=%H", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-decorate")
@@ -60,14 +63,18 @@ class Story:
         uncommitted = [steps.pop("")] if "" in steps else []
         if target.kind == "line":
             return [*(Step(s.sha, "wrote", s.lines, s.present) for s in steps.values()), *uncommitted]
-        changes: dict[str, list[FileDiff]] = {}
         if target.kind == "file":
             past = {step.sha: step for step in self._touching(span.path)}
+            changes = self._file_changes(_examined(past))
         else:
-            changes = self._span_changes(target)
-            past = self._overwritten(changes)
-        skipped = self._tracer.passed | self._tracer.ignored
-        history = {sha: step for sha, step in past.items() if sha not in skipped}
+            every = self._span_changes(target)
+            past = {
+                sha: Step(sha, lines={file.path: set() for file in files}) for sha, files in every.items()
+            }
+            changes = _examined(every)
+        written = self._overwritten(changes)
+        skipped = (changes.keys() - written.keys()) | self._tracer.ignored
+        history = {sha: written.get(sha, step) for sha, step in past.items() if sha not in skipped}
         return self._in_order(history | steps, changes) + uncommitted
 
     def of_path(self, path: str) -> list[Step]:
@@ -107,7 +114,7 @@ class Story:
         if not self._repository.head:
             return []
         folder = (self._repository.root / path).is_dir()
-        options = [*_LOG, f"-{_MAX_PATH_COMMITS}", *([] if folder else ["--follow", "--raw", "-z"])]
+        options = [*_LOG, *([] if folder else ["--follow", "--raw", "-z"])]
         answer = self._repository.run("log", *options, self._repository.head, "--", literal(path))
         if folder:
             return [Step(sha) for sha in answer.decode().split()]
@@ -119,6 +126,14 @@ class Story:
                 steps.append(Step(sha, lines={file.path: set() for file in files}))
         return steps
 
+    def _file_changes(self, steps: dict[str, Step]) -> dict[str, list[FileDiff]]:
+        self._diffs.load(steps)
+        return {
+            sha: files
+            for sha, step in steps.items()
+            if (files := [file for file in self._diffs.of(sha, list(step.lines)) if file.path in step.lines])
+        }
+
     def _span_changes(self, target: Lines) -> dict[str, list[FileDiff]]:
         """Newest first: what each commit did inside the span."""
         span, head = target.span, self._repository.head
@@ -127,7 +142,7 @@ class Story:
         if not numbers:
             return {}
         where = f"-L{min(numbers)},{max(numbers)}:{span.path}"
-        answer = self._repository.run("log", *_LOG, f"-{_MAX_SPAN_COMMITS}", where, head)
+        answer = self._repository.run("log", *_LOG, where, head)
         denies = self._repository.deny.denies
         return {
             sha: files
@@ -159,11 +174,16 @@ class Story:
         if ordered:
             ordered[0].part = "introduced"
         for at, step in enumerate(ordered):
-            for earlier in reversed(ordered[:at]):
+            may_undo = step.sha in changes or "revert" in commits[step.sha].message.lower()
+            for earlier in reversed(ordered[max(0, at - _MAX_EXAMINED) : at]) if may_undo else ():
                 if not earlier.reverted_by and _undoes(commits[step.sha], commits[earlier.sha], changes):
                     earlier.part, earlier.reverted_by = "reverted", step.sha
                     break
         return ordered
+
+
+def _examined(by_commit: dict[str, T]) -> dict[str, T]:
+    return dict(islice(by_commit.items(), _MAX_EXAMINED))
 
 
 def _undoes(later: Commit, earlier: Commit, changes: dict[str, list[FileDiff]]) -> bool:
@@ -173,7 +193,13 @@ def _undoes(later: Commit, earlier: Commit, changes: dict[str, list[FileDiff]]) 
             return True
     if later.sha not in changes or earlier.sha not in changes:
         return False
-    return _effect(changes[later.sha]) == _effect(changes[earlier.sha])[::-1]
+    if _size(changes[later.sha]) != -_size(changes[earlier.sha]):
+        return False
+    return _effect(changes[later.sha]) == _effect(changes[earlier.sha])[::-1] != (set(), set())
+
+
+def _size(files: Iterable[FileDiff]) -> int:
+    return sum(len(run.added) - len(run.removed) for file in files for run in file.runs)
 
 
 def _effect(files: Iterable[FileDiff]) -> tuple[set[str], set[str]]:

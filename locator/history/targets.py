@@ -17,7 +17,7 @@ _MAX_LISTED = 8
 # A column may follow the line, as compilers and editors print it.
 _PLACE = re.compile(r"(.+?)(?::|#L)(-?\d{1,12})(?:-L?(\d{1,12})|:\d+)?")
 _RANGE = re.compile(r"(.*?)\.\.\.?(.*)")
-_ONLY_A_COMMIT = re.compile(r"[0-9a-f]{12,}|HEAD|.*[~^@/].*")
+_ONLY_A_COMMIT = re.compile(r"[0-9a-f]{7,}|HEAD|.*[~^@/].*")
 
 
 class Defined(Protocol):
@@ -70,6 +70,9 @@ def resolve(repository: Repository, target: str, text: str | None, definitions: 
         raise LocatorError(f"The target is {'not one short line' if target else 'empty'}. {FORMS}")
     if _exists(repository, target):
         return _whole(repository, checked_path(repository, target), text)
+    name, _, line = target.rpartition(":")
+    if re.fullmatch(r"[0-9]{1,12}", line) and ":" in name and _exists(repository, name):
+        return _lines(repository, name, int(line), int(line), text)
     if place := _PLACE.fullmatch(target):
         return _lines(repository, place[1], int(place[2]), int(place[3] or place[2]), text)
     if (between := _RANGE.fullmatch(target)) and not target.startswith("../") and "/../" not in target:

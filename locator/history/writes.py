@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from locator.history.lines import essence, unwrapped
+from locator.history.lines import essence, essences, unwrapped
 from locator.sessions import queries
 
 _BUCKET_SECONDS = 16 * 86_400
 _MAX_BUCKETS = 12
 _SHELL = """SELECT s.agent, s.id, t.id, b.time, b.text
     FROM blocks b CROSS JOIN turns t ON t.n = b.turn CROSS JOIN sessions s ON s.n = t.session
-    WHERE b.shell AND b.time BETWEEN ? AND ? AND b.origin != 'user' AND (instr(b.text, '<<') OR instr(b.text, ' -i')
-        OR instr(b.text, ' -pi') OR instr(b.text, '> ') OR instr(b.text, 'tee ') OR instr(b.text, 'write'))"""
+    WHERE b.shell AND b.time BETWEEN ? AND ? AND b.origin != 'user'
+        AND (instr(b.text, '<<') OR instr(b.text, '>>') OR instr(b.text, '> ') OR instr(b.text, ' -i')
+            OR instr(b.text, ' -pi') OR instr(b.text, 'tee ') OR instr(b.text, 'write'))"""
 _NEW_FILES = """SELECT s.agent, s.id, t.id, b.time, b.text
     FROM blocks b INDEXED BY blocks_of_path CROSS JOIN turns t ON t.n = b.turn
     CROSS JOIN sessions s ON s.n = t.session
@@ -59,15 +60,15 @@ class Write:
             lines += [line[1:] for line in lines if line.startswith("+")]
             quoted = (single or double for single, double in _QUOTED.findall(self.new))
             lines += [line for text in quoted for line in re.split(r"\\n|\n", text.replace('\\"', '"'))]
-        return Counter(map(essence, self.old.split("\n"))), Counter(map(essence, lines))
+        return Counter(essences(self.old)), Counter(essences("\n".join(lines)))
 
     @cached_property
     def added(self) -> set[str]:
-        return set(self._counts[1] - self._counts[0])
+        return _surplus(self._counts[1], self._counts[0])
 
     @cached_property
     def removed(self) -> set[str]:
-        return set(self._counts[0] - self._counts[1])
+        return _surplus(*self._counts)
 
     @cached_property
     def substitutions(self) -> list[tuple[str, str]]:
@@ -84,7 +85,7 @@ class Write:
 
     @cached_property
     def _flat(self) -> tuple[str, str]:
-        old, new = ("".join(unwrapped(essence(line)) for line in t.split("\n")) for t in (self.old, self.new))
+        old, new = ("".join(map(unwrapped, essences(text))) for text in (self.old, self.new))
         return old, new
 
     def holds(self, fragment: str) -> bool:
@@ -146,7 +147,11 @@ class Writes:
                 yield Write(SessionKey(agent, session), turn, time, "", command, shell=True)
 
 
+def _surplus(more: Counter[str], fewer: Counter[str]) -> set[str]:
+    return {line for line, count in more.items() if count > fewer.get(line, 0)} if fewer else set(more)
+
+
 def _buckets(since: float, until: float) -> list[int]:
-    """A commit that was rebased years later has two stretches that matter: after `since`, and before `until`."""
+    """For a commit that was rebased years later, only the two ends of the time matter."""
     every = range(int(since // _BUCKET_SECONDS), int(until // _BUCKET_SECONDS) + 1)
     return sorted({*every[:_MAX_BUCKETS], *every[-_MAX_BUCKETS:]})

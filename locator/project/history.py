@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from locator.project.sessions import SessionsApi
 from locator.store.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from contextlib import AbstractContextManager
 
     from locator.code.results import Reason
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from locator.history.results import Block, Why
     from locator.project.reports import Report
     from locator.search.corpus import Corpus
-    from locator.sessions.results import SessionCommit, SessionSummary
-    from locator.sessions.sources import Match, RecallSource
+    from locator.sessions.results import Recalled, SessionCommit, SessionSummary
+    from locator.sessions.sources import Filters, Match, RecallSource
     from locator.store.records import Records
 
 _READ_BY_A_QUERY = 3000
@@ -89,7 +90,7 @@ class HistoryApi(SessionsApi):
     def _update_history(
         self, progress: Progress, *, most: int | None = None, links: bool = True
     ) -> int | None:
-        """How many commits were read. None if that is more than `most`: the background worker then does it."""
+        """How many commits were read. None if more than `most` are due, which the background worker takes."""
         from locator.history.upkeep import update
 
         records = self._records if links else None
@@ -104,36 +105,61 @@ class HistoryApi(SessionsApi):
         if not self.workspace.has_git or not reasons.could_match(terms):
             return []
         if not reasons.is_prepared(catalog := self._catalog()):
-            from locator.history.upkeep import prepare_for_locate
-
-            if not prepare_for_locate(catalog, self._records):
+            if (length := reasons.history_length(self.root)) < 2:  # A first commit explains nothing.
+                return []
+            if length > reasons.FEW_COMMITS or not self._update_short_history():
                 self._start_background()
         return reasons.code_reasons(catalog, terms)
+
+    def _update_short_history(self) -> bool:
+        from locator.history.upkeep import update_if_small
+
+        try:
+            return update_if_small(self._catalog(), self._records)
+        except (
+            LocatorError,
+            OSError,
+            sqlite3.Error,
+        ):  # Code search goes on without it; `index` names the cause.
+            return True
+
+    def _recall_from(self, sources: Sequence[RecallSource], query: str, k: int, filters: Filters) -> Recalled:
+        found = super()._recall_from(sources, query, k, filters)
+        wanted = any("commit" in source.kinds for source in sources) and "commit" in (
+            filters.kinds or ["commit"]
+        )
+        if wanted and self.workspace.has_git and not self._catalog().is_current():
+            return replace(
+                found, notes=[*found.notes, "Some commits have not been read yet. `locator index` does it."]
+            )
+        return found
 
     def _recall_sources(self) -> list[RecallSource]:
         from locator.history.searching import commit_source
 
-        self._update_history(no_progress, most=self._patience(), links=False)
+        self._update_commits()
         return [*super()._recall_sources(), commit_source(self._catalog(), self._commit_corpus())]
 
     def _matches(self, prefix: str) -> list[Match]:
         from locator.history.searching import commit_matches
 
         if not (found := super()._matches(prefix)):
-            self._update_history(no_progress, most=self._patience(), links=False)
+            self._update_commits()
         return [*found, *commit_matches(self._catalog(), prefix)]
 
-    def _patience(self) -> int | None:
-        """How many commits a query reads itself. With no background worker to do it, all."""
-        return _READ_BY_A_QUERY if self.workspace.settings.embedding.background else None
+    def _update_commits(self) -> None:
+        """For a query, which leaves a long history to the background worker if there may be one."""
+        if self.workspace.has_git and not self._catalog().is_current():
+            most = _READ_BY_A_QUERY if self.workspace.settings.embedding.background else None
+            self._update_history(no_progress, most=most, links=False)
 
     def _session_commits(self, session: SessionSummary) -> list[SessionCommit]:
         from locator.history.report import session_commits
 
-        self._update_history(no_progress)
+        self._update_commits()
         return [
             *super()._session_commits(session),
-            *session_commits(self._catalog(), session.agent, session.id),
+            *session_commits(self._catalog(), self._records, session.agent, session.id),
         ]
 
     def _after_forget(self) -> None:

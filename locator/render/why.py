@@ -48,7 +48,7 @@ def render_why(answer: Why) -> str:
 
 
 def render_why_markdown(answer: Why) -> str:
-    """Stored text stays text in it: it can add no link, image, HTML or mention."""
+    """Stored text stays text in it: it can add no markup, image, HTML or mention."""
     parts = [_escaped(_tally(answer))] if answer.kind == "range" and answer.commits else []
     apart = [c for c in answer.commits if not c.sessions and answer.kind == "range"]
     for commit in answer.commits:

@@ -71,7 +71,8 @@ def test_the_cache_holds_nothing_private(repo, agent, commit, project):
 
 def test_a_long_history_does_not_hold_up_a_query(repo, project, monkeypatch):
     stream = "".join(
-        f"commit refs/heads/main\ncommitter Dev <d@e.f> {1_700_000_000 + n} +0000\ndata <<E\nRaise limit to n{n}\nE\n"
+        f"commit refs/heads/main\ncommitter Dev <d@e.f> {1_700_000_000 + n} +0000\n"
+        f"data <<E\nRaise limit to n{n}\nE\n"
         f"M 644 inline a.py\ndata <<E\nLIMIT_OF_ITEMS = {n}\nE\n\n"
         for n in range(300)
     )

@@ -158,6 +158,21 @@ def test_a_persons_line_among_an_agents(repo, base, agent, commit, origin):
     assert named(origin("app.py", "n = 1")) == []
 
 
+def test_a_persons_line_in_an_agents_commit(repo, base, agent, origin):
+    one = add(agent(), CACHE)
+    repo.write("app.py", (repo.root / "app.py").read_text() + "RETRY_LIMIT = 3\n")
+    one.commits("Cache quotes")
+    assert named(origin("app.py", "RETRY_LIMIT")) == []
+
+
+def test_a_person_repeats_an_agents_line(repo, base, agent, commit, project):
+    add(agent(), CACHE).commits("Cache quotes")
+    repo.write("app.py", (repo.root / "app.py").read_text() + "    return QUOTE_CACHE[symbol]\n")
+    assert named(project.why("app.py:12").commits[0]) == []
+    commit("Again")
+    assert named(project.why("app.py:12").commits[0]) == []
+
+
 def test_lines_that_a_file_already_had_are_no_evidence(repo, base, agent, commit, project):
     add(agent(), CACHE).commits("Cache quotes")
     text = (repo.root / "app.py").read_text()
@@ -217,11 +232,10 @@ def test_a_quiet_commit_of_generated_lines(repo, base, agent, origin):
 def test_a_plan_that_worded_the_commit(base, agent, commit, project):
     subject = "Cache quotes for the length of a run"
     planner = agent().asked("Plan a quote cache").writes("../plan.md", f'git commit -m "{subject}"\n')
-    reader = agent().calls("Bash", {"command": "cat ../plan.md"}, subject).says(f"app.py is next: {subject}")
+    agent().calls("Bash", {"command": "cat ../plan.md"}, subject).says(f"app.py is next: {subject}")
     commit(subject, {"app.py": CACHE + BASE})
     (session,) = project.why("HEAD").commits[0].sessions
     assert (session.id, session.evidence) == (planner.id, "drafted this commit's subject, word for word")
-    assert reader.id != planner.id
 
 
 def test_the_conversation_that_removed_a_symbol(agent, commit, project):

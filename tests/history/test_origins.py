@@ -149,7 +149,8 @@ def test_provenance_follows_new_commits(commit, project):
 
 
 def test_without_a_conversation_the_message_speaks(commit, cli):
-    message = "Round as banks do (#12)\n\nAuditors asked for it. Fixes PAY-7.\n\nCo-authored-by: C <noreply@anthropic.com>"
+    message = "Round as banks do (#12)\n\nAuditors asked for it. Fixes PAY-7.\n\n"
+    message += "Co-authored-by: C <noreply@anthropic.com>"
     commit(message + "\nClaude-Session: https://claude.ai/code/session_01AB", {"shop.py": PRICE})
     (story,) = cli.json("why", "shop.py:3")["commits"]
     assert (story["body"], story["references"]) == ("Auditors asked for it. Fixes PAY-7.", ["#12", "PAY-7"])
