@@ -1,6 +1,13 @@
 from dataclasses import dataclass
 
+from locator.settings.field import setting
+
 
 @dataclass(frozen=True)
 class SyncSettings:
-    pass
+    source: str = setting(
+        "",
+        "A folder inside the repository that holds shared memory. `check` and `sync` read it; this "
+        "setting never makes them write to it.",
+        repository=True,
+    )

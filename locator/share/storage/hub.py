@@ -1,0 +1,114 @@
+"""A remote in a Hugging Face dataset. A push is one commit."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from locator.errors import LocatorError
+from locator.share.storage.base import MARKER, PARTS, Contents, File, Storage, Unreachable
+
+_URL = re.compile(r"hf://(?:datasets/)?((?!datasets/)\w[\w.-]*/\w[\w.-]*)/?", re.ASCII)
+_CARD_FILE = "README.md"
+_CARD = """\
+---
+pretty_name: Project memory
+tags:
+- locator
+- agent-memory
+viewer: false
+---
+
+# Project memory
+
+Decisions, lessons and conversations with coding agents for one repository, written by `locator sync`.
+
+In a clone of that repository:
+
+```sh
+locator sync {url}
+locator recall "why did we choose this" --remote {url}
+```
+
+The first command merges it into your own memory. The second only queries it.
+
+Each machine writes to its own folder under `parts/`: records as JSON Lines, their vectors as Lance
+datasets, and manifests with checksums. Do not edit these files. `locator forget` removes a record from
+the current files, but this dataset's earlier commits keep it until its history is squashed.
+"""
+
+
+class Dataset(Storage):
+    def __init__(self, url: str) -> None:
+        if not (found := _URL.fullmatch(url)):
+            raise LocatorError("A Hugging Face remote is hf://datasets/OWNER/NAME.")
+        self._name = found[1]
+        self.url = f"hf://datasets/{self._name}"
+        self._about: Any = None
+        self._has_card = False
+
+    def contents(self) -> Contents:
+        api = self._api
+        from huggingface_hub.errors import RepositoryNotFoundError
+
+        with self._explained():
+            try:
+                self._about = api.dataset_info(self._name, expand=["sha", "private"])
+            except RepositoryNotFoundError:
+                return Contents({}, False)
+            tree = api.list_repo_tree(
+                self._name, repo_type="dataset", recursive=True, revision=self._about.sha
+            )
+            sizes = {one.path: one.size for one in tree if hasattr(one, "size")}
+        self._has_card = _CARD_FILE in sizes
+        ours = {path: size for path, size in sizes.items() if path.split("/")[0] in (MARKER, PARTS)}
+        return Contents(ours, any(p not in ours and p != _CARD_FILE and p[0] != "." for p in sizes))
+
+    def read(self, path: str) -> bytes:
+        # Not into the hub's own cache, which would keep what is later forgotten.
+        with self._explained(), tempfile.TemporaryDirectory() as cache:
+            revision = self._about.sha if self._about else None
+            file = self._api.hf_hub_download(
+                self._name, path, repo_type="dataset", revision=revision, cache_dir=cache
+            )
+            return Path(file).read_bytes()
+
+    def create(self) -> list[File]:
+        with self._explained():
+            self._api.create_repo(self._name, repo_type="dataset", private=True, exist_ok=True)
+        return [] if self._has_card else [(_CARD_FILE, _CARD.format(url=self.url).encode())]
+
+    def change(self, add: Iterable[File], remove: Sequence[str]) -> None:
+        api = self._api
+        from huggingface_hub import CommitOperationAdd, CommitOperationDelete
+
+        operations = [CommitOperationAdd(path, data) for path, data in add]
+        operations += [CommitOperationDelete(path) for path in remove]
+        with self._explained():
+            api.create_commit(self._name, operations, commit_message="Sync memory", repo_type="dataset")
+
+    def is_public(self) -> bool:
+        return self._about is not None and self._about.private is False
+
+    @cached_property
+    def _api(self) -> Any:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        from huggingface_hub import HfApi
+
+        return HfApi()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's.
+            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+            raise Unreachable(
+                f"Cannot use {self.url}: {cause}. Check the network, and log in with `hf auth login` or "
+                "HF_TOKEN."
+            ) from None

@@ -1,0 +1,19 @@
+# Copy this to .github/workflows/locator.yml. It expects locator's repository in tools/locator, as a
+# submodule for instance. For a copy on GitHub, write OWNER/REPOSITORY/plugins/github-action@REF instead.
+name: locator
+on:
+  pull_request:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          submodules: true
+      - uses: ./tools/locator/plugins/github-action
+        with:
+          vectors: "false"
