@@ -13,8 +13,8 @@ from locator.errors import LocatorError
 from locator.memory.checkout import Checkout
 from locator.memory.entries import Anchor, Version
 from locator.memory.kinds import MAX_ANCHORED_TEXT
+from locator.memory.model import AnchorState, AnchorStatus
 from locator.memory.probes import probes_of
-from locator.memory.results import AnchorState, AnchorStatus
 from locator.memory.shapes import Source, size_of
 
 if TYPE_CHECKING:

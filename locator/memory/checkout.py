@@ -40,7 +40,12 @@ class Checkout:
 
     @cached_property
     def branch(self) -> str:
-        return "" if self._commit else storable(self._git("branch", "--show-current"))
+        if self._commit or not self.workspace.git_dir:
+            return ""
+        head = (self.workspace.git_dir / "HEAD").read_text("utf-8", "replace").strip()
+        name = head.removeprefix("ref: refs/heads/")
+        # With reftable, the file is only a placeholder.
+        return storable(self._git("branch", "--show-current")) if name in (head, ".invalid") else name
 
     @cached_property
     def head(self) -> str:

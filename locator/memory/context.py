@@ -9,7 +9,7 @@ from functools import partial
 from locator.memory import ledger
 from locator.memory.duplicates import has_own_word
 from locator.memory.kinds import NARRATIVES
-from locator.memory.results import Memory
+from locator.memory.model import Memory
 from locator.memory.state import History
 from locator.memory.tokens import clip_tokens, count_tokens
 from locator.memory.views import Viewer

@@ -21,6 +21,8 @@ _OPENERS, _CLOSERS = set("([{,:"), set(")]},{")
 _BLOCK_END, _OWN_NAME = "\x01", "\x02"
 _INDENTED = {"python": "block", "yaml": "block_mapping"}
 _OPTIONAL_SEMICOLONS = {"javascript", "typescript", "tsx", "go", "python", "kotlin", "swift", "scala", "lua"}
+_EITHER_QUOTE = {"python", "javascript", "typescript", "tsx", "lua", "dart", "ruby", "css", "scss", "yaml"}
+_BARE_TUPLES = {"assignment", "for_statement", "for_in_clause", "return_statement"}
 _LITERALS = {"string_content", "string_fragment", "interpreted_string_literal_content"}
 # Around these, parentheses decide what the code means.
 _BINDING = re.compile(
@@ -104,10 +106,14 @@ class Source:
     @cached_property
     def _code(self) -> list[Token]:
         from locator.code.chunking.grammars import Budget, load_grammar
+        from locator.code.chunking.languages import MARKDOWN, TEXT
+        from locator.code.chunking.outlining import _OVERFLOWS
 
-        symbols, language = self._outline
-        # A file that yields no symbols may be one that is not safe to parse.
-        grammar = load_grammar(language) if symbols else ""
+        language = self._outline[1]
+        parsed = language not in (TEXT, MARKDOWN) and not any(
+            risk.search(f"\n{self.text}") for risk in _OVERFLOWS
+        )
+        grammar = load_grammar(language) if parsed else ""
         if isinstance(grammar, str):
             return self._words
         source, budget = self.text.encode(errors="replace"), Budget()
@@ -148,7 +154,7 @@ def _tokens(root: Node, source: bytes, language: str) -> Iterator[Token]:
             for number, row in enumerate(piece.decode(errors="replace").split("\n")):
                 line += number > 0
                 for text in pattern.findall(row.lstrip() if number else row) if pattern else ():
-                    yield Token(line, '"' if text == "'" else text)
+                    yield Token(line, '"' if text == "'" and language in _EITHER_QUOTE else text)
         if treatment == "end":
             yield Token(line, _BLOCK_END)
         position = max(position, end)
@@ -190,15 +196,22 @@ def _is_docstring(parent: Node, node: Node) -> bool:
 
 def _is_trailing(parent: Node, rest: Sequence[Node]) -> bool:
     following = next((node.type for node in rest if not _is_comment(node)), "")
-    makes_a_tuple = parent.type in ("tuple", "tuple_expression") and parent.named_child_count == 1
-    return following in (")", "]", "}", ">") and not makes_a_tuple
+    return following in (")", "]", "}", ">") and not _is_tuple_of_one(parent)
+
+
+def _is_tuple_of_one(node: Node) -> bool:
+    return node.type.startswith("tuple") and sum(not _is_comment(one) for one in node.named_children) == 1
 
 
 def _has_spare_parentheses(node: Node) -> bool:
-    if node.type == "import_from_statement":
+    kind = node.type
+    if kind in ("import_from_statement", "with_clause"):
         return True
-    if node.type not in ("parenthesized_expression", "formal_parameters") or not (parent := node.parent):
+    if kind not in ("parenthesized_expression", "formal_parameters", "tuple", "tuple_pattern"):
         return False
-    if node.type == "formal_parameters":
-        return parent.type == "arrow_function" and node.named_child_count == 1
-    return not _BINDING.search(parent.type)
+    around = node.parent.type if node.parent else ""
+    if kind == "formal_parameters":
+        return around == "arrow_function" and node.named_child_count == 1
+    if kind.startswith("tuple"):
+        return around in _BARE_TUPLES and node.named_child_count > 1
+    return not _BINDING.search(around)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from locator.memory.entries import VERDICTS, Entry, Mark, Version
-from locator.memory.results import Status
+from locator.memory.model import Status
 
 _DAY = 86_400
 LESSON_START = 0.6

@@ -1,13 +1,19 @@
 """Records as people see them, in one checkout and at one time."""
 
+from __future__ import annotations
+
 import time
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from locator.memory.checkout import Checkout
 from locator.memory.entries import Version
-from locator.memory.results import AnchorState, Change, Memory, Proposal
+from locator.memory.model import AnchorState, Memory
 from locator.memory.state import History
 from locator.sessions.times import DAY, iso
+
+if TYPE_CHECKING:
+    from locator.memory.results import Change, Proposal
 
 
 class Viewer:
@@ -65,6 +71,8 @@ class Viewer:
         return tuple(state_of(self.checkout, version, anchor) for anchor in version.anchors)
 
     def proposals(self, past: History) -> list[Proposal]:
+        from locator.memory.results import Proposal
+
         current = self.memory(past) if past.current and past.waiting else None
         return [
             Proposal(one.id, _change(past, one), self.memory(past, one), current, one.reason)

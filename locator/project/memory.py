@@ -73,7 +73,7 @@ class MemoryApi(MemoryTexts):
     def anchors(self, *, commit: str | None = None) -> Memories:
         """Every accepted memory that is tied to code, with the state of its anchors here or in a commit.
 
-        It needs no index and writes nothing.
+        It needs no index.
         """
         from locator.memory.checkout import Checkout
         from locator.memory.listing import anchored_memories
@@ -94,7 +94,7 @@ class MemoryApi(MemoryTexts):
         With a query, only what is pinned or bears on it.
         """
         from locator.memory.context import Shelf, general, pack, relevant
-        from locator.memory.results import Context
+        from locator.memory.model import Context
         from locator.memory.tokens import count_tokens
 
         if not 0 <= budget <= MAX_BUDGET:
@@ -162,7 +162,7 @@ class MemoryApi(MemoryTexts):
         return replace(found, memories=list(dict.fromkeys(notes)))
 
     def _memory_file(self) -> Path:
-        """Creates no folder and no database."""
+        """Creates no database."""
         return data_home() / "projects" / self.workspace.project_id / "memory.sqlite"
 
     def _anchored(self, paths: Sequence[str], buffers: dict[str, str]) -> dict[str, list[Anchored]]:

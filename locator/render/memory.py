@@ -128,10 +128,8 @@ def project_page(memories: Sequence[Memory]) -> str:
 
 def ledger_page(versions: Iterable[Memory]) -> str:
     """LEDGER.md: every version that once held, the latest first."""
-    rows = [
-        f"| {' | '.join(map(_cell, (v.time[:10], v.id[:_ID], v.kind, v.status, v.source, v.owner, v.text)))} |"
-        for v in sorted(versions, key=lambda v: v.time, reverse=True)
-    ]
+    cells = ((v.time[:10], v.id[:_ID], v.kind, v.status, v.source, v.owner, v.text) for v in versions)
+    rows = [f"| {' | '.join(map(_cell, row))} |" for row in cells]
     head = ["| Date | Memory | Kind | Status | Source | Owner | Text |", "|---" * 7 + "|"]
     return "\n\n".join([GENERATED, "# Memory ledger", "\n".join([*head, *rows])]) + "\n"
 

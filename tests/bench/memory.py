@@ -117,9 +117,8 @@ def on_real_code(repo, folder):
         counts = ", ".join(
             f"{stale[form]} of {n} on {form}" for form, n in Counter(a.form for a in chosen).items()
         )
-        print(
-            f"{name:28} stale: {counts}  ({(time.process_time() - start) / len(chosen) * 1000:.1f} ms CPU each)"
-        )
+        each = (time.process_time() - start) / len(chosen) * 1000
+        print(f"{name:28} stale: {counts}  ({each:.1f} ms CPU each)")
 
     report("untouched", tied)
     style = [

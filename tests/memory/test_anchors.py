@@ -4,7 +4,10 @@ import sys
 import pytest
 
 from locator import LocatorError, Project
+from locator.memory import ledger
+from locator.memory.checkout import Checkout
 from locator.memory.probes import may_have_anchors
+from locator.memory.views import Viewer
 from locator.workspace import data_home
 from tests.support.memory import CLIENT
 from tests.support.repo import Repo
@@ -12,7 +15,8 @@ from tests.support.repo import Repo
 FETCH = "client.py:13"
 REFORMATTED = CLIENT.replace(
     "get(url, headers={'accept': 'text/json'})",
-    'get(\n                url,  # the address\n                headers={"accept": "text/json"},\n            )',
+    "get(\n                url,  # the address\n"
+    '                headers={"accept": "text/json"},\n            )',
 )
 
 
@@ -66,15 +70,29 @@ def test_an_anchor_follows_form_and_goes_stale_with_meaning(project, repo, place
     ("path", "old", "same", "other"),
     [
         (
+            "a.py",
+            "def wait(n):\n    a, b = n, (n,)\n",
+            "def wait(n):\n    (\n        a,\n        b,\n    ) = (n, (n,),)\n",
+            "def wait(n):\n    a, b = n, (n)\n",
+        ),
+        (
+            "a.sh",
+            'wait() {\n  sleep "$N"\n}\n',
+            'wait() {\n\tsleep "$N" # s\n}\n',
+            "wait() {\n  sleep '$N'\n}\n",
+        ),
+        (
             "a.ts",
             "function wait(n: number) {\n  return items.map(x => delay(x, 'ms', n))\n}\n",
-            'function wait(n: number) {\n  // Why.\n  return items.map((x) =>\n    delay(x, "ms", n,),\n  );\n}\n',
+            "function wait(n: number) {\n  // Why.\n"
+            '  return items.map((x) =>\n    delay(x, "ms", n,),\n  );\n}\n',
             "function wait(n: number) {\n  return items.map(x => delay(x, 's', n))\n}\n",
         ),
         (
             "a.rs",
             "fn wait(n: u32) -> Delay { Delay { steps: n, cap: 30 } }\n",
-            "/// Waits.\nfn wait(\n    n: u32,\n) -> Delay {\n    Delay {\n        steps: n,\n        cap: 30,\n    }\n}\n",
+            "/// Waits.\nfn wait(\n    n: u32,\n) -> Delay {\n"
+            "    Delay {\n        steps: n,\n        cap: 30,\n    }\n}\n",
             "fn wait(n: u32) -> Delay { Delay { steps: n, cap: 30 }; }\n",
         ),
     ],
@@ -155,7 +173,7 @@ def test_staleness_and_state_belong_to_the_checkout(project, repo, tmp_path):
 
 
 def test_anchors_work_in_a_shallow_clone_and_write_nothing(project, repo, tmp_path):
-    project.remember("decision", "Cap the wait", at=["backoff_delay"])
+    id = project.remember("decision", "Cap the wait", at=["backoff_delay"]).memory.id
     repo.git("mv", "client.py", "net.py")
     repo.commit("Rename")
     repo.commit("Wait longer", {"net.py": CLIENT.replace("30", "60")})
@@ -166,12 +184,14 @@ def test_anchors_work_in_a_shallow_clone_and_write_nothing(project, repo, tmp_pa
     def files():
         return {file: file.stat().st_mtime_ns for file in clone.rglob("*")}
 
-    before = files()
-    states = [
-        Project(clone).anchors(commit=commit).memories[0].anchors[0] for commit in (None, "HEAD", "HEAD~1")
-    ]
+    before, workspace = files(), Project(clone).workspace
+    with project._records.reading() as db:
+        past = ledger.history(db, id)
+    checkouts = (Checkout(workspace), Checkout.at(workspace, "HEAD"), Checkout.at(workspace, "HEAD~1"))
+    states = [Viewer(checkout).memory(past).anchors[0] for checkout in checkouts]
     assert [(one.path, one.status) for one in states] == [("net.py", "changed")] * 2 + [("net.py", "moved")]
     assert files() == before
+    assert Project(clone).anchors(commit="HEAD~1").memories[0].anchors == (states[2],)
     with pytest.raises(LocatorError, match="not a commit"):
         Project(clone).anchors(commit="HEAD~5")
 

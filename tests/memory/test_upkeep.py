@@ -5,7 +5,8 @@ from locator.memory import exchange
 from tests.support.memory import CODEX, converse, texts
 from tests.support.repo import Repo
 
-GUIDE = "# Operations\n\n## Rollback\n\nRestore the snapshot, then drain the queue.\n\n## Alerts\n\nPage the on-call.\n"
+GUIDE = "# Operations\n\n## Rollback\n\nRestore the snapshot, then drain the queue.\n\n"
+GUIDE += "## Alerts\n\nPage the on-call.\n"
 
 
 def proposed(review):
