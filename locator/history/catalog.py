@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from locator import __version__
 from locator.search import words
@@ -72,6 +72,11 @@ def read_cache(database: CacheDatabase, work: Callable[[sqlite3.Connection], T],
                 if database.is_current(db):
                     return work(db)
     return otherwise
+
+
+def cached_rows(database: CacheDatabase, query: str, *values: object) -> list[Any]:
+    found: list[Any] = read_cache(database, lambda db: db.execute(query, values).fetchall(), [])
+    return found
 
 
 def meta(db: sqlite3.Connection, name: str) -> str:

@@ -83,7 +83,7 @@ class Linker:
         wanted = {path: set(numbers)}
         named = self._named(sha, wanted)[0] if sha else []
         matches = self._matches(sha, wanted) if sha else [self._uncommitted_match(path, lines)]
-        found = {}
+        found: dict[int, tuple[Conversation, ...]] = {}
         for link in judge(named, matches, wanted):
             groups: dict[int, dict[int, Write | None]] = defaultdict(dict)
             for number, write in link.lines.get(path, {}).items():

@@ -57,7 +57,7 @@ class Repository:
             given.write(stdin)
             given.seek(0)
             try:
-                output: bytes = Git(self.root).execute(  # type: ignore[call-overload]
+                output: bytes = Git(self.root).execute(
                     ["git", *_OPTIONS, *args],
                     istream=given,
                     env=environment() | places,
