@@ -17,6 +17,7 @@ from locator.viewer import api
 from locator.viewer.access import PAGES, Access
 from locator.viewer.failures import failure, page_of
 from locator.viewer.guard import COOKIE, Guard
+from locator.viewer.jobs import Jobs
 from locator.viewer.links import API, ASSETS
 from locator.viewer.pages import code, memory, search, sessions, status
 from locator.viewer.templating import ASSET_FOLDER, render
@@ -51,7 +52,7 @@ def build_app(project: Project, access: Access, *, for_programs: bool = False) -
         exception_handlers=dict.fromkeys((HTTPException, LocatorError, OSError, sqlite3.Error), failure),
         lifespan=lifespan,
     )
-    app.state.project, app.state.access = project, access
+    app.state.project, app.state.access, app.state.jobs = project, access, Jobs()
     return app
 
 

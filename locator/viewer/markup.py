@@ -16,6 +16,7 @@ from pygments.token import Token, _TokenType
 from pygments.util import ClassNotFound
 
 from locator.code.chunking.languages import language_of
+from locator.render.plain import clip
 from locator.search.words import terms
 
 _MAX_HIGHLIGHTED = 300_000
@@ -24,6 +25,9 @@ _MAX_COMPARED_LINES = 1_500
 _FILES_KEPT = 256
 _CONTEXT_LINES = 2
 _WORD = re.compile(r"(\w+)")
+_DECORATION = re.compile(
+    r"```\w*|`(?P<code>[^`\n]+)`|(?<![\w*])\*\*(?P<kept>\w[^*\n]*)\*\*|(?<!\S)#{2,6} |[\u2500-\u257f]+"
+)
 _CLASSES = (
     (Token.Comment, "c"),
     (Token.String, "s"),
@@ -69,6 +73,13 @@ def highlighted(path: str, text: str, wanted: Collection[str] = ()) -> list[Mark
 
 def marked(text: str, wanted: Collection[str]) -> Markup:
     return Markup(_marked(text, wanted))
+
+
+def excerpt(text: str, limit: int) -> str:
+    """Plain text on one line, without the Markdown marks that only make sense on several."""
+    return clip(
+        _DECORATION.sub(lambda found: found["kept"] or found["code"] or " ", text[: 4 * limit]), limit
+    )
 
 
 def prose(text: str) -> Markup:

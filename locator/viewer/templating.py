@@ -80,6 +80,7 @@ def _environment() -> Environment:
     environment.globals["asset"] = _asset
     # A stored path that lies outside the project is absolute.
     environment.tests["inside"] = lambda path: bool(path) and not PureWindowsPath(path).anchor
+    environment.tests["named"] = lambda owner: owner not in ("", "unknown")
     environment.filters |= {
         "agent": display_name,
         "clip": clip,
@@ -87,6 +88,7 @@ def _environment() -> Environment:
         "counted": counted,
         "day": day,
         "duration": _duration,
+        "excerpt": markup.excerpt,
         "marked": markup.marked,
         "number": "{:,}".format,
         "prose": markup.prose,

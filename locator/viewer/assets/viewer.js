@@ -23,8 +23,32 @@ function move(step) {
   if (at === 0 && step < 0) one("#search input").focus();
 }
 
+const NUMBERS_WIDTH = 54;
 let chosenFrom = 0;
 let asking;
+
+async function fetchPage(address, signal) {
+  const answer = await fetch(address, { signal });
+  return new DOMParser().parseFromString(await answer.text(), "text/html");
+}
+
+// The code is shown before its history is known. Rows keep their height, so nothing moves.
+async function completeFile() {
+  const address = one("#source")?.dataset.complete;
+  if (!address) return;
+  const page = await fetchPage(address);
+  if (!page.querySelector("#source")) return location.replace(address);
+  const focused = document.activeElement.id;
+  const chosen = all(".chosen").map((line) => line.id);
+  page.querySelectorAll(".chosen").forEach((line) => line.classList.remove("chosen"));
+  for (const part of asking ? ["#source", "#writers"] : ["#source", "#writers", "#story"]) {
+    one(part).replaceWith(page.querySelector(part));
+  }
+  chosen.forEach((id) => document.getElementById(id)?.classList.add("chosen"));
+  document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+addEventListener("DOMContentLoaded", completeFile);
 
 async function chooseLines(first, last) {
   const { path, why } = one("#source").dataset;
@@ -38,8 +62,7 @@ async function chooseLines(first, last) {
   const story = one("#story");
   story.ariaBusy = "true";
   try {
-    const answer = await fetch(`${why}?${new URLSearchParams({ target: `${path}:${lines}`, panel: 1 })}`, { signal });
-    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    const page = await fetchPage(`${why}?${new URLSearchParams({ target: `${path}:${lines}`, panel: 1 })}`, signal);
     story.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
   } catch {
     if (signal.aborted) return;
@@ -58,7 +81,7 @@ addEventListener("click", (event) => {
   } else if (block) {
     event.preventDefault();
     chooseLines(...block.dataset.lines.split("-").map(Number));
-  } else if (target.matches("#source [data-line]") && event.offsetX < parseFloat(getComputedStyle(target).paddingLeft)) {
+  } else if (target.matches("#source [data-line]") && event.offsetX < NUMBERS_WIDTH) {
     const number = Number(target.dataset.line);
     if (!event.shiftKey || !chosenFrom) chosenFrom = number;
     chooseLines(Math.min(chosenFrom, number), Math.max(chosenFrom, number));

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -13,12 +15,17 @@ from starlette.routing import Route
 from locator.errors import LocatorError
 from locator.history.results import Block, Conversation
 from locator.memory.results import Anchored
+from locator.viewer.jobs import Jobs
 from locator.viewer.markup import highlighted
 from locator.viewer.pages.common import or_not_found, project_of
 from locator.viewer.templating import render
 
 _LINES = re.compile(r"([1-9][0-9]{0,8})(?:-([1-9][0-9]{0,8}))?")
 _HUES = 6
+_PATIENCE = 0.05
+_HIGHLIGHTED_AT_ONCE = 40_000
+_MAY_WRAP = 50
+_DEEPEST_INDENT = 32
 _SESSIONS_OF_A_FOLDER = 8
 
 
@@ -55,27 +62,46 @@ def code(request: Request) -> Response:
 
 
 def why(request: Request) -> Response:
+    jobs: Jobs = request.app.state.jobs
     with or_not_found():
-        answer = project_of(request).why(request.query_params.get("target", ""))
+        answer = jobs.start(project_of(request).why, request.query_params.get("target", "")).result()
     return render(request, "story.html" if "panel" in request.query_params else "why.html", answer=answer)
 
 
 def _file(request: Request, path: str) -> Response:
-    project = project_of(request)
+    """The code comes at once. Where history takes longer, the page asks again with `wait`."""
+    project, notes = project_of(request), []
+    jobs: Jobs = request.app.state.jobs
     with or_not_found():
         text = project.read_file(path).removesuffix("\n")
-    lines, notes = highlighted(path, text), []
     chosen = _LINES.fullmatch(request.query_params.get("lines", ""))
     first, last = (int(chosen[1]), int(chosen[2] or chosen[1])) if chosen else (0, 0)
+    memories, symbols = project.anchored(path), project.symbols(path, text=text)
+    colours = jobs.start(highlighted, path, text)
+    if len(text) <= _HIGHLIGHTED_AT_ONCE:
+        colours.result()
+    origins = jobs.start(project.provenance, path)
+    story = jobs.start(project.why, f"{path}:{first}-{last}") if chosen else None
+    started: list[Future[Any]] = [colours, origins, *filter(None, [story])]
+    ready, pending = wait(started, None if "wait" in request.query_params else _PATIENCE)
     blocks, answer = [], None
     try:
-        blocks = project.provenance(path)
-        answer = project.why(f"{path}:{first}-{last}") if chosen else None
+        blocks = origins.result() if origins in ready else []
+        answer = story.result() if story and story in ready else None
     except LocatorError as error:
         notes.append(str(error))
-    values = {"lines": lines, "rows": _rows(len(lines), blocks, project.anchored(path)), "answer": answer}
-    values |= {"writers": _writers(blocks), "first": first, "last": last, "notes": notes}
-    return render(request, "file.html", path=path, symbols=project.symbols(path, text=text), **values)
+    lines = colours.result() if colours in ready else text.split("\n")
+    values = {"lines": lines, "rows": _rows(len(lines), blocks, memories), "writers": _writers(blocks)}
+    values |= {"indents": [_indent(line) for line in text.split("\n")], "first": first, "last": last}
+    values |= {"answer": answer, "symbols": symbols, "notes": notes, "pending": bool(pending)}
+    return render(request, "file.html", path=path, **values)
+
+
+def _indent(line: str) -> int:
+    """In columns, for a line that may be long enough to wrap."""
+    if len(line) < _MAY_WRAP:
+        return 0
+    return min(len(line.removesuffix(line.lstrip()).expandtabs(4)) // 4 * 4, _DEEPEST_INDENT)
 
 
 def _rows(count: int, blocks: Sequence[Block], memories: Sequence[Anchored]) -> list[Row]:

@@ -1,0 +1,70 @@
+import threading
+from contextlib import ExitStack, contextmanager
+
+import httpx2
+import pytest
+import uvicorn
+
+from locator import Project
+from locator.viewer.access import LaunchAccess
+from locator.viewer.app import build_app
+from locator.viewer.running import address_of, listen
+from tests.support.web import build_showcase
+
+
+@contextmanager
+def served(app):
+    """On a real socket, in a thread of this process."""
+    with listen("127.0.0.1", 0) as listener:
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        address = address_of(listener)
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def serve():
+    """Serves an application, and returns a client for it."""
+    with ExitStack() as stack:
+
+        def start(app):
+            address = stack.enter_context(served(app))
+            return stack.enter_context(httpx2.Client(base_url=address, timeout=120, trust_env=False))
+
+        yield start
+
+
+@pytest.fixture
+def showcase(repo, home):
+    return build_showcase(repo, home)
+
+
+class Viewer:
+    """A client that has opened the launch link."""
+
+    def __init__(self, client, access):
+        self.client, self.access, self.base = client, access, access.base
+        self.origin = str(client.base_url).rstrip("/")
+        assert client.get(access.link()).status_code == 303
+
+    def get(self, page, status=200, **options):
+        answer = self.client.get(self.base + page, follow_redirects=True, **options)
+        assert answer.status_code == status, answer.text
+        return answer.text
+
+    def post(self, page, status=200, **form):
+        headers = {"Origin": self.origin}
+        answer = self.client.post(self.base + page, data=form, headers=headers, follow_redirects=True)
+        assert answer.status_code == status, answer.text
+        return answer.text
+
+
+@pytest.fixture
+def viewer(repo, serve):
+    access = LaunchAccess()
+    return Viewer(serve(build_app(Project(repo.root), access)), access)
