@@ -38,7 +38,8 @@ def recall(
     if not 1 <= count <= MOST_RESULTS:
         raise LocatorError(f"k must be from 1 to {MOST_RESULTS:,}, not {count}.")
     sources = _of_kinds(sources, filters.kinds)
-    terms = question_terms(query)
+    if not (terms := question_terms(query)):
+        return Recalled([], ["The query has no words."])
     counts = [source.counts(terms) for source in sources]
     period, undated = named_period(query)
     weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(undated)))

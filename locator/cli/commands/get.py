@@ -1,7 +1,8 @@
 import click
 
-from locator.cli.common import json_option, note, open_project, show_json
+from locator.cli.common import json_option, note, show_json
 from locator.cli.conversations import styled
+from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_passage
 
 
@@ -14,13 +15,14 @@ from locator.render.sessions import render_passage
     metavar="N",
     help="How many spoken turns to show on each side of a turn (2).",
 )
+@remote_option
 @json_option
-def command(id: str, around: int, as_json: bool) -> None:
+def command(id: str, around: int, remote: str | None, as_json: bool) -> None:
     """Show a turn, commit, memory or document section in full.
 
     ID comes from `recall` or `why`. Any unique start of one will do.
     """
-    passage = open_project().get(id, around=around)
+    passage = project_or_remote(remote).get(id, around=around)
     if as_json:
         show_json(passage)
     else:

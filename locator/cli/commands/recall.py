@@ -2,8 +2,9 @@ from typing import Any
 
 import click
 
-from locator.cli.common import answer_stdin, json_option, note, open_project, show_json, stdin_option
+from locator.cli.common import answer_stdin, json_option, note, show_json, stdin_option
 from locator.cli.conversations import agent_option, file_option, since_option, styled
+from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_recalled
 
 
@@ -20,9 +21,12 @@ from locator.render.sessions import render_recalled
 @agent_option
 @since_option
 @file_option
+@remote_option
 @json_option
 @stdin_option
-def command(query: tuple[str, ...], as_json: bool, from_stdin: bool, **options: Any) -> None:
+def command(
+    query: tuple[str, ...], remote: str | None, as_json: bool, from_stdin: bool, **options: Any
+) -> None:
     """Find what was said and decided, in conversations, commits and memories.
 
     --kind and --agent may be repeated. Put -- before a query that starts with a dash.
@@ -31,7 +35,7 @@ def command(query: tuple[str, ...], as_json: bool, from_stdin: bool, **options: 
         raise click.UsageError(
             'Give either a query or --stdin, as in: locator recall "why did we add jitter"'
         )
-    project = open_project()
+    project = project_or_remote(remote)
     if from_stdin:
         answer_stdin(lambda line: project.recall(line, **options), {"results": []})
         return
@@ -40,6 +44,8 @@ def command(query: tuple[str, ...], as_json: bool, from_stdin: bool, **options: 
         show_json(answer)
     elif answer.results:
         click.echo(render_recalled(answer, style=styled))
+        if remote:
+            note("To open a hit, give `locator get` the same --remote.")
     note(*answer.notes)
     if not answer.results:
         note("Nothing that is stored answers this.")
