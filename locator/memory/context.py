@@ -1,107 +1,28 @@
-"""Packs what a session should know into a budget of tokens."""
+"""Chooses what a session should know."""
 
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from locator.memory import ledger
 from locator.memory.duplicates import has_own_word
 from locator.memory.kinds import NARRATIVES
 from locator.memory.model import Memory
+from locator.memory.packing import MOST_MISSES, PINNED, SHORTEST_LINE, Item, Sections
 from locator.memory.state import History
-from locator.memory.tokens import clip_tokens, count_tokens
+from locator.memory.tokens import clip_tokens
 from locator.memory.views import Viewer
 from locator.sessions.times import iso
 
-SHARES = {"Pinned": 0.4, "Project": 0.35, "Lessons": 0.15, "Recent sessions": 0.1}
-"""What each section is sure of. The rest goes to the earlier ones."""
 LEAST_CONFIDENCE = 0.2
 """Below this, a lesson has faded or a command keeps failing."""
 PROFILE = ("decision", "fact", "task", "command", "procedure")
-_HEADING = "Project memory from locator. `locator get ID` opens an entry."
 _UNREVIEWED = "from an agent, not reviewed"
-_SHORTEST_CLIP = 25
-_LONGEST_ENTRY = 250
-_MOST_MISSES = 5
-_TOKENS_A_ROW = 12
 _RECENT_SESSIONS = 3
 _DIGEST_PART = 35
-
-
-@dataclass(frozen=True)
-class Item:
-    id: str
-    label: str
-    body: str
-    whole: bool = False
-    """It is cut only if the budget demands it."""
-
-    def line(self, room: int) -> str:
-        """Empty if too little of it would fit."""
-        start = f"- {self.label}: "
-        room -= count_tokens(start) + 1
-        if (size := count_tokens(self.body)) > room and room < _SHORTEST_CLIP:
-            return ""
-        return start + clip_tokens(self.body, min(size, room, room if self.whole else _LONGEST_ENTRY))
-
-
-Sections = dict[str, Iterable[Item]]
-
-
-def pack(sections: Sections, budget: int, total: int, waiting: int) -> tuple[str, tuple[str, ...]]:
-    """The text, and the memories in it. `total` is how many could have been."""
-    wait = "proposal waits" if waiting == 1 else "proposals wait"
-    asks = f"{waiting:,} {wait} for the user: /wrap-up, or `locator review`."
-    footer = [asks] if waiting else []
-    more = "{:,} more: `locator recall QUERY`."
-    room = budget - sum(count_tokens(line) + 1 for line in (_HEADING, more.format(total), *footer))
-    lines: dict[str, list[tuple[Item, str]]] = {name: [] for name in sections}
-    queues = {name: _Queue(items) for name, items in sections.items()}
-    left = room
-    for sure in (True, False):
-        for name, queue in queues.items():
-            allowed = min(left, int(room * SHARES[name])) if sure else left
-            left -= queue.fill(
-                lines[name], allowed, count_tokens(f"## {name}") + 2, clip=not sure or name == "Pinned"
-            )
-    ids = tuple(item.id for chosen in lines.values() for item, _ in chosen if item.id)
-    parts = [
-        f"\n## {name}\n" + "\n".join(line for _, line in chosen) for name, chosen in lines.items() if chosen
-    ]
-    if not parts:
-        return (asks if waiting and count_tokens(asks) <= budget else ""), ()
-    footer = [more.format(total - len(ids)), *footer] if total > len(ids) else footer
-    return "\n".join([_HEADING, *parts, *footer]), ids
-
-
-class _Queue:
-    """Items are made only as they are needed, since one may have to look at the code."""
-
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._items, self._passed = iter(items), list[Item]()
-
-    def fill(self, chosen: list[tuple[Item, str]], room: int, heading: int, *, clip: bool) -> int:
-        """Adds what fits in `room`, and returns the tokens spent."""
-        left = room
-        if chosen and chosen[-1][0].whole:
-            item, line = chosen[-1]
-            chosen[-1] = item, item.line(left + count_tokens(line) + 1) or line
-            left -= count_tokens(chosen[-1][1]) - count_tokens(line)
-        waiting, self._passed = self._passed, []
-        while len(self._passed) < _MOST_MISSES and left > _TOKENS_A_ROW:
-            if not (following := waiting.pop(0) if waiting else next(self._items, None)):
-                break
-            free = left - (0 if chosen else heading)
-            line = following.line(free if clip else free + _LONGEST_ENTRY)
-            if line and count_tokens(line) < free:
-                left = free - count_tokens(line) - 1
-                chosen.append((following, line))
-            else:
-                self._passed.append(following)
-        self._passed += waiting
-        return room - left
+_USE_WORTH = 7 * 86_400
+"""For each of its first ten uses, a lesson counts as this much more recent."""
 
 
 def item_of(memory: Memory) -> Item:
@@ -117,16 +38,16 @@ def item_of(memory: Memory) -> Item:
     said = "; ".join(filter(None, remarks))
     key = f"{memory.key} = " if memory.key and memory.kind not in NARRATIVES else ""
     when = f"On {', '.join(memory.triggers)}: " if memory.kind == "procedure" and memory.triggers else ""
-    body = key + when + memory.text + (f" Why: {memory.why}" if memory.why else "")
+    body = key + when + memory.text + (f" (Why: {memory.why})" if memory.why else "")
     label = " ".join(f"{memory.kind} {memory.id[:8]}{f' ({said})' if said else ''}".split())
-    return Item(memory.id, label, "\n  ".join(filter(None, body.splitlines())), memory.pinned)
+    return Item(memory.id, f"- {label}: " + "\n  ".join(filter(None, body.splitlines())))
 
 
 class Shelf:
     """One store's accepted memories, best first."""
 
     def __init__(self, db: sqlite3.Connection, viewer: Viewer, budget: int) -> None:
-        self.db, self._viewer, self._limit = db, viewer, budget // _TOKENS_A_ROW + _MOST_MISSES
+        self.db, self._viewer, self._limit = db, viewer, budget // SHORTEST_LINE + MOST_MISSES
 
     def total(self) -> int:
         query = "SELECT count(*) FROM memories WHERE status = 'accepted' AND kind != 'doc'"
@@ -162,7 +83,7 @@ class Shelf:
                     queues.remove(queue)
 
     def lessons(self) -> Iterator[Memory]:
-        order = f"max(time, used) + min(uses, 10) * {7 * 86_400} DESC"
+        order = f"max(time, used) + min(uses, 10) * {_USE_WORTH} DESC"
         return self._trusted(self._histories(f"pinned = 0 AND kind = 'lesson' ORDER BY {order}"))
 
     def _of_kind(self, kind: str) -> Iterator[Memory]:
@@ -189,7 +110,7 @@ class Shelf:
 def general(shelves: Sequence[Shelf], session: str) -> tuple[Sections, int]:
     """For a session's start: the sections, and how many memories there are."""
     sections: Sections = {
-        "Pinned": _items(shelves, Shelf.pinned),
+        PINNED: _items(shelves, Shelf.pinned),
         "Project": _items(shelves, Shelf.profile),
         "Lessons": _items(shelves, Shelf.lessons),
         "Recent sessions": _digests(shelves[0].db, leave_out=session),
@@ -203,7 +124,7 @@ def relevant(shelves: Sequence[Shelf], ids: Sequence[str], sessions: Sequence[st
     pinned = list(_items(shelves, Shelf.pinned))
     rest = [one for one in found if not one.pinned]
     sections: Sections = {
-        "Pinned": pinned,
+        PINNED: pinned,
         "Project": [item_of(one) for one in rest if one.kind != "lesson"],
         "Lessons": [item_of(one) for one in rest if one.kind == "lesson"],
         "Recent sessions": _digests(shelves[0].db, only=sessions),
@@ -232,4 +153,4 @@ def _digests(
             "open": "; ".join(digest["left_open"]),
         }
         body = " ".join(f'{name} "{short(" ".join(text.split()))}"' for name, text in parts.items() if text)
-        yield Item("", f"{agent}, {iso(ended)[:10]}", body)
+        yield Item("", f"- {agent}, {iso(ended)[:10]}: {body}")

@@ -133,4 +133,5 @@ def from_dict(record: Mapping[str, Any]) -> Entry:
     if record["type"] == MARK:
         return Mark(**values)
     values |= {name: tuple(values[name]) for name in ("parents", "tags", "triggers")}
-    return Version(**values | {"anchors": tuple(Anchor(**one) for one in values["anchors"])})
+    values["anchors"] = tuple(Anchor(**one) for one in values["anchors"])
+    return Version(**values)

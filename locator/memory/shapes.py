@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from locator.code.chunking import Symbol
 
 _TOKEN = re.compile(r"\w+|\S")
-_LITERAL_TOKEN = re.compile(r"\w+| +|\S")
+# A quote is escaped or not as the string's own quotes demand.
+_LITERAL_TOKEN = re.compile(r"""\w+| +|\\\\|(?!\\['"])\S""")
 _OPENERS, _CLOSERS = set("([{,:"), set(")]},{")
 _BLOCK_END, _OWN_NAME = "\x01", "\x02"
 _INDENTED = {"python": "block", "yaml": "block_mapping"}

@@ -67,7 +67,7 @@ class Writer:
         """A new version, which follows the current one and those in `after`."""
         current = past.current
         agreeing = [head for head in past.heads if current and head.content == current.content]
-        proposed = self._is_gated(past, draft)
+        proposed = self._is_gated(past, draft) or bool(self._actor.agent and after)
         fresh = not past.versions and not draft.key and self._actor.agent != "tidy"
         authors = [one.source for one in after or () if one.proposed and not self._actor.agent]
         version = replace(

@@ -93,13 +93,14 @@ class MemoryApi(MemoryTexts):
 
         With a query, only what is pinned or bears on it.
         """
-        from locator.memory.context import Shelf, general, pack, relevant
+        from locator.memory.context import Shelf, general, relevant
         from locator.memory.model import Context
+        from locator.memory.packing import pack
         from locator.memory.tokens import count_tokens
 
         if not 0 <= budget <= MAX_BUDGET:
             raise LocatorError(f"The budget must be from 0 to {MAX_BUDGET:,} tokens, not {budget}.")
-        if not self._memory_file().exists() and not self._uses_global():
+        if not os.path.exists(self._memory_file()) and not self._uses_global():
             return Context("", 0, budget)
         ids, sessions, notes = self._relevant(query) if query.strip() else ([], [], [])
         with ExitStack() as stack:

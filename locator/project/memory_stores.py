@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -39,11 +40,11 @@ class MemoryStores(HistoryApi):
         return Records(data_home() / "global", MEMORY, checkout=self.root if self.workspace.has_git else None)
 
     def _uses_global(self) -> bool:
-        return (self.workspace.data_dir / USES_GLOBAL).exists()
+        return os.path.exists(self.workspace.data_dir / USES_GLOBAL)
 
     def _stores(self, *, asked: bool = False) -> dict[str, Records]:
         """By scope. The machine-wide one only where this project uses it, or it is `asked` for by id."""
-        shared = (asked or self._uses_global()) and self._global_records.file.exists()
+        shared = (asked or self._uses_global()) and os.path.exists(self._global_records.file)
         return {"project": self._records} | ({"global": self._global_records} if shared else {})
 
     def _viewer(self, scope: str = "project") -> Viewer:

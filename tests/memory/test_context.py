@@ -65,6 +65,14 @@ def test_the_budget_is_never_exceeded(project):
         project.context(budget=-1)
 
 
+def test_a_long_narrative_crowds_out_no_other(project):
+    project.remember("architecture", SAMPLES[0] * 200)
+    project.remember("state", "Releasing 1.0")
+    project.remember("decision", "Use full jitter")
+    text = project.context().text
+    assert "Releasing 1.0" in text and "Use full jitter" in text and text.count("checkout workers") > 20
+
+
 def test_the_estimate_is_above_real_tokenizers(with_model):
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer

@@ -89,7 +89,7 @@ def edit(id: str, text: str | None, clear: tuple[str, ...], as_json: bool, **opt
     """
     project = open_project()
     options["at"] = tuple(from_here(project, place) for place in options["at"])
-    changes = {name: _CLEARED[name] for name in clear}
+    changes: dict[str, Any] = {name: _CLEARED[name] for name in clear}
     changes |= {name: value for name, value in options.items() if value not in (None, ())}
     if text is None and not changes and sys.stdin.isatty():
         if (text := click.edit(project.memory(id).memory.text)) is None:
