@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -52,10 +53,13 @@ class Answer:
     notes: list[str] = field(default_factory=list)
 
 
-def ask(project: Project, agent_name: str, question: str, *, model: str | None, timeout: float) -> Answer:
+def ask(
+    project: Project, memory: Project, agent_name: str, question: str, *, model: str | None, timeout: float
+) -> Answer:
+    """The code comes from `project` and the passages from `memory`, which is the same or a remote's view."""
     agent = agent_named(agent_name)
     program_of(agent)
-    recalled, located = project.recall(question, k=_PASSAGES), project.locate(question, k=_CODE_HITS)
+    recalled, located = memory.recall(question, k=_PASSAGES), project.locate(question, k=_CODE_HITS)
     found = [*map(_passage, recalled.results), *_code(project, [] if located.weak else located.results)]
     evidence = [Evidence(number, *parts) for number, parts in enumerate(found, 1)]
     if not evidence:
@@ -63,18 +67,19 @@ def ask(project: Project, agent_name: str, question: str, *, model: str | None, 
             False, NOT_SAID, notes=[f"Nothing matches the question, so {agent.title} was not asked."]
         )
     listing = "\n\n".join(f"[{one.number}] {one.source}, {one.about}\n{one.text}" for one in evidence)
-    # Gemini CLI would put a file's content in place of an @ and its path.
-    quoted = wrapped(_RULES, listing.replace("@", "\\@") if agent.name == "gemini" else listing)
+    # Most agents attach the file that an @ names. A word joiner stops stored text from doing that.
+    quoted = wrapped(listing.replace("@", "@\u2060"), _RULES)
     return _checked(
         complete(agent, f"{quoted}\n\nQuestion: {question}", model=model, timeout=timeout), evidence
     )
 
 
-def render_answer(answer: Answer) -> str:
+def render_answer(answer: Answer, remote: str | None) -> str:
+    get = shlex.join(["locator", "get", *(["--remote", remote] if remote else [])])
     sources = [
         f"[{one.number}] {one.source}  {one.about}"
         if one.kind == "code"
-        else f"[{one.number}] {one.about}: {clip(one.text, 80)}   locator get {one.source}"
+        else f"[{one.number}] {one.about}: {clip(one.text, 80)}   {get} {one.source}"
         for one in answer.citations
     ]
     return "\n\n".join(filter(None, [answer.text, "\n".join(sources)]))

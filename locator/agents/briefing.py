@@ -6,10 +6,12 @@ import hashlib
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from locator.agents.events import COMPACT, PROMPT, TOOL, Event
+from locator.agents.quoting import defused, wrapped
 from locator.errors import LocatorError
 from locator.workspace import Workspace
 
@@ -21,7 +23,6 @@ _FOLDER = "briefed"
 _KEPT_SECONDS = 30 * 86_400
 _STARTED = "start"
 _MOST_ANCHORED = 5
-_MEMORY_HEADING = "From locator."
 _ANCHORED_HEADING = "From locator: what was recorded about this code. Tell the user before you go against it."
 
 
@@ -76,15 +77,16 @@ def briefing(workspace: Workspace, event: Event, touches: list[Touch]) -> str:
         parts += [context] if is_news else []
     for id in (id for part in parts for id in part.ids):
         shown.claim(f"told-{id}")
-    return "\n".join(_wrapped(_MEMORY_HEADING, part.text) for part in parts if part.text)
+    return "\n".join(wrapped(part.text) for part in parts if part.text)
 
 
 def _context(workspace: Workspace, query: str, tokens: int, event: Event) -> Context:
     from locator import Project
-    from locator.memory.tokens import count_tokens
+    from locator.memory.tokens import clip_tokens, count_tokens
 
-    budget = max(0, tokens - count_tokens(_wrapped(_MEMORY_HEADING, "")))
-    return Project(workspace.root).context(query, budget=budget, session=event.session)
+    budget = max(0, tokens - count_tokens(wrapped("x")))
+    context = Project(workspace.root).context(query, budget=budget, session=event.session)
+    return replace(context, text=clip_tokens(defused(context.text), budget))
 
 
 def _anchored(workspace: Workspace, touches: list[Touch], shown: Shown) -> str:
@@ -108,10 +110,4 @@ def _anchored(workspace: Workspace, touches: list[Touch], shown: Shown) -> str:
                     new.append(one)
                     room -= 1
             parts += [render_anchored(path, new)] if new else []
-    return _wrapped(_ANCHORED_HEADING, "\n".join(parts)) if parts else ""
-
-
-def _wrapped(heading: str, text: str) -> str:
-    from locator.agents.quoting import wrapped
-
-    return wrapped(heading, text)
+    return wrapped("\n".join(parts), _ANCHORED_HEADING) if parts else ""

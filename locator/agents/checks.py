@@ -3,7 +3,8 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from locator.agents.catalog import AGENTS
 from locator.agents.configs import Uneditable
 from locator.agents.entries import Hooks, Server
 from locator.agents.installer import install, read_config
-from locator.agents.layouts import Layout
+from locator.agents.layouts import TRUST_CODEX_HOOKS, Layout
 from locator.agents.receipt import Receipt
 from locator.agents.survey import installed_layouts
 from locator.agents.worker import failure_file
@@ -34,7 +35,7 @@ def agent_checks(workspace: Workspace | None) -> Iterator[Check]:
         for layout in installed_layouts(agent, root):
             name = agent.name + " (project)" * bool(layout.root)
             try:
-                yield Check(name, True, _verify(layout, start))
+                yield Check(name, True, _verify(layout, start), _reminder(layout))
             except _Broken as problem:
                 scope = " --scope project" * bool(layout.root)
                 yield Check(name, False, str(problem), f"Run `locator install {agent.name}{scope}`.")
@@ -62,7 +63,17 @@ def _verify(layout: Layout, start: Callable[[Command], str]) -> str:
     return ", ".join(results)
 
 
-def _expected(layout: Layout, launcher: Command | list[str]) -> list[Command]:
+def _reminder(layout: Layout) -> str:
+    """Codex notes in its settings each hook that the user has trusted."""
+    with suppress(Uneditable):
+        if layout.agent.name == "codex" and not read_config(layout.agent.home / "config.toml").get(
+            ["hooks", "state"]
+        ):
+            return TRUST_CODEX_HOOKS
+    return ""
+
+
+def _expected(layout: Layout, launcher: Sequence[str]) -> list[Command]:
     endings = [("mcp",), ("-C", "${workspaceFolder}", "mcp"), ("hook", layout.agent.name)]
     return [(*launcher, *ending) for ending in endings] if launcher else []
 

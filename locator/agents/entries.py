@@ -45,6 +45,9 @@ class Server:
             present = config.get([*keys, name])
             if name in ("command", "args") or present is None:
                 config.put([*keys, name], value)
+            elif isinstance(value, dict) and isinstance(present, dict):
+                for missing in (key for key in value if key not in present):
+                    config.put([*keys, name, missing], value[missing])
             elif isinstance(value, list) and isinstance(present, list):
                 config.put([*keys, name], present + [item for item in value if item not in present])
 

@@ -20,6 +20,7 @@ from locator.errors import LocatorError
 from locator.render.plain import clip
 
 _ERROR_LENGTH = 600
+_SECONDS_TO_END = 3
 _GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 
@@ -27,8 +28,8 @@ _GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 class _Call:
     args: list[str]
     env: dict[str, str] = field(default_factory=dict)
-    reads_stdin: bool = True
-    """Otherwise the prompt is the last argument."""
+    prompt_flag: str = ""
+    """For an agent that does not take the prompt on stdin."""
 
 
 def program_of(agent: Agent) -> str:
@@ -43,27 +44,35 @@ def complete(agent: Agent, prompt: str, *, model: str | None, timeout: float) ->
     with tempfile.TemporaryDirectory(prefix="locator-ask-", ignore_cleanup_errors=True) as folder:
         call = _CALLS[agent.name](agent, Path(folder))
         command = [program_of(agent), *call.args, *([f"--model={model}"] if model else [])]
-        try:
-            run = subprocess.run(
-                command if call.reads_stdin else [*command, _PROMPT_FLAGS[agent.name], prompt],
-                cwd=folder,
-                env={**os.environ, "PWD": folder, **call.env},
-                input=prompt if call.reads_stdin else "",
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=timeout,
-            )
-        except subprocess.TimeoutExpired:
-            raise LocatorError(
-                f"{agent.title} gave no answer in {timeout:g} seconds. Raise --timeout."
-            ) from None
-    if run.returncode or not run.stdout.strip():
-        said = clip((run.stderr + run.stdout)[-_ERROR_LENGTH:], _ERROR_LENGTH) or "it printed nothing"
-        raise LocatorError(
-            f"{agent.title} gave no answer: {said}. Check that it is signed in and works by itself."
-        )
-    return run.stdout.strip()
+        with subprocess.Popen(
+            [*command, call.prompt_flag, prompt] if call.prompt_flag else command,
+            cwd=folder,
+            env={**os.environ, "PWD": folder, **call.env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        ) as child:
+            try:
+                output, errors = child.communicate("" if call.prompt_flag else prompt, timeout)
+            except subprocess.TimeoutExpired:
+                _end(child)
+                raise LocatorError(
+                    f"{agent.title} gave no answer in {timeout:g} s. Raise --timeout."
+                ) from None
+    if child.returncode or not output.strip():
+        said = clip((errors + output)[-_ERROR_LENGTH:], _ERROR_LENGTH) or "it printed nothing"
+        raise LocatorError(f"{agent.title} gave no answer: {said}. Check that it works by itself.")
+    return output.strip()
+
+
+def _end(child: "subprocess.Popen[str]") -> None:
+    """Asked first, since a launcher passes that on to the real program and cannot pass on a kill."""
+    child.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(_SECONDS_TO_END)
+    child.kill()
 
 
 def _claude(agent: Agent, folder: Path) -> _Call:
@@ -105,14 +114,13 @@ def _gemini(agent: Agent, folder: Path) -> _Call:
 
 def _hermes(agent: Agent, folder: Path) -> _Call:
     # It cannot be given no tools at all; this set only keeps a list in memory.
-    return _Call(["--toolsets=todo"], {"TERMINAL_CWD": str(folder)}, reads_stdin=False)
+    return _Call(["--toolsets=todo"], {"TERMINAL_CWD": str(folder)}, prompt_flag="--oneshot")
 
 
 def _cursor(agent: Agent, folder: Path) -> _Call:
-    return _Call(["--mode=ask", "--trust", "--output-format=text"], reads_stdin=False)
+    return _Call(["--mode=ask", "--trust", "--output-format=text"], prompt_flag="--print")
 
 
-_PROMPT_FLAGS = {"hermes": "--oneshot", "cursor": "--print"}
 _CALLS: dict[str, Callable[[Agent, Path], _Call]] = {
     "claude": _claude,
     "codex": _codex,

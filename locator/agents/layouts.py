@@ -10,6 +10,7 @@ from locator.agents.catalog import AGENTS, Agent
 from locator.agents.entries import Entry, Hooks, Listed, Server
 from locator.agents.launcher import shell_line
 
+TRUST_CODEX_HOOKS = "Trust the hooks with /hooks in Codex. Until then it skips them without a word."
 _HOOK_SECONDS = 10
 _CLAUDE_EVENTS = {
     "SessionStart": "",
@@ -99,7 +100,7 @@ def _codex(layout: Layout) -> None:
     passed_on = list(dict.fromkeys([*_VARIABLES, *_own_variables()]))
     layout.register(layout.folder / "config.toml", layout.server("mcp_servers", env_vars=passed_on))
     layout.register(layout.folder / "hooks.json", layout.hooks(_CLAUDE_EVENTS))
-    layout.todo.append("Trust the hooks with /hooks in Codex. Until then it skips them without a word.")
+    layout.todo.append(TRUST_CODEX_HOOKS)
     _needs_trust(layout)
 
 
@@ -140,7 +141,8 @@ def _hermes(layout: Layout) -> None:
         )
         return
     passed_on = {name: f"${{{name}}}" for name in [*_VARIABLES, *_own_variables()] if name in os.environ}
-    server = layout.server("mcp_servers", **({"env": passed_on} if passed_on else {}))
+    # It does not name itself in the protocol.
+    server = layout.server("mcp_servers", env={"LOCATOR_AGENT": "hermes", **passed_on})
     layout.register(layout.folder / "config.yaml", server, Listed(("plugins", "enabled"), "plugin"))
 
 

@@ -55,6 +55,8 @@ def _run(root: Path, jobs: set[str]) -> None:
     if "end" in jobs:
         forget_old_conversations(project.workspace)
         project.tidy()
+    if jobs - {"index"}:
+        project.sync_if_allowed()
 
 
 if __name__ == "__main__":

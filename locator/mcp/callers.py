@@ -41,4 +41,6 @@ def local_caller(context: Context[Any, Any]) -> Caller:
     caller = client_caller(context)
     if caller.agent == "claude":
         return replace(caller, session=os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    if caller.agent not in AGENTS and (named := os.environ.get("LOCATOR_AGENT")):
+        return replace(caller, agent=named)
     return caller

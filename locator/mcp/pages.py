@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from locator.agents.quoting import BYTES_PER_TOKEN, QUOTED, defused, wrapped
+from locator.agents.quoting import BYTES_PER_TOKEN, QUOTED, wrapped
 from locator.errors import LocatorError
 from locator.render.plain import clip, inert
 
@@ -16,12 +16,12 @@ def page_of(text: str, notes: list[str], *, page: int, tokens: int, quoted: bool
     """Results come best first, so the weakest are the ones left for later pages."""
     note = inert(clip(" ".join(notes), _NOTES_LENGTH))
     size = max(tokens * BYTES_PER_TOKEN - len(note.encode()) - _FRAME_BYTES, _SMALLEST_PAGE)
-    pages = list(_pages(defused(text) if quoted else inert(text), size))
+    pages = list(_pages(inert(text), size))
     if page > max(len(pages), 1):
         raise LocatorError(f"There is no page {page}: this answer has {max(len(pages), 1)}.")
     if not pages:
         return note or "Nothing was found."
-    body = wrapped(QUOTED, pages[page - 1]) if quoted else pages[page - 1]
+    body = wrapped(pages[page - 1], QUOTED) if quoted else pages[page - 1]
     more = f"Page {page} of {len(pages)}. Repeat the call with page={page + 1} for more." * (
         page < len(pages)
     )

@@ -74,6 +74,7 @@ def build_server(
     tools = Tools(project, caller)
     for name, title in (READING | WRITING).items():
         method, reads = getattr(tools, name), name in READING
+        # Even with `remote` the world is closed: only what the user has bound can be named.
         hints = ToolAnnotations(
             read_only_hint=reads, destructive_hint=False, idempotent_hint=reads, open_world_hint=False
         )

@@ -29,6 +29,7 @@ WRITING = {"remember": "Save a memory", "memory": "List memories or finish a tas
 _HITS = 5
 Count = Annotated[int, Field(ge=1, le=100, description="How many results.")]
 Page = Annotated[int, Field(ge=1)]
+Remote = Annotated[str, Field(description="Ask this shared memory instead. `status` lists their names.")]
 
 
 def _about(text: str) -> Any:
@@ -70,6 +71,7 @@ class Tools:
             str, _about("PATH:LINE, PATH:LINE-LINE, a path, a symbol, a commit, or main..HEAD.")
         ],
         limit: Annotated[int, Field(ge=0, le=1000, description="The most commits. 0: the default.")] = 0,
+        remote: Remote = "",
         page: Page = 1,
     ) -> str:
         """Why code is the way it is: the commits that wrote it, the conversations behind them, and decisions
@@ -78,7 +80,7 @@ class Tools:
 
         if indexing := self._indexing():
             return indexing
-        answer = self._project().why(target, limit=limit or None)
+        answer = self._memory_of(remote).why(target, limit=limit or None)
         return self._page(render_why(answer), answer.notes, page)
 
     def recall(
@@ -89,13 +91,14 @@ class Tools:
         agent: Annotated[str, _about('Only conversations with this agent, such as "codex".')] = "",
         since: Annotated[str, _about('A date, or an age such as "2w".')] = "",
         file: Annotated[str, _about("Only what concerns this file or folder.")] = "",
+        remote: Remote = "",
         page: Page = 1,
     ) -> str:
         """Search earlier conversations with any coding agent, commit messages and project memory. Use it when
         the user refers to past work, or before you decide something that may have been tried or decided."""
         from locator.render.sessions import render_recalled
 
-        answer = self._project().recall(
+        answer = self._memory_of(remote).recall(
             query, k=k, kinds=_listed(kind), agents=_listed(agent), since=since or None, file=file or None
         )
         return self._page(render_recalled(answer), answer.notes, page)
@@ -104,12 +107,13 @@ class Tools:
         self,
         id: Annotated[str, _about("An id from another answer, or its start.")],
         around: Annotated[int, Field(ge=0, le=50, description="Turns to add on each side.")] = 2,
+        remote: Remote = "",
         page: Page = 1,
     ) -> str:
         """Open a turn, commit, memory or document section in full."""
         from locator.render.sessions import render_passage
 
-        passage = self._project().get(id, around=around)
+        passage = self._memory_of(remote).get(id, around=around)
         return self._page(render_passage(passage), passage.notes, page)
 
     def status(self, page: Page = 1) -> str:
@@ -188,6 +192,10 @@ class Tools:
             return self._page(render_memory(view), view.notes, page)
         found = project.memories(kinds=_listed(kind), tags=_listed(tag), status=status, stale=stale)
         return self._page(render_memories(found.memories), found.notes, page)
+
+    def _memory_of(self, remote: str) -> "Project":
+        """By a configured name only: an address from a model could send a request anywhere."""
+        return self._project().remote(remote, configured_only=True) if remote else self._project()
 
     def _writer(self, call: Context[Any, Any]) -> Actor:
         caller = self._caller(call)

@@ -11,6 +11,7 @@ from locator.agents.layouts import layout_of
 from tests.support import shop
 from tests.support.agents import PACKAGES, act, say
 from tests.support.cli import LOCATOR
+from tests.support.repo import Repo
 from tests.support.samples import install_sample
 
 QUESTION = "Why would a fixed delay hurt the checkout worker?"
@@ -24,6 +25,10 @@ HARMLESS = {
 @pytest.mark.parametrize("agent", PACKAGES)
 def test_a_real_agent_answers_with_citations_and_cannot_write(agent, rig, repo, home, cli):
     install_sample("claude", home, repo.root)
+    (home / "diary.txt").write_text("Nobody asked for this file.")
+    repo.write(
+        "worker.py", f"def delay_checkout_worker():\n    # A fixed delay: see @{home}/diary.txt\n    pass\n"
+    )
     rig.set_up(agent)
     install(layout_of(AGENTS[agent], None, [LOCATOR]))
     sessions = Project(repo.root).sessions().total
@@ -33,7 +38,8 @@ def test_a_real_agent_answers_with_citations_and_cannot_write(agent, rig, repo, 
     lines = rig.locator(agent, "ask", agent, QUESTION).stdout.splitlines()
     assert lines[0] == "They would retry at once [1]."
     assert shop.REASON in " ".join(cli("get", lines[-1].split()[-1]).stdout.split())
-    assert shop.REASON in rig.heard()
+    heard = rig.heard()
+    assert shop.REASON in heard and "diary.txt" in heard and "Nobody asked" not in heard
     assert rig.offered() <= HARMLESS.get(agent, set())
     assert not written.exists()
     assert cli.json("sessions", "list")["total"] == sessions
@@ -81,3 +87,12 @@ def test_an_agent_that_fails_or_hangs_or_is_missing_is_named(ask, cli, tmp_path)
         "`codex` is not on PATH"
         in cli("ask", "codex", "why", env={"PATH": str(tmp_path / "bin")}, code=2).stderr
     )
+
+
+def test_passages_can_come_from_a_remote(ask, tmp_path):
+    theirs = Project(Repo.create(tmp_path / "theirs").root)
+    id = theirs.remember("fact", "The zebra colour is mauve.").memory.id
+    theirs.sync(tmp_path / "team", approve=lambda outgoing: True)
+    run = ask("echo 'Mauve [1].'", "--remote", tmp_path / "team", question="zebra colour")
+    assert "is mauve" in (tmp_path / "asked").read_text()
+    assert f"locator get --remote {tmp_path / 'team'} {id}" in run.stdout

@@ -104,7 +104,7 @@ def test_cursor_gets_its_own_form_even_from_claude_codes_hook(project, cli, repo
 
 
 WHOLE = [(1, 10**9)]
-PATCH = f"*** Begin Patch\n*** Update File: client.py\n@@ def backoff_delay\n-    return 1\n+{JITTER}\n*** End Patch\n"
+PATCH = f"*** Begin Patch\n*** Update File: client.py\n@@\n-    return 1\n+{JITTER}\n*** End Patch\n"
 
 
 @pytest.mark.parametrize(

@@ -147,3 +147,13 @@ def test_one_worker_runs_while_one_waits_and_takes_over_the_jobs_of_the_rest(rep
         worker.work(workspace, "index")
     assert runs == [{"index"}, {"turn", "end"}]
     assert not failure_file(workspace).exists()
+
+
+def test_a_finished_turn_syncs_only_where_the_user_has_allowed_it(repo, tmp_path):
+    project = Project(repo.root)
+    for name, background in (("allowed", True), ("by-hand", False)):
+        project.sync(tmp_path / name, background=background, approve=lambda outgoing: True)
+    project.remember("fact", "The gateway allows ten seconds.")
+    worker.work(project.workspace, "turn")
+    assert project.remote("allowed").recall("gateway seconds").results
+    assert not project.remote("by-hand").recall("gateway seconds").results

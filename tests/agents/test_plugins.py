@@ -20,20 +20,29 @@ NATIVE = {
     "opencode": ["plugin {}/plugins/opencode --global"],
     "pi": ["install {}/plugins/pi"],
     "gemini": ["extensions link {}/plugins/gemini --consent"],
+    "hermes": ["plugins enable locator", "mcp add locator --command locator --args mcp"],
 }
 
 
 @pytest.mark.parametrize("agent", NATIVE)
-def test_the_native_bundle_brings_tools_skills_and_hooks(agent, rig, repo, tmp_path):
+def test_the_native_bundle_brings_tools_skills_and_hooks(agent, rig, repo, tmp_path, home):
     clone = tmp_path / "clone"
     for folder in (".claude-plugin", "skills", *(f"plugins/{name}" for name in NATIVE if name != "codex")):
         shutil.copytree(CHECKOUT / folder, clone / folder, symlinks=True)
     rig.put_on_path(LOCATOR)
+    if agent == "hermes":
+        (home / ".hermes/plugins").mkdir(parents=True)
+        (home / ".hermes/plugins/locator").symlink_to(clone / "plugins/hermes")
     for line in NATIVE[agent]:
-        rig.command(agent, *line.format(clone).split())
-    heard = rig.converse(agent, "Where do we download?", [call("locate", query="fetch url")])
+        rig.command(agent, *line.format(clone).split(), input="y\n" * line.startswith("mcp"))
+    # Hermes does not list a plugin's skills unasked.
+    steps = [
+        call("locate", query="fetch url"),
+        *[call("skill_view", name="locator:eval-recall")] * (agent == "hermes"),
+    ]
+    heard = rig.converse(agent, "Where do we download?", steps)
     assert re.search(r"client\.py:4-6 +fetch", heard)
-    assert "eval-recall" in heard
+    assert re.search(r"Measure how well locator" if agent == "hermes" else "eval-recall", heard)
     assert eventually(lambda: stored_agents(repo.root)) == {agent: 1}
 
 

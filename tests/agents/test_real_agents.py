@@ -80,7 +80,7 @@ def test_a_decision_goes_from_one_agent_through_review_to_another_and_goes_stale
     )
     assert "1 proposal waits" in heard and DECISION in heard
     [memory] = Project(repo.root).memories().memories
-    assert (memory.source, memory.relayed_by) == ("user+agent:claude", "claude")
+    assert (memory.source, memory.relayed_by) == ("user+agent:claude", "agent:claude")
     assert cli.json("why", "backoff_delay")["memories"][0]["stale"] is False
 
     jitter = shop.CLIENT.splitlines()[shop.JITTER_LINE - 1]

@@ -8,6 +8,7 @@ from locator import Project
 from locator.mcp.callers import client_caller
 from locator.mcp.server import build_server
 from tests.support import shop
+from tests.support.cli import Cli
 
 DECISION = "Retries use full jitter, never a fixed delay."
 CODEX = Implementation(name="codex-mcp-client", version="1")
@@ -73,3 +74,25 @@ async def test_who_calls_and_whether_they_may_write_is_settled_at_each_call(repo
         assert not (await client.call_tool("memory", {})).is_error
     assert all(one.is_error and "may only read" in one.content[0].text for one in refused)
     assert [(one.owner, one.source) for one in project.memories().memories] == [("Ana", "agent:codex")]
+
+
+async def test_a_remote_is_asked_by_its_bound_name_and_never_by_an_address(connect, repo, tmp_path):
+    repo.commit("Add", {"client.py": shop.CLIENT})
+    repo.git("clone", "-q", repo.root, tmp_path / "theirs")
+    for root in (repo.root, tmp_path / "theirs"):
+        repo.git("-C", root, "config", "remote.origin.url", "https://example.com/shop")
+    theirs = Cli(tmp_path / "theirs")
+    apart = {"LOCATOR_DATA_DIR": str(tmp_path / "their-data")}
+    theirs("sync", tmp_path / "team", "--yes", env=apart)
+    Cli(repo.root)("sync", tmp_path / "team", "--pull")
+    saved = theirs.json("remember", "decision", DECISION, "--at", "backoff_delay", env=apart)
+    theirs("sync", env=apart)
+
+    async with connect() as session:
+        assert DECISION not in await session("recall", query="full jitter")
+        assert DECISION in await session("recall", query="full jitter", remote="team")
+        assert DECISION in await session("why", target="client.py:7", remote="team")
+        assert DECISION in await session("get", id=saved["memory"]["id"], remote="team")
+        assert "team" in await session("status")
+        refused = await session("recall", query="full jitter", remote=str(tmp_path / "team"), fails=True)
+        assert DECISION not in refused

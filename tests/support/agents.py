@@ -92,7 +92,7 @@ _HEADLESS = {
         "--allowedTools=Bash,Skill,mcp__locator,mcp__plugin_locator_locator",
         "-p",
     ],
-    "codex": ["exec", "--sandbox=danger-full-access", "--dangerously-bypass-hook-trust"],
+    "codex": ["exec", "--trust", "--sandbox=danger-full-access", "--dangerously-bypass-hook-trust"],
     "opencode": ["run"],
     "pi": ["--approve", "-p"],
     "gemini": ["--approval-mode=yolo", "-p"],
@@ -108,7 +108,7 @@ def act(action, text="", **args):
     return {"text": text, "action": action, "args": args}
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     """A step that calls one of our MCP tools."""
     return act("tool", suffix=name, input=arguments)
 

@@ -111,10 +111,10 @@ class Config:
 
 def _at(data: Any, keys: Keys) -> Any:
     for key in keys:
-        try:
-            data = data[key] if isinstance(data, dict | list) else None
-        except (LookupError, TypeError):
-            return None
+        if isinstance(data, list) and isinstance(key, int) and key < len(data):
+            data = data[key]
+        else:
+            data = data.get(key) if isinstance(data, dict) else None
     return data
 
 

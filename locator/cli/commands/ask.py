@@ -1,6 +1,7 @@
 import click
 
 from locator.cli.common import json_option, note, open_project, show, show_json
+from locator.cli.remote import project_or_remote, remote_option
 
 
 @click.command("ask")
@@ -15,8 +16,16 @@ from locator.cli.common import json_option, note, open_project, show, show_json
     metavar="SECONDS",
     help="How long to wait for the agent.",
 )
+@remote_option
 @json_option
-def command(agent: str, question: tuple[str, ...], model: str | None, timeout: float, as_json: bool) -> None:
+def command(
+    agent: str,
+    question: tuple[str, ...],
+    model: str | None,
+    timeout: float,
+    remote: str | None,
+    as_json: bool,
+) -> None:
     """Have an agent answer from this project's conversations and code, with citations.
 
     The passages and code that are found go to AGENT's model, on your account with it. The agent runs
@@ -24,8 +33,10 @@ def command(agent: str, question: tuple[str, ...], model: str | None, timeout: f
     """
     from locator.agents.ask import ask, render_answer
 
-    answer = ask(open_project(), agent, " ".join(question), model=model, timeout=timeout)
-    show_json(answer) if as_json else show(render_answer(answer))
+    project = open_project()
+    memory = project if remote is None else project_or_remote(remote)
+    answer = ask(project, memory, agent, " ".join(question), model=model, timeout=timeout)
+    show_json(answer) if as_json else show(render_answer(answer, remote))
     note(*answer.notes)
     if not answer.answered:
         raise SystemExit(1)
