@@ -94,7 +94,8 @@ def _owner(server: Server, params: Json) -> Folder:
 
 
 async def _show(server: Server, folder: Folder, page: Page) -> None:
-    if not server.client_has("window.show_document.support"):
+    # Helix opens documents, but does not say so.
+    if not server.client_has("window.show_document.support") and server.client_name != "helix":
         text = "\n".join(page.markdown.split("\n")[page.line :])
         server.tell(clip(text, _MESSAGE), lsp.MessageType.Info)
         return

@@ -1,6 +1,8 @@
 """A conversation, commit or memory as a Markdown page."""
 
 from dataclasses import dataclass
+from difflib import unified_diff
+from textwrap import shorten
 
 from locator import Project
 from locator.render.plain import clip
@@ -11,7 +13,7 @@ from locator_lsp.markdown import fenced, literal, prose, quoted
 from locator_lsp.story import day
 
 _TURNS_EACH_SIDE = 500
-_TITLE = 60
+_TITLE = 48
 _CALL = 120
 _EDIT_LINES = 30
 
@@ -34,14 +36,14 @@ def open_page(project: Project, id: str) -> Page:
 
 
 def _record(passage: Passage) -> Page:
-    title = clip(passage.title or f"{passage.kind.capitalize()} {passage.id[:8]}", _TITLE)
+    title = _shortened(passage.title or f"{passage.kind.capitalize()} {passage.id[:8]}")
     facts = " · ".join(filter(None, [passage.kind, day(passage.time), passage.id]))
     return Page(title, f"# {literal(title)}\n\n{literal(facts)}\n\n{prose(passage.text)}\n")
 
 
 def _replay(view: SessionView, wanted: str) -> Page:
     about = view.session
-    agent, title = display_name(about.agent), clip(about.title, _TITLE) or about.short_id
+    agent, title = display_name(about.agent), _shortened(about.title) or about.short_id
     facts = [
         agent,
         day(about.started),
@@ -67,6 +69,12 @@ def _replay(view: SessionView, wanted: str) -> Page:
     return Page(title, "\n\n".join(parts) + "\n", line)
 
 
+def _shortened(title: str) -> str:
+    """Between words, unless there are too few."""
+    short = shorten(title, _TITLE, placeholder=" …")
+    return short if len(short) > _TITLE // 2 else clip(title, _TITLE)
+
+
 def _speaker(turn: TurnView, agent: str) -> str:
     if turn.subagent:
         return f"{agent}, to a subagent" if turn.role == "user" else f"Subagent of {agent}"
@@ -90,8 +98,6 @@ def _block(block: Block, *, whole: bool) -> str:
 
 
 def _diff(edit: Block, whole: bool) -> str:
-    from difflib import unified_diff
-
     changes = list(unified_diff(edit.old_text.splitlines(), edit.text.splitlines(), lineterm="", n=1))[3:]
     lines = ["…" if line.startswith("@@") else line for line in changes]
     if not whole and len(lines) > _EDIT_LINES:

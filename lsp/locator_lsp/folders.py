@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, TypeVar
+from weakref import WeakValueDictionary
 
 from pygls.uris import to_fs_path
 
@@ -20,11 +21,11 @@ from locator.workspace import PLAIN_FOLDER
 
 T = TypeVar("T")
 
-Lane = Literal["index", "search", "recall", "hover", "margin", "page"]
+Lane = Literal["index", "search", "recall", "cursor", "hover", "margin", "page"]
 """Each kind of work has its own threads, so that a slow one holds up no other kind."""
 
 _THREADS_IN_A_LANE = 2
-_ANSWERS_KEPT = 64
+_ANSWERS_KEPT = 128
 # New transcripts change nothing that `stamp` sees, so a kept answer also expires.
 _ANSWER_SECONDS = 30
 _GIT_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list")
@@ -42,13 +43,16 @@ class Folder:
         self.searchable = asyncio.Event()
         self._lanes: dict[Lane, ThreadPoolExecutor] = {}
         self._answers: OrderedDict[Hashable, tuple[Hashable, float, Any]] = OrderedDict()
+        self._asking: WeakValueDictionary[Hashable, Lock] = WeakValueDictionary()
         self._answers_lock = Lock()
         self._resources = ExitStack()
         self._resources.enter_context(self.project.watching())
 
     @property
     def is_project(self) -> bool:
-        """Any other folder is left untouched until someone searches it."""
+        """Any other folder is left untouched until someone searches it. So is a home kept in git."""
+        if self.root == Path.home().resolve():
+            return self.searchable.is_set()
         marks = (self.root / REPOSITORY_FILE, self.root / PLAIN_FOLDER)
         return self.project.workspace.has_git or any(map(os.path.exists, marks))
 
@@ -84,20 +88,21 @@ class Folder:
         return tuple(facts)
 
     def kept(self, question: Hashable, answer: Callable[[], T]) -> T:
-        """The earlier answer to `question`, if nothing has changed since."""
-        stamp, now = self.stamp(), time.monotonic()
+        """The earlier answer to `question`, if nothing has changed since. One thread works it out."""
         with self._answers_lock:
-            known = self._answers.get(question)
-        if known and known[0] == stamp and now - known[1] < _ANSWER_SECONDS:
-            value: T = known[2]
+            asking = self._asking.setdefault(question, Lock())
+        with asking:
+            stamp, known = self.stamp(), self._answers.get(question)
+            if known and known[0] == stamp and time.monotonic() - known[1] < _ANSWER_SECONDS:
+                value: T = known[2]
+                return value
+            value = answer()
+            with self._answers_lock:
+                self._answers[question] = (stamp, time.monotonic(), value)
+                self._answers.move_to_end(question)
+                if len(self._answers) > _ANSWERS_KEPT:
+                    self._answers.popitem(last=False)
             return value
-        value = answer()
-        with self._answers_lock:
-            self._answers[question] = (stamp, now, value)
-            self._answers.move_to_end(question)
-            if len(self._answers) > _ANSWERS_KEPT:
-                self._answers.popitem(last=False)
-        return value
 
     def close(self) -> None:
         if self.indexing:

@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from locator.project.reports import VectorReport
 from locator_lsp import page_files
 from locator_lsp.folders import Folder
-from locator_lsp.server import EXPECTED, Server
+from locator_lsp.server import EXPECTED, Server, log
 
 STATUS = "locator/status"
 
@@ -57,7 +57,9 @@ class _Indexing:
             await self._follow_vectors()
         except _Cancelled:
             self._status("ready", "Indexing was stopped. The next search goes on with it.")
-        except EXPECTED as error:
+        except Exception as error:
+            if not isinstance(error, EXPECTED):
+                log.exception("Indexing %s failed", folder.root)
             self._status("failed", str(error))
             if str(error) != folder.failure:
                 self._server.tell(str(error))

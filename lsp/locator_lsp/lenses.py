@@ -23,7 +23,8 @@ def _lenses(document: Document) -> list[lsp.CodeLens]:
     if not document.folder.settings.lenses:
         return []
     decisions = [
-        lsp.CodeLens(
+        _lens(
+            document,
             document.heading(memory.start_line, memory.end_line),
             actions.conversation(
                 _title(f"{story.memory_label(memory.kind, memory.stale)}: {memory.text}"), document, memory.id
@@ -54,8 +55,13 @@ def _conversations(document: Document) -> list[lsp.CodeLens]:
             more = f" (and {len(counts) - 1} more)" * (len(counts) > 1)
             place = document.name_range(symbol)
             title = _title(counts.most_common(1)[0][0]) + more
-            lenses.append(lsp.CodeLens(place, actions.why(title, document, place)))
+            lenses.append(_lens(document, place, actions.why(title, document, place)))
     return lenses
+
+
+def _lens(document: Document, place: lsp.Range, command: lsp.Command) -> lsp.CodeLens:
+    """On the whole line, since Neovim indents a lens to where its range starts."""
+    return lsp.CodeLens(document.text.span(place.start.line + 1, place.start.line + 1), command)
 
 
 def _title(text: str) -> str:

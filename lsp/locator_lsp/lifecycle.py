@@ -26,6 +26,7 @@ def register(server: Server) -> None:
 
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
+        server.client_name = params.client_info.name if params.client_info else ""
         if isinstance(params.initialization_options, dict):
             problems.extend(filter(None, map(_set_option, params.initialization_options.items())))
         for uri in [folder.uri for folder in params.workspace_folders or []] or [server.workspace.root_uri]:

@@ -29,6 +29,7 @@ class Server(LanguageServer):
         super().__init__("locator", __version__, lsp.TextDocumentSyncKind.Full)
         self.folders = Folders()
         self.page_files = PageFiles()
+        self.client_name = ""
         self.was_shut_down = False
         self._tasks: set[asyncio.Task[None]] = set()
 

@@ -36,7 +36,8 @@ def brief(why: Why, reasons: Mapping[str, str]) -> str:
             parts += _exchange(main.sessions[0])
         elif main.body:
             parts.append(literal(clip(main.body, _HOVER_QUOTE)))
-        others = [commit for commit in commits if commit is not main]
+        # Those whose lines have all been replaced since are left to the page.
+        others = [one for one in commits if one is not main and (one.spans or one.reverted_by)]
         shown = others[-_HOVER_OTHER_COMMITS:]
         rows = [f"- {_PARTS.get(one.part, 'Also')}: {_title(one, strong=False)}" for one in shown]
         if more := len(others) - len(shown) + why.omitted:
@@ -63,6 +64,7 @@ def page(why: Why, title: str, reasons: Mapping[str, str]) -> tuple[str, list[tu
         parts.append(f"## {literal(clip(commit.subject, 2 * _SUBJECT))}")
         facts = [_PARTS.get(commit.part, ""), _byline(commit), *map(literal, commit.references)]
         facts.append(f"undone by `{commit.reverted_by[:7]}`" if commit.reverted_by else "")
+        facts.append("" if commit.sessions else NONE_KNOWN)
         parts += filter(None, [" · ".join(filter(None, facts)), prose(commit.body)])
         for session in commit.sessions:
             conversations.append((sum(part.count("\n") + 2 for part in parts), session))
@@ -76,8 +78,6 @@ def page(why: Why, title: str, reasons: Mapping[str, str]) -> tuple[str, list[tu
                 f"Its {pointer.source} names {pointer.url or pointer.id}, which is not here. {pointer.hint}"
             )
             parts.append(literal(named))
-        if not commit.sessions:
-            parts.append(NONE_KNOWN)
     if why.omitted:
         parts.append(f"{counted(why.omitted, 'more commit')}: `locator why --limit` shows them.")
     if not why.commits and not why.memories:

@@ -8,7 +8,7 @@ from locator_lsp import search
 from locator_lsp.documents import Document
 from locator_lsp.server import EXPECTED, Server, log
 
-_RESULTS = 20
+_RESULTS = 10
 _KINDS = {
     "function": lsp.SymbolKind.Function,
     "method": lsp.SymbolKind.Method,

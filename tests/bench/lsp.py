@@ -62,17 +62,14 @@ async def measure(name, pid, requests):
         times.append(1000 * (time.perf_counter() - start))
     cpu = 1000 * (cpu_seconds(pid) - before) / len(times)
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(
-        f"{name:26} p50 {statistics.median(times):6.1f} ms   p95 {p95:6.1f} ms   server CPU {cpu:6.1f} ms each"
-    )
+    print(f"{name:26} p50 {statistics.median(times):6.1f} ms   p95 {p95:6.1f} ms   CPU {cpu:6.1f} ms each")
 
 
 async def run(repo):
     start = time.perf_counter()
     async with editing(repo.root, ready=False) as editor:
-        print(
-            f"{'initialize':26} {time.perf_counter() - start:.2f} s   CPU {cpu_seconds(editor.process.pid):.2f} s"
-        )
+        took, cpu = time.perf_counter() - start, cpu_seconds(editor.process.pid)
+        print(f"{'initialize':26} {took:.2f} s   CPU {cpu:.2f} s")
         print(f"{'ready, from no index':26} {(await editor.ready())['message'].partition('.')[0]}", end="")
         print(f" in {time.perf_counter() - start:.1f} s, peak {peak_megabytes(editor.process.pid):.0f} MB")
     Cli(repo.root)("index")
@@ -96,7 +93,7 @@ async def run(repo):
         before = cpu_seconds(pid)
         await asyncio.sleep(IDLE_SECONDS)
         print(
-            f"{'idle, 20 files open':26} {1000 * (cpu_seconds(pid) - before):.1f} ms of CPU in {IDLE_SECONDS} s"
+            f"{'idle, 20 files open':26} {1000 * (cpu_seconds(pid) - before):.1f} ms CPU in {IDLE_SECONDS} s"
         )
         print(f"{'peak memory':26} {peak_megabytes(pid):.0f} MB")
 

@@ -11,6 +11,7 @@ from tests.support.shop import REASON, REQUEST, SUBJECT
 from tests.support.tools import CHECKOUT, conda_tool
 
 PLUGIN = CHECKOUT / "plugins" / "nvim"
+INSTALL = f"vim.opt.runtimepath:append([[{PLUGIN}]])\n"
 PRELUDE = """
 seen = { notes = {} }
 vim.notify = function(message) table.insert(seen.notes, message) end
@@ -21,7 +22,9 @@ function float()
   return vim.iter(vim.api.nvim_list_wins()):find(function(win) return vim.fn.win_gettype(win) == "popup" end)
 end
 function attached() await(function() return vim.lsp.get_clients({ bufnr = 0 })[1] end) end
-function in_page() await(function() return vim.fn.bufname():find("^locator://") and vim.fn.line(".") > 1 end) end
+function in_page()
+  await(function() return vim.fn.bufname():find("^locator://") and vim.fn.line(".") > 1 end)
+end
 
 -- Types `typed`, and takes the first entry of the picker that holds `wanted`.
 function choose(typed, wanted)
@@ -42,7 +45,7 @@ def nvim(shop, tmp_path):
     """Runs Lua in the repository, and returns what it put in `seen`."""
     program = conda_tool("nvim=0.12") / "bin" / "nvim"
 
-    def run(lua, *files, init=f"vim.opt.runtimepath:append([[{PLUGIN}]])"):
+    def run(lua, *files, init=INSTALL):
         (tmp_path / "init.lua").write_text(PRELUDE + init)
         (tmp_path / "test.lua").write_text(
             f"""vim.schedule(function()
@@ -73,9 +76,12 @@ def test_locate_pick_land_and_hover(nvim):
         choose(":Locate retry backoff<CR>", "backoff_delay")
         seen.place = { vim.fn.expand("%:t"), vim.fn.line("."), vim.fn.expand("<cword>") }
         attached()
-        keys("K")
-        await(float)
-        seen.hover = text(vim.api.nvim_win_get_buf(float()))
+        repeat
+          keys("K")
+          await(float)
+          seen.hover = text(vim.api.nvim_win_get_buf(float()))
+          vim.api.nvim_win_close(float(), true)
+        until not seen.hover:find("still reading")
     """)
     assert seen["offered"][0].split() == ["backoff_delay", "client.py:6"]
     assert seen["place"] == ["client.py", 6, "backoff_delay"]
@@ -153,13 +159,15 @@ def test_checkhealth_and_help(nvim, tmp_path):
     seen = nvim(
         f"""
         attached()
-        await(function() return next(require("locator.client").statuses) and require("locator").status() == "" end)
+        await(function() return next(require("locator.client").statuses) end)
+        await(function() return require("locator").status() == "" end)
         vim.cmd.checkhealth("locator")
         await(function() return text():find("code index") end)
         seen.health = text()
         vim.opt.runtimepath:prepend([[{tmp_path / "help"}]])
         vim.cmd.helptags([[{tmp_path / "help" / "doc"}]])
-        for link in table.concat(vim.fn.readfile([[{PLUGIN / "doc" / "locator.txt"}]]), " "):gmatch("|(%S+)|") do
+        vim.cmd.help("locator.txt")
+        for link in text():gmatch("|(%S+)|") do
           vim.cmd.help(link)
         end
         vim.cmd.help(":Recall")
@@ -176,7 +184,7 @@ def test_a_missing_command_is_explained(nvim):
         'keys(":Locate retry<CR>") vim.cmd.checkhealth("locator") '
         'await(function() return text():find("was not found") end)',
         "client.py",
-        init=f'vim.opt.runtimepath:append([[{PLUGIN}]]) vim.lsp.config("locator", {{ cmd = {{ "absent", "lsp" }} }})',
+        init=INSTALL + 'vim.lsp.config("locator", { cmd = { "absent", "lsp" } })',
     )
     assert [note for note in seen["notes"] if "`absent` was not found" in note]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import zipfile
 from dataclasses import fields
 from pathlib import Path
@@ -108,10 +109,16 @@ def test_it_waits_for_trust_then_finds_locator_off_the_path(shop, extensions, tm
         code.sees(page.locator(".workspace-trust-editor"), "You are in Restricted Mode")
         assert code.status.count() == 0
         page.get_by_role("button", name="Trust", exact=True).click()
+        code.command("View: Close All Editors")
 
         code.sees(code.status, "locator: not found")
         code.sees(page.locator(".notifications-toasts"), "The locator command is not installed")
-        (home / ".local" / "bin").mkdir(parents=True)
-        (home / ".local" / "bin" / "locator").symlink_to(LOCATOR)
+        program = home / ".local" / "bin" / "locator"
+        program.parent.mkdir(parents=True)
+        program.symlink_to(shutil.which("false"))
+        code.status.click()
+        code.sees(page.locator(".notifications-toasts"), "could not start its language server")
+        program.unlink()
+        program.symlink_to(LOCATOR)
         code.status.click()
         code.status.locator(".codicon-check").wait_for()

@@ -23,10 +23,8 @@ async def test_a_decision_shows_in_hover_and_lens_as_soon_as_it_is_made(editor, 
 
     editor.show("client.py", "# moved\n\n" + CLIENT)
     (lens,) = [lens for lens in await editor.lenses("client.py") if DECISION in lens.command.title]
-    assert (lens.command.title, lens.range.start) == (
-        f"Decision: {DECISION}",
-        editor.at("client.py", NAME)[1],
-    )
+    assert lens.command.title == f"Decision: {DECISION}"
+    assert lens.range.start == editor.at("client.py", "$0def backoff_delay")[1]
     assert RATIONALE in (await editor.ask("conversation", **lens.command.arguments[0]))["markdown"]
 
 

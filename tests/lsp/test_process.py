@@ -16,6 +16,7 @@ from pygls.exceptions import JsonRpcRequestCancelled
 from locator import Project
 from locator.store.files import locked
 from locator_lsp import actions, indexing, requests
+from locator_lsp.hover import STILL_READING
 from tests.support.cli import LOCATOR
 from tests.support.lsp import editing, until
 from tests.support.shop import SUBJECT
@@ -24,17 +25,18 @@ NAME = "def $0backoff_delay"
 
 
 @pytest.fixture
-def stand_in_git(tmp_path, monkeypatch):
-    """Puts a git on PATH that first runs some shell text."""
-
-    def install(first):
-        script = tmp_path / "bin" / "git"
-        script.parent.mkdir()
-        script.write_text(f'#!/bin/sh\n{first}\nexec {shutil.which("git")} "$@"\n')
-        script.chmod(0o755)
-        monkeypatch.setenv("PATH", f"{script.parent}{os.pathsep}{os.environ['PATH']}")
-
-    return install
+def slow_blame(tmp_path, monkeypatch):
+    """While the first file exists `git blame` waits, and says so with the second."""
+    gate, waiting, script = tmp_path / "gate", tmp_path / "waiting", tmp_path / "bin" / "git"
+    script.parent.mkdir()
+    script.write_text(
+        f'#!/bin/sh\ncase " $* " in *" blame "*) while [ -e {gate} ]; do touch {waiting}; sleep 0.05; done;; '
+        f'esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{script.parent}{os.pathsep}{os.environ['PATH']}")
+    yield gate, waiting
+    gate.unlink(missing_ok=True)
 
 
 def code_index_lock(repo):
@@ -83,11 +85,8 @@ async def test_indexing_can_be_cancelled(shop, repo):
             assert await editor.symbols("backoff")
 
 
-async def test_a_slow_request_stalls_no_other_and_can_be_cancelled(shop, tmp_path, stand_in_git):
-    gate, waiting = tmp_path / "gate", tmp_path / "waiting"
-    stand_in_git(
-        f'case " $* " in *" blame "*) while [ -e {gate} ]; do touch {waiting}; sleep 0.05; done;; esac'
-    )
+async def test_a_slow_request_stalls_no_other_and_can_be_cancelled(shop, slow_blame):
+    gate, waiting = slow_blame
     async with editing(shop.repo.root) as editor:
         gate.touch()
         try:
@@ -105,6 +104,26 @@ async def test_a_slow_request_stalls_no_other_and_can_be_cancelled(shop, tmp_pat
         finally:
             gate.unlink()
         assert SUBJECT in (await stuck[-1]).contents.value
+
+
+async def test_an_editor_that_waits_for_all_servers_is_not_held_up(shop, slow_blame):
+    gate, _ = slow_blame
+    async with editing(shop.repo.root, name="Neovim") as editor:
+        gate.touch()
+        assert await editor.hover("client.py", NAME) == STILL_READING
+        assert await editor.hover("client.py", "return $0random") is None
+        gate.unlink()
+        while (hover := await editor.hover("client.py", NAME)) == STILL_READING:
+            pass
+        assert SUBJECT in hover
+
+
+async def test_a_home_that_is_kept_in_git_is_not_indexed_unasked(home):
+    subprocess.run(["git", "init", "-q", home], check=True)
+    (home / "notes.py").write_text("def backoff():\n    pass\n")
+    async with editing(home, ready=False) as editor:
+        assert await editor.symbols("backoff") == []
+    assert not (home / ".git" / "locator").exists()
 
 
 async def test_a_broken_settings_file_is_reported_and_can_be_mended(shop, repo):

@@ -82,7 +82,7 @@ async def test_lenses_stand_over_symbols_with_a_conversation(editor, repo):
     editor.show("client.py", "def just_typed():\n    return 42\n\n\n" + CLIENT)
     lenses = await editor.lenses("client.py")
     assert [lens.range.start for lens in lenses] == [
-        editor.at("client.py", m)[1] for m in (NAME, "def $0fetch")
+        editor.at("client.py", m)[1] for m in ("$0def backoff_delay", "$0def fetch")
     ]
     assert {lens.command.title for lens in lenses} == {f"Claude Code: {SUBJECT}"}
     _, lines = await shown(editor, lenses[0].command)
@@ -122,6 +122,13 @@ async def test_an_editor_that_cannot_open_pages_gets_a_message(shop, repo):
         await editor.execute((await editor.actions("client.py", BODY))["Why is this here?"])
         assert SUBJECT in editor.client.messages[0].message
         assert pages(repo) == [] and editor.client.progress_reports == {}
+
+
+async def test_helix_gets_pages_though_it_does_not_ask_for_them(shop, repo):
+    async with editing(repo.root, client=lsp.ClientCapabilities(), name="helix") as editor:
+        opener = (await editor.actions("client.py", BODY))["Open the conversation"]
+        _, lines = await shown(editor, opener)
+        assert lines[0] == "## You"
 
 
 async def test_why_and_recall_lead_to_the_turn(editor, shop):

@@ -125,7 +125,9 @@ def capabilities(encoding):
 
 
 @asynccontextmanager
-async def editing(*roots, encoding="utf-16", options=None, client=None, ready=True, command=(LOCATOR, "lsp")):
+async def editing(
+    *roots, encoding="utf-16", options=None, client=None, name="test", ready=True, command=(LOCATOR, "lsp")
+):
     """An editor with `roots` open. `client` is its capabilities."""
     editor = Editor(roots[0] if roots else None, encoding)
     await editor.client.start_io(*command, env=dict(os.environ))
@@ -133,6 +135,7 @@ async def editing(*roots, encoding="utf-16", options=None, client=None, ready=Tr
         params = lsp.InitializeParams(
             client or capabilities(encoding),
             workspace_folders=[lsp.WorkspaceFolder(root.as_uri(), root.name) for root in roots],
+            client_info=lsp.ClientInfo(name),
             initialization_options=options,
         )
         editor.capabilities = (await editor.client.initialize_session(params)).capabilities

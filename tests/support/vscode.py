@@ -10,6 +10,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support.browser import PATIENCE_MS, browser_page, free_port
@@ -18,6 +19,7 @@ from tests.support.environment import MACHINE
 from tests.support.tools import CHECKOUT, conda_tool, run_installer, tool
 
 SOURCE = CHECKOUT / "plugins" / "vscode"
+_STEP_MS = 10_000
 _SETTINGS = {
     # VS Code takes its PATH from a login shell, which may drop the virtual environment.
     "locator.path": LOCATOR,
@@ -70,9 +72,16 @@ class Workbench:
         self.status = page.locator('[id="locator.locator.status"]')
 
     def command(self, title):
-        self.page.keyboard.press("F1")
-        self.page.locator(".quick-input-box input").fill(f">{title}")
-        self.rows.filter(has_text=title).first.click()
+        """Runs it from the palette, which closes when an editor that was still opening takes the focus."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            try:
+                self.page.keyboard.press("F1")
+                self.page.locator(".quick-input-box input").fill(f">{title}", timeout=_STEP_MS)
+                return self.rows.filter(has_text=title).first.click(timeout=_STEP_MS)
+            except PlaywrightTimeout:
+                if time.monotonic() > deadline:
+                    raise
 
     def search(self, placeholder, query):
         self.page.get_by_placeholder(placeholder).wait_for()

@@ -7,6 +7,7 @@ import { Conversation, Place, Recall, RecallHit, Reference, Why } from "./protoc
 import { Server } from "./server";
 
 const RECALLED = 20;
+const RECALL_ICONS: Record<string, string> = { turn: "comment-discussion", commit: "git-commit" };
 const pages = new Pages();
 let server: Server;
 
@@ -80,7 +81,7 @@ async function recall(client: LanguageClient): Promise<void> {
     placeholder: "What was said or decided? For example: why did we choose jitter",
     find: (query, token) => client.sendRequest(Recall, { query, k: RECALLED }, token),
     describe: (hit) => ({
-      iconPath: new vscode.ThemeIcon(hit.session ? "comment-discussion" : "bookmark"),
+      iconPath: new vscode.ThemeIcon(RECALL_ICONS[hit.kind] ?? "bookmark"),
       label: plain(hit.text),
       detail: plain(hit.label),
     }),

@@ -28,7 +28,7 @@ export interface Reference {
 export interface RecallHit {
   text: string;
   label: string;
-  session: string | null;
+  kind: string;
   conversation: Reference;
 }
 

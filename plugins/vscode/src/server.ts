@@ -1,6 +1,6 @@
 /** Starts and stops `locator lsp`. */
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { findProgram } from "./program";
 import { StatusChanged } from "./protocol";
 import { StatusBar } from "./status";
@@ -14,6 +14,13 @@ const SETTINGS = {
 
 /** What runs in the editor in place of one of the server's commands. */
 export type Commands = Record<string, (argument: never) => Promise<void>>;
+
+/** The library would show several pop-ups in its own jargon for one failure. They go to the log. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("locator", { log: true });
@@ -43,11 +50,14 @@ export class Server {
     const configured = settings.get("path", "");
     const command = findProgram(configured);
     if (!command) {
-      void this.explainMissing(configured);
+      const reason = configured
+        ? "The setting locator.path is not the full path of a program."
+        : "The locator command is not installed, or not in a usual place. Install it, or set locator.path.";
+      void this.explain("not found", reason);
       return undefined;
     }
     this.log.info(`Starting ${command} lsp`);
-    const client = new LanguageClient(
+    const client = new QuietClient(
       "locator",
       "locator",
       { command, args: ["lsp"] },
@@ -56,6 +66,12 @@ export class Server {
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         initializationOptions: chosenOptions(settings),
+        initializationFailedHandler: () => false,
+        // The next command, or a click on the status bar, starts it again.
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
+        },
         middleware: {
           executeCommand: (name, args, next) => this.commands[name]?.(args[0] as never) ?? next(name, args),
           // The status bar item already shows it.
@@ -80,21 +96,20 @@ export class Server {
       return client;
     } catch (error) {
       this.log.error(String(error));
+      void this.explain("failed", `${command} could not start its language server.`);
       return undefined;
     }
   }
 
-  private async explainMissing(configured: string): Promise<void> {
-    const reason = configured
-      ? "The setting locator.path is not the full path of a program."
-      : "The locator command is not installed, or not in a usual place. Install it, or set locator.path.";
-    this.status.broken("not found", reason);
-    const choice = await vscode.window.showWarningMessage(reason, "Set Path", "Try Again");
-    if (choice === "Set Path") {
-      await vscode.commands.executeCommand("workbench.action.openSettings", "locator.path");
-    } else if (choice) {
-      await this.restart();
-    }
+  private async explain(label: string, reason: string): Promise<void> {
+    this.status.broken(label, reason);
+    const actions: Record<string, () => unknown> = {
+      "Set Path": () => vscode.commands.executeCommand("workbench.action.openSettings", "locator.path"),
+      "Show Log": () => this.log.show(),
+      "Try Again": () => this.restart(),
+    };
+    const choice = await vscode.window.showWarningMessage(reason, ...Object.keys(actions));
+    await actions[choice ?? ""]?.();
   }
 }
 
