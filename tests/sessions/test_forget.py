@@ -60,7 +60,8 @@ def test_a_text_goes_from_every_kind_of_block_now_and_later(project, repo):
     for session in (talk, later):
         assert project.session(session.id).digest.request == "a[FORGOTTEN]b"
     assert on_disk(project) == []
-    assert project.import_sessions(talk.file).new_turns == 0
+    project.import_sessions(talk.file)
+    assert on_disk(project) == []
 
 
 def test_vectors_of_what_is_forgotten_go_in_every_version(project, repo, with_model):
