@@ -14,7 +14,7 @@ class Jobs:
     def __init__(self) -> None:
         self._running: dict[Hashable, Future[Any]] = {}
 
-    def start(self, work: Callable[..., _Result], *arguments: str) -> Future[_Result]:
+    def start(self, work: Callable[..., _Result], *arguments: Hashable) -> Future[_Result]:
         key = (work, arguments)
         future: Future[_Result] = Future()
 

@@ -72,7 +72,7 @@ def build_showcase(repo, home):
     """The sample shop, with a second conversation and a memory in each state."""
     sha = shop.build_shop(repo, home).sha
     project, agent = Project(repo.root), Actor("claude", session=shop.CLAUDE_SESSION)
-    why = "With a fixed delay, all checkout workers hit the inventory API at the same moment."
+    why = "Otherwise all checkout workers hit the inventory API at the same moment."
     made = project.remember("decision", DECISION, why=why, at=["backoff_delay"], tags=["retry"], actor=agent)
     project.accept(made.memory.version)
     stale = project.remember("fact", STALE, at=["fetch"], tags=["retry"])

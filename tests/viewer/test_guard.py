@@ -30,12 +30,6 @@ def test_the_cookie_is_kept_from_scripts_and_from_other_paths(viewer):
     assert {"HttpOnly", f"Path={viewer.base}"} <= set(answer.headers["set-cookie"].split("; "))
 
 
-def test_an_earlier_launchs_address_leads_to_the_same_view(viewer):
-    cookie = {"Cookie": f"locator={viewer.client.cookies['locator']}"}
-    answer = viewer.client.get("/v/earlier/memory?kind=lesson", headers=cookie)
-    assert answer.headers["location"] == viewer.base + "/memory?kind=lesson"
-
-
 def test_other_hosts_origins_and_large_bodies_are_refused(viewer):
     for host in ("example.com", "localhost.example.com", "127.0.0.1@example.com", "10.0.0.1"):
         viewer.get("/", 421, headers={"Host": host})

@@ -155,7 +155,7 @@ def test_a_long_session_is_paged_and_a_link_finds_its_turn(repo, viewer):
     [hit] = project.recall("question200x", k=1).results
     page = viewer.get(f"/get/{hit.id[:8]}")
     assert re.search(rf'request here"[^>]*><span class="anchor" id="t-{hit.id}"></span><p>question200x', page)
-    assert "question100x" not in page
+    assert "answer100x" not in page
 
     last = viewer.get(f"/sessions/{talk.id}?page=5")
     [rest] = [link for link in Page(last).values("href") if "full=1" in link]

@@ -99,7 +99,7 @@ def test_writes_are_attributed_and_gated(repo, team, tokens):
     )
 
     origin = {"Origin": str(client.base_url).rstrip("/")}
-    assert 'name="token"' in client.get("/").text
+    assert 'name="next" value="/review"' in client.get("/v/earlier-launch/review").text
     assert client.get("/", params={"token": writer}).status_code == 401
     page = client.post("/", data={"token": writer, "next": "/review"}, headers=origin, follow_redirects=True)
     assert CLAIM["text"] in page.text and "Accept" not in page.text
@@ -114,6 +114,7 @@ def test_tokens_are_hashed_and_a_running_server_follows_them(repo, cli, team, ho
     client = team()
     assert client.get("/api/v1/memories").status_code == 200
     assert client.get("/", follow_redirects=True).status_code == 200
+    assert "No lesson yet" in client.get("/v/earlier-launch/memory?kind=lesson", follow_redirects=True).text
     added = cli.json("serve", "token", "add", "dev", "--write")
     assert not files_holding(added["token"], home, repo.root)
     listed = cli("serve", "token", "list").stdout

@@ -6,14 +6,17 @@ from starlette.routing import Route
 
 from locator.agents.survey import survey
 from locator.viewer.charts import activity
+from locator.viewer.jobs import Jobs
 from locator.viewer.pages.common import project_of
 from locator.viewer.templating import render
 
 
 def status(request: Request) -> Response:
     project = project_of(request)
-    chart = activity(project.sessions().sessions)
-    return render(request, "status.html", reports=project.status(), agents=survey(project.root), chart=chart)
+    jobs: Jobs = request.app.state.jobs
+    agents = jobs.start(survey, project.root)  # While the stores are counted.
+    chart, reports = activity(project.sessions().sessions), project.status()
+    return render(request, "status.html", reports=reports, agents=agents.result(), chart=chart)
 
 
 ROUTES = [Route("/status", status)]
