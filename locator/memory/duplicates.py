@@ -17,7 +17,8 @@ _RAREST_TERMS = 6
 _ARTICLES = {"a", "an", "the"}
 # One of these more or less makes it another statement.
 _DECISIVE = frozenset(
-    """no not never none nor neither without cannot avoid stop stopped only except unless instead longer rarely seldom
+    """no not never none nor neither without cannot avoid stop stopped only except unless
+    instead longer rarely seldom
     if when before after until or zero one two three four five six seven eight nine ten twice half old
     nicht kein keine nie ne pas jamais sin sem nunca non nao não niet не нет""".split()  # noqa: SIM905
 )
