@@ -18,7 +18,8 @@ def adopt(repository: Repository, records: Records, mention: Mention) -> bool:
     with records.reading() as db:
         if meta(db, done) or not mention.transcripts or not records.can_write():
             return False
-    transcripts = mention.transcripts()
+    if not (transcripts := mention.transcripts()):
+        return False
     roots, owner, replica = Roots(repository.root, [str(repository.root)]), mention.source, records.replica
     stored = 0
     with records.writing() as db:

@@ -35,6 +35,13 @@ class FileDiff:
     """Empty for a new file."""
     runs: list[Run] = field(default_factory=list)
 
+    def losing(self, numbers: range) -> "FileDiff":
+        """Only the removal of these lines of the old file."""
+        lost = [
+            text for run in self.runs for n, text in enumerate(run.removed, run.old_start) if n in numbers
+        ]
+        return FileDiff(self.path, self.old_path, [Run(numbers.start, 0, lost)])
+
 
 class Diffs:
     """Reads each commit once, and many in one call. Denied files are never part of a diff."""

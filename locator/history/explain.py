@@ -72,7 +72,7 @@ class Explainer:
             return CommitStory(None, UNCOMMITTED_SUBJECT, "", None, sessions, step.part, spans=spans)
         commit = self._diffs.commit(step.sha)
         message, heading = redact(commit.message), label(commit)
-        sessions, pointers = self._linker.committed(step.sha, step.lines)
+        sessions, pointers = self._linker.committed(step.sha, step.lines, step.removed)
         story = CommitStory(
             heading.sha,
             heading.subject,

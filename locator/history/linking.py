@@ -3,6 +3,7 @@
 So they appear whichever came first, the commit or the conversation, and go with what is forgotten.
 """
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,10 +14,11 @@ from locator.history.adoption import adopt
 from locator.history.blame import ranges
 from locator.history.carried import Carried
 from locator.history.claims import claims, drafts
+from locator.history.commits import read_commits
 from locator.history.diffs import Diffs, FileDiff, Run
 from locator.history.lines import aligned, split_lines
 from locator.history.links import Link, Wanted, judge
-from locator.history.matching import LOOK_AHEAD, LOOK_BACK, RECENT, FileMatch, match_file
+from locator.history.matching import LOOK_AHEAD, LOOK_BACK, RECENT, UNTIMED_AGENTS, FileMatch, match_file
 from locator.history.mentions import Mention
 from locator.history.others import OtherTools
 from locator.history.quotes import Dialogue
@@ -25,12 +27,17 @@ from locator.history.results import Conversation, Pointer
 from locator.history.telling import conversation
 from locator.history.writes import SessionKey, Write, Writes
 from locator.privacy.redact import redact
-from locator.store.journal import last_change
 from locator.store.records import Records
 from locator.text import decode
 
 Adopt = Callable[[Mention], bool]
 """Stores a conversation that the repository itself holds, and says whether anything is new."""
+
+_CLOSING_SECONDS = 600
+"""An agent's closing words come within this time of its commit."""
+_STATE = """SELECT count(*), max(n), (SELECT count(*) FROM tombstones),
+        (SELECT total(turns) FROM sessions WHERE agent IN (SELECT value FROM json_each(?2)))
+    FROM turns WHERE time <= ?1"""
 
 
 class Linker:
@@ -45,23 +52,29 @@ class Linker:
         self._writes = Writes(db)
         self.dialogue = cache(partial(Dialogue, db))
 
-    @property
-    def version(self) -> str:
-        """Changes when links may have."""
-        return f"{last_change(self._db)} {self._others.version}"
+    def version(self, sha: str) -> str:
+        """Changes when the links of this commit or an older one may have, but not with each later turn."""
+        until = read_commits(self.repository, [sha])[sha].committed + _CLOSING_SECONDS if sha else 0
+        state = self._db.execute(_STATE, (until, json.dumps(UNTIMED_AGENTS))).fetchone()
+        return f"{state} {self._others.version}"
 
     @property
     def notes(self) -> list[str]:
         return self._others.notes
 
-    def committed(self, sha: str, wanted: Wanted) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
-        links, matches, pointers = self.links(sha, wanted)
+    def committed(
+        self, sha: str, wanted: Wanted, removed: range | None
+    ) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
+        """With `removed`, only the loss of those lines of the parent commit is asked about."""
+        links, matches, pointers = self.links(sha, wanted, removed)
         return self._told(sha, links, matches, wanted), pointers
 
-    def links(self, sha: str, wanted: Wanted) -> tuple[list[Link], list[FileMatch], tuple[Pointer, ...]]:
+    def links(
+        self, sha: str, wanted: Wanted, removed: range | None = None
+    ) -> tuple[list[Link], list[FileMatch], tuple[Pointer, ...]]:
         """The evidence alone, without quotes."""
         named, pointers = self._named(sha, wanted)
-        matches = self._matches(sha, wanted)
+        matches = self._matches(sha, wanted, removed)
         links = judge(named, matches, wanted)
         if not links and not wanted:
             drafted = drafts(self._db, self.diffs.commit(sha), (match.path for match in matches))
@@ -148,9 +161,11 @@ class Linker:
         query = "SELECT 1 FROM sessions WHERE id = ? AND turns AND ended >= ?"
         return bool(self._db.execute(query, [session, moment]).fetchone())
 
-    def _matches(self, sha: str, wanted: Wanted) -> list[FileMatch]:
+    def _matches(self, sha: str, wanted: Wanted, removed: range | None = None) -> list[FileMatch]:
         commit, diff = self.diffs.commit(sha), self.diffs.of(sha, list(wanted))
         files = [file for file in diff if not wanted or file.path in wanted]
+        if removed:
+            files = [file.losing(removed) for file in files]
         window = commit.authored - LOOK_BACK, max(commit.authored, commit.committed) + LOOK_AHEAD
         writes = {
             file.path: [

@@ -15,7 +15,7 @@ RECENT = 2 * 86_400
 """Weaker signs count only this near to the commit."""
 _ROUNDING = 1.0
 # These record no time for an edit, so theirs is that of the transcript's file, which may be after the commit.
-_UNTIMED_AGENTS = ("cursor",)
+UNTIMED_AGENTS = ("cursor",)
 LOOK_AHEAD = RECENT
 _MIN_FRAGMENT = 12
 _MAX_FRAGMENT_SEARCHES = 200_000
@@ -97,7 +97,7 @@ def _likeliest_first(writes: Iterable[Write], authored: float, committed: float)
     def tier(write: Write) -> int:
         return (write.time > authored + _ROUNDING) + (write.time > max(authored, committed) + _ROUNDING)
 
-    possible = [write for write in writes if tier(write) < 2 or write.session.agent in _UNTIMED_AGENTS]
+    possible = [write for write in writes if tier(write) < 2 or write.session.agent in UNTIMED_AGENTS]
     possible.reverse()
     return sorted(possible, key=tier)
 

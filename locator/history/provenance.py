@@ -28,15 +28,17 @@ class Provenance:
         repository = linker.repository
         path = checked_path(repository, name)
         lines = file_lines(repository, path, text)
-        key = (repository.head, repository.shallow, repository.deny.stamp, linker.version, path)
+        key = (repository.head, repository.shallow, repository.deny.stamp, path)
+        version = linker.version(repository.head)
         with self._lock:
-            known = self._known.pop(key, None)
+            known = self._known.pop((key, version), None)
         if known is None:
             # A file that HEAD lacks may still have a past, under the name it had before `git mv`.
             base = repository.lines_at(repository.head, path) or lines
             known = base, _committed(linker, path, base)
+            version = linker.version(repository.head)  # Conversations may have been adopted meanwhile.
         with self._lock:
-            self._known[key] = known
+            self._known[key, version] = known
             if len(self._known) > _FILES_KEPT:
                 self._known.popitem(last=False)
         base, committed = known

@@ -36,6 +36,8 @@ class Step:
     present: list[int] = field(default_factory=list)
     """The target's present lines that come from it."""
     reverted_by: str | None = None
+    removed: range | None = None
+    """For a removed symbol, its lines in the parent commit."""
 
 
 def surviving(origins: dict[int, Origin]) -> dict[str, Step]:
@@ -98,16 +100,19 @@ class Story:
             batch = as_input(shas[at : at + _REMOVAL_BATCH])
             for sha, files in parse_raw(self._repository.run(*search, "--", *paths, stdin=batch)):
                 for path in (file.path for file in files if not self._repository.deny.denies(file.path)):
-                    if self._defines(f"{sha}^", path, symbol) and not self._defines(sha, path, symbol):
-                        return [Step(sha, "removed", {path: set()})], at
+                    if (lines := self._lines_of(f"{sha}^", path, symbol)) and not self._lines_of(
+                        sha, path, symbol
+                    ):
+                        return [Step(sha, "removed", {path: set()}, removed=lines)], at
         return [], len(shas)
 
-    def _defines(self, revision: str, path: str, symbol: MissingSymbol) -> bool:
+    def _lines_of(self, revision: str, path: str, symbol: MissingSymbol) -> range | None:
         from locator.code.chunking import outline
 
         *outer, name = symbol.name.split(".")
         symbols = outline(path, "\n".join(self._repository.lines_at(revision, path))).symbols
-        return any(one.name == name and all(part in one.breadcrumb for part in outer) for one in symbols)
+        named = (one for one in symbols if one.name == name and all(part in one.breadcrumb for part in outer))
+        return next((range(one.start_line, one.end_line + 1) for one in named), None)
 
     def _touching(self, path: str) -> list[Step]:
         """Newest first, under whatever name the file had."""

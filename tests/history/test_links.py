@@ -241,7 +241,8 @@ def test_a_plan_that_worded_the_commit(base, agent, commit, project):
 def test_the_conversation_that_removed_a_symbol(agent, commit, project):
     commit("Start", {"app.py": CACHE + BASE})
     one = agent().asked("Quotes go stale, so drop the cache").edits("app.py", CACHE, "")
-    commit("Drop the cache")
+    add(agent(), AUDIT, "Write an audit log of trades")
+    commit("Drop the cache, and audit")
     (story,) = project.why("cached_quote").commits
     assert (story.part, named(story), quoted(story)) == (
         "removed",
