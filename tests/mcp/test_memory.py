@@ -1,4 +1,5 @@
 import re
+import shutil
 from dataclasses import replace
 
 from mcp import Client
@@ -76,7 +77,7 @@ async def test_who_calls_and_whether_they_may_write_is_settled_at_each_call(repo
     assert [(one.owner, one.source) for one in project.memories().memories] == [("Ana", "agent:codex")]
 
 
-async def test_a_remote_is_asked_by_its_bound_name_and_never_by_an_address(connect, repo, tmp_path):
+async def test_a_remote_is_asked_only_if_the_user_has_bound_it(connect, repo, tmp_path):
     repo.commit("Add", {"client.py": shop.CLIENT})
     repo.git("clone", "-q", repo.root, tmp_path / "theirs")
     for root in (repo.root, tmp_path / "theirs"):
@@ -94,5 +95,6 @@ async def test_a_remote_is_asked_by_its_bound_name_and_never_by_an_address(conne
         assert DECISION in await session("why", target="client.py:7", remote="team")
         assert DECISION in await session("get", id=saved["memory"]["id"], remote="team")
         assert "team" in await session("status")
-        refused = await session("recall", query="full jitter", remote=str(tmp_path / "team"), fails=True)
+        unbound = shutil.copytree(tmp_path / "team", tmp_path / "unbound")
+        refused = await session("recall", query="full jitter", remote=str(unbound), fails=True)
         assert DECISION not in refused
