@@ -117,16 +117,22 @@ class ShareApi(MemoryApi):
 
         It asks nothing, so it only pulls from a remote to which the user has not agreed to push.
         """
-        from locator.share import syncing
         from locator.share.results import Synced
 
-        if not self._memory_file().exists() or not any(one.background for one in self.remotes()):
+        def allowed() -> list[Remote]:
+            from locator.share.bindings import bound
+
+            with self._records.reading() as db:
+                return [one for one in bound(db) if one.background]
+
+        if not self._memory_file().exists() or not allowed():
             return Synced([])
+        from locator.share import syncing
+
         local = self._local()
         with syncing.one_at_a_time(local):
             self.update_sessions()
-            allowed = [one for one in self.remotes() if one.background]
-            return Synced(syncing.sync(local, allowed, push=True, approve=None))
+            return Synced(syncing.sync(local, allowed(), push=True, approve=None))
 
     def remotes(self) -> list[Remote]:
         """Those that are bound on this machine, and the repository's own source."""

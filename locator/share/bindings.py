@@ -110,8 +110,7 @@ def save(db: sqlite3.Connection, remote: Remote) -> None:
 def unbind(db: sqlite3.Connection, remote: Remote) -> None:
     if remote.read_only:
         raise LocatorError("That is the repository's source. Remove the setting sync.source instead.")
-    known = Known(db, remote.url)
-    known.drop([*known.pieces(), *known.manifests()])
+    Known(db, remote.url).clear()
     db.execute("DELETE FROM remotes WHERE url = ?", (remote.url,))
 
 

@@ -91,6 +91,9 @@ class Known:
         self._db.execute(f"DELETE FROM remote_pieces WHERE {where}", values)
         self._db.execute(f"DELETE FROM remote_manifests WHERE {where}", values)
 
+    def clear(self) -> None:
+        self.drop([*self.pieces(), *self.manifests()])
+
     def _add_piece(self, piece: str, swept: int, vectors: bytes | None) -> int | None:
         self.drop([piece])
         row = (self._url, piece, swept, vectors)

@@ -77,7 +77,7 @@ class Plan:
         """Forgetting reaches every machine's part, since that machine may never sync again."""
         stones = {f"{stone.kind}:{stone.key}": as_shared(stone) for stone in tombstones(db)}
         buried = changes_since(db, 0, "tombstone")
-        clean = []
+        clean: list[str] = []
         for path, swept in self._known.pieces().items():
             if not (piece := self._snapshot.pieces.get(path)):
                 continue
@@ -110,8 +110,7 @@ class Plan:
     def _add_memories(self, db: sqlite3.Connection) -> None:
         for record in exchange.records_since(db):
             is_version = record["type"] == VERSION
-            # A document outside the repository is only a path on this machine.
-            if is_version and record["kind"] == DOCUMENT and os.path.isabs(record["text"]):
+            if is_version and _is_personal(record):
                 continue
             if self._offer(record):
                 if is_version and record["memory"] not in self._memories and len(self.samples) < _SAMPLES:
@@ -177,14 +176,20 @@ class Plan:
         for file in snapshot.sizes:
             piece, written = piece_of(file) or ("", "")
             if not piece or piece in snapshot.pieces:
-                continue
-            if piece in snapshot.removed or part_of(piece) == self._whose[1]:
+                if file.endswith(".tmp") and part_of(file) == self._whose[1]:
+                    found.append(file)
+            elif piece in snapshot.removed or part_of(piece) == self._whose[1]:
                 found.append(file)
             elif self._stones and written < abandoned:
                 # It may hold what was forgotten. Should its manifest still come, its owner sends it again.
                 found.append(file)
                 self.removes.append(piece)
         return found
+
+
+def _is_personal(version: wire.Record) -> bool:
+    """Meant for the machine-wide store, or the path of a document outside the repository."""
+    return version["state"] == "moved" or (version["kind"] == DOCUMENT and os.path.isabs(version["text"]))
 
 
 def _turn_records(db: sqlite3.Connection, ids: list[str]) -> Iterator[wire.Record]:

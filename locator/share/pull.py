@@ -31,7 +31,8 @@ def unread_records(local: Local, snapshot: Snapshot) -> list[Piece]:
     return [piece for piece in snapshot.pieces.values() if piece.holds == RECORDS and piece.path not in read]
 
 
-def pull(local: Local, snapshot: Snapshot, *, vectors: bool) -> Counts:
+def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = True) -> Counts:
+    """A remote that the user has not chosen is not `trusted` with tombstones that reach what is private."""
     url, owner = snapshot.storage.url, local.records.owner
     unread = unread_records(local, snapshot)
     rows: dict[str, list[Row]] = {}
@@ -47,6 +48,8 @@ def pull(local: Local, snapshot: Snapshot, *, vectors: bool) -> Counts:
                 elif record["kind"] != THEIR_BEFORE:
                     stones.append(as_stored(Tombstone(**wire.values(record)), owner))
             local.progress("Pulling", len(rows), len(unread))
+        if not trusted:
+            stones = [stone for stone in stones if stone.kind not in ("before", "text")]
         arrivals = Arrivals(local, snapshot, wanted=vectors)
         counts = local.take_in(stones, spool.records(), total, "sync")
     counts = replace(counts, vectors=arrivals.store())

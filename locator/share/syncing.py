@@ -37,8 +37,13 @@ def one_at_a_time(local: Local) -> Iterator[None]:
 def keep_choices(local: Local, remotes: Sequence[Remote], known: Sequence[Remote]) -> None:
     """A new remote is bound only once a pull from it has worked."""
     for remote in remotes:
-        if any(one.url == remote.url and not one.read_only for one in known):
+        before = next((one for one in known if one.url == remote.url), None)
+        if before and not before.read_only:
             _saved(local, remote)
+        elif before and not remote.read_only:
+            # The repository's source is read anew, since not all of its tombstones were applied.
+            with local.records.writing() as db:
+                Known(db, remote.url).clear()
 
 
 def sync(
@@ -57,7 +62,8 @@ def sync(
             snapshot = look_at(local, remote.url)
             if not (push and (chosen or not _was_seen(local, remote))) or remote.read_only:
                 snapshot.require()
-            counts = pull(local, snapshot, vectors=remote.vectors or is_inside(remote.url))
+            vectors = remote.vectors or is_inside(remote.url)
+            counts = pull(local, snapshot, vectors=vectors, trusted=not remote.read_only)
             pulled.append((snapshot, Exchange(_saved(local, replace(remote, problem="")), counts)))
     for snapshot, exchange in pulled:
         with _noting_failure(local, exchange.remote, failures):

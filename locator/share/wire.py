@@ -85,7 +85,7 @@ def values(record: Record) -> Record:
 
 
 def to_turn(record: Record) -> TurnRecord:
-    return TurnRecord(**values(record) | {"blocks": tuple(Block(**block) for block in record["blocks"])})
+    return TurnRecord(**values(record | {"blocks": tuple(Block(**block) for block in record["blocks"])}))
 
 
 def turn_rank(session: str, claim: float, version: int, replica: str) -> str:
