@@ -108,10 +108,10 @@ def _first_writers(
     adders: dict[str, Write] = {}
     removers: dict[str, Write] = {}
     replaced = {essence(text) for run in file.runs if run.added for text in run.removed}
-    near = set(recent)
+    near, all_replaced = set(recent), "\n".join(replaced)
     for write in ranked:
-        wrote, took = write.added & added, write.removed & gone
-        for old, new in write.substitutions:
+        wrote, took = write.adds(added), write.removes(gone)
+        for old, new in (pair for pair in write.substitutions if pair[0] in all_replaced):
             changed = {line: line.replace(old, new) for line in replaced if old in line}
             wrote |= added.intersection(changed.values())
             took |= {line for line, result in changed.items() if result in added} & gone

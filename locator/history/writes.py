@@ -53,22 +53,25 @@ class Write:
     shell: bool = False
 
     @cached_property
-    def _counts(self) -> tuple[Counter[str], Counter[str]]:
+    def _lines(self) -> tuple[list[str], list[str]]:
+        if not self.shell:
+            return essences(self.old), essences(self.new)
+        # Text in a command stands in a here-document, a patch or quotes.
         lines = self.new.split("\n")
-        if self.shell:
-            # Text in a command stands in a here-document, a patch or quotes.
-            lines += [line[1:] for line in lines if line.startswith("+")]
-            quoted = (single or double for single, double in _QUOTED.findall(self.new))
-            lines += [line for text in quoted for line in re.split(r"\\n|\n", text.replace('\\"', '"'))]
-        return Counter(essences(self.old)), Counter(essences("\n".join(lines)))
+        lines += [line[1:] for line in lines if line.startswith("+")]
+        quoted = (single or double for single, double in _QUOTED.findall(self.new))
+        lines += [text.replace('\\"', '"').replace("\\n", "\n") for text in quoted]
+        return [], essences("\n".join(lines))
+
+    def adds(self, wanted: set[str]) -> set[str]:
+        return set() if wanted.isdisjoint(self._lines[1]) else wanted & self.added
+
+    def removes(self, wanted: set[str]) -> set[str]:
+        return set() if wanted.isdisjoint(self._lines[0]) else wanted & _surplus(*self._lines)
 
     @cached_property
     def added(self) -> set[str]:
-        return _surplus(self._counts[1], self._counts[0])
-
-    @cached_property
-    def removed(self) -> set[str]:
-        return _surplus(*self._counts)
+        return _surplus(self._lines[1], self._lines[0])
 
     @cached_property
     def substitutions(self) -> list[tuple[str, str]]:
@@ -78,14 +81,14 @@ class Write:
                 [re.sub(r"\\(.)", r"\1", s) for s in pair] for _, *pair in _SUBSTITUTION.findall(self.new)
             ]
         else:
-            old, new = self.old.split("\n"), self.new.split("\n")
+            old, new = self._lines
             found = [[old[0], new[0]], [old[-1], new[-1]]]
         pairs = ((essence(before), essence(after)) for before, after in found)
         return [(before, after) for before, after in dict.fromkeys(pairs) if before and before != after]
 
     @cached_property
     def _flat(self) -> tuple[str, str]:
-        old, new = ("".join(map(unwrapped, essences(text))) for text in (self.old, self.new))
+        old, new = ("".join(map(unwrapped, lines)) for lines in self._lines)
         return old, new
 
     def holds(self, fragment: str) -> bool:
@@ -147,8 +150,8 @@ class Writes:
                 yield Write(SessionKey(agent, session), turn, time, "", command, shell=True)
 
 
-def _surplus(more: Counter[str], fewer: Counter[str]) -> set[str]:
-    return {line for line, count in more.items() if count > fewer.get(line, 0)} if fewer else set(more)
+def _surplus(more: list[str], fewer: list[str]) -> set[str]:
+    return set(Counter(more) - Counter(fewer)) if fewer else set(more)
 
 
 def _buckets(since: float, until: float) -> list[int]:

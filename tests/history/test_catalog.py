@@ -120,6 +120,12 @@ def test_reasons_give_present_lines(repo, commit, project):
     assert reasons(project, REASON) == []
 
 
+def test_words_that_every_commit_has_explain_nothing(commit, project):
+    for number in range(15):
+        commit(f"Update the pool settings file, part {number}", {"pool.py": f"POOL_SIZE_LIMIT = {number}\n"})
+    assert reasons(project, "update pool settings") == []
+
+
 def test_first_and_sweeping_commits_explain_nothing(commit, project):
     commit(REASON, {"pool.py": POOL})
     commit(REASON, {f"pool{n}.py": POOL for n in range(20)})
