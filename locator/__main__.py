@@ -1,5 +1,6 @@
 """The `locator` command."""
 
+import gc
 import os
 import sys
 
@@ -13,9 +14,14 @@ def main() -> None:
 
         hook(sys.argv[2:])
         return
+    # Start-up makes many objects and no garbage, and at exit there is nothing worth collecting.
+    gc.set_threshold(50_000)
     from locator.cli.main import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -135,12 +135,14 @@ class Workspace:
             return "main"
         return _digest(self.root)
 
+    def known_project_id(self) -> str:
+        """The id that this checkout has or would adopt. It writes nothing."""
+        return next(filter(None, map(_read_id, self._pointers())), _digest(self.common_dir or self.root))
+
     @cached_property
     def project_id(self) -> str:
         """Shared by worktrees and by clones of one origin, and kept through a move or a late `git init`."""
-        pointers = [self._own_dir / POINTER, self.root / PLAIN_FOLDER / POINTER]
-        if self.origin:
-            pointers.append(data_home() / "origins" / _digest(self.origin))
+        pointers = self._pointers()
         known = next(filter(None, map(_read_id, pointers)), None)
         if not writable(self._own_dir):
             return known or _digest(self.common_dir or self.root)
@@ -156,6 +158,10 @@ class Workspace:
         if not folder.is_dir():
             writable(folder)
         return folder
+
+    def _pointers(self) -> list[Path]:
+        by_origin = [data_home() / "origins" / _digest(self.origin)] if self.origin else []
+        return [self._own_dir / POINTER, self.root / PLAIN_FOLDER / POINTER, *by_origin]
 
     @property
     def _own_dir(self) -> Path:

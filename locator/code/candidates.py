@@ -70,9 +70,9 @@ class Candidate:
     name_line: int
     """Where it defines its symbol, or 0."""
     test: bool
-    terms: str
-    words: float
     body_key: int
+    terms: str = ""
+    words: float = 0
     meaning: float | None = None
     named: list[Named] = field(default_factory=list)
     reason: float = 0
@@ -97,12 +97,12 @@ def gather(
     file_ids = {*search.files(query.terms), *(chunk >> CHUNK_BITS for chunk in chosen)}
     idf = term_weights(db, query.terms)
     files, lines, scores = {}, {}, {}
-    for file_id, words, *about in db.execute(
+    for file_id, words, path, language, line_count, key, place, names, text in db.execute(
         f"""SELECT id, words, path, language, lines, summary_key, place, names, text
         FROM files JOIN contents USING (id) JOIN texts USING (id) WHERE id {_IN}""",
         (json.dumps(list(file_ids)),),
     ):
-        files[file_id] = file = FileMatch(repo, *about, idf=idf)  # type: ignore[misc]
+        files[file_id] = file = FileMatch(repo, path, language, line_count, key, place, names, text, idf)
         lines[file_id] = words.split("\n")
         _score_file(file, words, meta["length"] / meta["files"])
         own = _score_chunks(file_id, lines[file_id], words, idf, meta["length"] / meta["chunks"])
@@ -111,15 +111,14 @@ def gather(
         scores.update(own)
     chosen.update(nlargest(search.scaled(_CHUNKS_BY_WORDS), scores, key=scores.__getitem__))
     found = []
-    for chunk, *about, body_key in db.execute(
-        f"""SELECT id, start_line, end_line, symbol, kind, breadcrumb, name_line, test, body_key
-        FROM chunks WHERE id {_IN}""",
-        (json.dumps(list(chosen)),),
+    for chunk, start, end, symbol, kind, breadcrumb, name_line, test, key in db.execute(
+        f"SELECT * FROM chunks WHERE id {_IN}", (json.dumps(list(chosen)),)
     ):
         file_id, number = divmod(chunk, 1 << CHUNK_BITS)
-        evidence = (lines[file_id][number], scores.get(chunk, 0), body_key)
-        found.append(Candidate(files[file_id], *about, *evidence))  # type: ignore[arg-type,call-arg]
-        found[-1].named, found[-1].reason = named.get(chunk, []), explained.get(chunk, 0)
+        one = Candidate(files[file_id], start, end, symbol, kind, breadcrumb, name_line, test, key)
+        one.terms, one.words = lines[file_id][number], scores.get(chunk, 0)
+        one.named, one.reason = named.get(chunk, []), explained.get(chunk, 0)
+        found.append(one)
     if meaning:
         _add_meaning(found, meaning)
     return [one for one in found if not filters.kinds or one.kind in filters.kinds]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from locator.code.catalog import name_parts
 from locator.code.chunking import KINDS, language_named
@@ -71,6 +70,8 @@ def _languages(given: str) -> tuple[str, ...]:
 
 def _kind(given: str) -> str:
     if given.lower() not in KINDS:
+        from difflib import get_close_matches
+
         near = "".join(f" Did you mean {name}?" for name in get_close_matches(given.lower(), KINDS, n=1))
         raise LocatorError(f"There is no kind {given!r}.{near} The kinds are {', '.join(KINDS)}.")
     return given.lower()

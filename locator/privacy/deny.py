@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import translate
+from functools import cache
 
 from locator.errors import LocatorError
 from locator.privacy.globs import check_patterns, matcher
@@ -21,8 +22,12 @@ NAMES = (
 # Denied only as the end of a path: a folder called credentials usually holds code.
 ENDINGS = ("credentials", ".docker/config.json")
 
-_NAME = re.compile("|".join(map(translate, NAMES)))
 _ENDINGS = tuple(f"/{ending}" for ending in ENDINGS)
+
+
+@cache
+def _names() -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, NAMES)))
 
 
 class DenyList:
@@ -45,5 +50,5 @@ class DenyList:
         path = path.lower().replace("\\", "/").lstrip("/")
         if self._added(path):
             return True
-        built_in = f"/{path}".endswith(_ENDINGS) or any(map(_NAME.match, path.split("/")))
+        built_in = f"/{path}".endswith(_ENDINGS) or any(map(_names().match, path.split("/")))
         return built_in and not self._allowed(path)

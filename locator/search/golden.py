@@ -24,7 +24,7 @@ def read_golden(file: Path) -> list[Golden]:
     A JSON line is `{"query": ..., "targets": [...]}`. Blank lines, `#` comments and a header are skipped.
     """
     rows = [(n, line) for n, line in enumerate(read_text(file).split("\n"), 1) if line.strip()]
-    found = []
+    found: list[Golden] = []
     for number, line in rows:
         if line.lstrip().startswith("#") and "\t" not in line.strip():
             continue

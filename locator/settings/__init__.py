@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import Field, dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from locator.settings.memory import MemorySettings
 from locator.settings.privacy import PrivacySettings
 from locator.settings.sessions import SessionsSettings
 from locator.settings.sync import SyncSettings
+from locator.text import read_text
 
 REPOSITORY_FILE = ".locator.toml"
 _TRUTH = {"true": True, "1": True, "yes": True, "on": True}
@@ -48,23 +50,27 @@ class Settings:
 
 SECTIONS: dict[str, Any] = {part.name: part.type for part in fields(Settings) if part.name != "ignored"}
 DECLARED = {f"{name}.{one.name}": one for name, section in SECTIONS.items() for one in fields(section)}
+_VARIABLES = ["LOCATOR_" + key.replace(".", "_").upper() for key in DECLARED]
 
 
 def user_file() -> Path:
     return user_config_path("locator", appauthor=False) / "config.toml"
 
 
-def variable_for(key: str) -> str:
-    return "LOCATOR_" + key.replace(".", "_").upper()
-
-
 def load(root: Path | None) -> Settings:
     """The settings in force for the project at `root`, or outside any project."""
+    files = [user_file(), root / REPOSITORY_FILE] if root else [user_file()]
+    texts = tuple((file, read_text(file) if file.is_file() else "") for file in files)
+    return _combined(texts, tuple(os.environ.get(name, "") for name in _VARIABLES))
+
+
+@lru_cache(maxsize=8)
+def _combined(texts: tuple[tuple[Path, str], ...], variables: tuple[str, ...]) -> Settings:
     values: dict[str, Any] = {}
     ignored = []
-    own = user_file()
-    for file in [own, root / REPOSITORY_FILE] if root else [own]:
-        for key, value in _entries(file):
+    own = texts[0][0]
+    for file, text in texts:
+        for key, value in _entries(file, text):
             declared = DECLARED.get(key)
             if declared is None:
                 ignored.append(f"{file}: there is no setting {key}.{_nearest(key)}")
@@ -73,9 +79,9 @@ def load(root: Path | None) -> Settings:
             else:
                 value = _checked(value, declared, f"{file}: {key}")
                 values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
-    for key, declared in DECLARED.items():
-        if text := os.environ.get(variable_for(key)):
-            value = _checked(_parsed(text, declared), declared, variable_for(key))
+    for (key, declared), name, text in zip(DECLARED.items(), _VARIABLES, variables, strict=True):
+        if text:
+            value = _checked(_parsed(text, declared), declared, name)
             values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
     sections = {
         name: section(**{one.name: values.get(f"{name}.{one.name}", one.default) for one in fields(section)})
@@ -84,15 +90,13 @@ def load(root: Path | None) -> Settings:
     return Settings(**sections, ignored=tuple(ignored))
 
 
-def _entries(file: Path) -> Iterator[tuple[str, object]]:
-    if not file.is_file():
+def _entries(file: Path, text: str) -> Iterator[tuple[str, object]]:
+    if not text:
         return
     import tomllib
 
-    from locator.text import read_text
-
     try:
-        document = tomllib.loads(read_text(file))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise LocatorError(f"{file} is not valid TOML: {error}. Correct it or remove the file.") from None
     for name, section in document.items():
@@ -110,7 +114,7 @@ def _nearest(key: str) -> str:
 
 
 def _parsed(text: str, declared: Field[Any]) -> object:
-    kind = type(declared.default)
+    kind: type = type(declared.default)
     if kind is bool:
         return _TRUTH.get(text.lower(), text)
     if kind is tuple:
@@ -122,7 +126,8 @@ def _parsed(text: str, declared: Field[Any]) -> object:
 
 
 def _checked(value: Any, declared: Field[Any], where: str) -> Any:
-    kind, choices, most = type(declared.default), declared.metadata["choices"], declared.metadata["most"]
+    kind: Any = type(declared.default)
+    choices, most = declared.metadata["choices"], declared.metadata["most"]
     if kind is tuple and isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = tuple(value)
     elif kind is float and type(value) is int:

@@ -24,7 +24,7 @@ from tests.support.repo import Repo
 
 SIZES = (2_000, 20_000)
 QUERIES = """retry with exponential backoff|allocate a dma buffer|parse mount options|handle the interrupt
-|read the temperature sensor|free all pending requests|how is the checksum computed|suspend and resume the device
+|read the temperature sensor|free pending requests|how is the checksum computed|suspend and resume a device
 |set the clock rate|wait until the firmware is ready|convert a timestamp|write back dirty pages|kmalloc
 |look up a route|mute the speaker|reset the controller after a timeout|validate user input|drop the packet
 |where is the battery charge reported|rotate the encryption key"""
@@ -73,9 +73,7 @@ def indexing(roots, args):
         shutil.rmtree(root / ".git/locator/code", ignore_errors=True)
         seconds, memory = run(root, LOCATOR, "locate", "--mode", "keyword", "device")
         size = sum(file.stat().st_size for file in (root / ".git/locator/code").iterdir()) / 1e6
-        print(
-            f"keyword index, {root.name} files: {seconds:.1f} s, {memory:.0f} MB memory, {size:.0f} MB on disk"
-        )
+        print(f"keyword index, {root.name} files: {seconds:.1f} s, {memory:.0f} MB, {size:.0f} MB on disk")
     took = {}
     for cores in ("0", "0,1"):
         shutil.rmtree(roots[0] / ".git/locator/code")
@@ -115,9 +113,7 @@ def embedding(roots, args):
         ids, mask = (np.array([getattr(one, name) for one in batch]) for name in ("ids", "attention_mask"))
         session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})
     ours, bare = len(keys) / seconds, len(texts) / (time.perf_counter() - start)
-    print(
-        f"embedding {len(keys):,} texts: {ours:.0f}/s, {memory:.0f} MB; bare loop {bare:.0f}/s; {ours / bare:.0%}"
-    )
+    print(f"{len(keys):,} vectors: {ours:.0f}/s, {memory:.0f} MB; bare loop {bare:.0f}/s; {ours / bare:.0%}")
 
 
 def synthetic(roots, args):
@@ -173,9 +169,7 @@ def server(roots, args):
             start = time.perf_counter()
             project.locate(query)
             took.append((time.perf_counter() - start) * 1000)
-    print(
-        f"running server, {roots[1].name} files: median {median(took):.0f} ms, p95 {quantiles(took, n=20)[-1]:.0f} ms"
-    )
+    print(f"running server: median {median(took):.0f} ms, p95 {quantiles(took, n=20)[-1]:.0f} ms")
 
 
 def edits(roots, args):
