@@ -4,7 +4,9 @@ import os
 import sys
 import threading
 
-from locator.agents.events import COMPACT, END, TOOL, TURN, Event, in_known_project
+from locator.agents.events import COMPACT, END, PROMPT, START, TOOL, TURN, Event, in_known_project
+from locator.agents.shown import Shown
+from locator.agents.touched import Touch, touched
 
 _INPUT_SECONDS = 1.0
 
@@ -47,15 +49,11 @@ def _respond() -> str:
         hand_off(event.folder, "end" if event.kind == END else "turn")
     if event.kind in (TURN, END) or not event.session:
         return ""
-    context = _context_for(event)
-    return event.reply(context) if context else ""
-
-
-def _context_for(event: Event) -> str:
-    from locator.agents.touched import touched
-
+    shown = Shown(event)
+    if event.kind == COMPACT or event.source in ("compact", "clear"):
+        shown.clear()
     touches = touched(event) if event.kind == TOOL else []
-    if event.kind == TOOL and not touches:
+    if event.kind == COMPACT or not _may_have_news(event, touches, shown):
         return ""
     from pathlib import Path
 
@@ -64,7 +62,27 @@ def _context_for(event: Event) -> str:
     from locator.workspace import Workspace
 
     _give_up_after(settings.load(None).agents.hook_timeout)
-    return briefing(Workspace.find(Path(event.folder)), event, touches)
+    context = briefing(Workspace.find(Path(event.folder)), event, touches, shown)
+    return event.reply(context) if context else ""
+
+
+def _may_have_news(event: Event, touches: list[Touch], shown: Shown) -> bool:
+    """The quick look that spares most prompts and tool calls the slow one."""
+    if event.kind == TOOL and not touches:
+        return False
+    if event.kind == START or not (setup := shown.setup()):
+        return True
+    root, store, per_prompt = setup
+    if event.kind == PROMPT:
+        return per_prompt
+    from locator.memory.probes import may_have_anchors
+
+    paths = [os.path.realpath(touch.path) for touch in touches]
+    return any(
+        not path.startswith(root + os.sep)
+        or may_have_anchors(store, root, path[len(root) + 1 :].replace(os.sep, "/"))
+        for path in paths
+    )
 
 
 def _give_up_after(seconds: float) -> threading.Timer:

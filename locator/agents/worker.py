@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from locator.agents.briefing import forget_old_conversations
+from locator.agents.shown import forget_old_conversations
 from locator.store.files import locked
 from locator.workspace import Workspace
 
@@ -53,7 +53,7 @@ def _run(root: Path, jobs: set[str]) -> None:
     if jobs - {"index"}:
         project.update_sessions()
     if "end" in jobs:
-        forget_old_conversations(project.workspace)
+        forget_old_conversations()
         project.tidy()
     if jobs - {"index"}:
         project.sync_if_allowed()

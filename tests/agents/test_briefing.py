@@ -62,10 +62,10 @@ def test_it_comes_once_within_its_budget_and_again_after_a_compaction(project, h
 
 
 def test_context_for_each_prompt_is_opt_in_and_not_repeated(project, hook):
-    assert hook("SessionStart") == ""
-    project.remember("procedure", "Tag the commit, then run make publish.", triggers=["release"])
     opted_in = {"LOCATOR_AGENTS_PROMPT_TOKENS": "300"}
-    assert hook("UserPromptSubmit", prompt="Cut a release") == ""
+    assert hook("SessionStart", env=opted_in) == hook("SessionStart", "usual") == ""
+    project.remember("procedure", "Tag the commit, then run make publish.", triggers=["release"])
+    assert hook("UserPromptSubmit", "usual", prompt="Cut a release") == ""
     assert hook("UserPromptSubmit", prompt="Fix a typo", env=opted_in) == ""
     assert "make publish" in hook("UserPromptSubmit", prompt="Cut a release", env=opted_in)
     assert hook("UserPromptSubmit", prompt="The release again", env=opted_in) == ""
@@ -77,6 +77,7 @@ def test_an_anchored_decision_is_shown_once_to_whoever_touches_its_lines(project
             "PostToolUse", session, tool_name="Read", tool_input={"file_path": "client.py", **arguments}
         )
 
+    assert hook("SessionStart") == ""
     saved = project.remember("decision", DECISION, at=["backoff_delay"], actor=Actor("codex"))
     assert read() == ""
     project.accept(saved.memory.id)

@@ -95,6 +95,16 @@ def test_handing_off_loads_nothing_slow(repo):
     assert not modules & {"click", "dataclasses", "sqlite3", "locator.project", "locator.workspace"}
 
 
+def test_once_a_session_has_started_a_prompt_or_a_read_with_nothing_to_tell_loads_nothing_slow(repo):
+    repo.commit("Add", {"plain.py": "x = 1\n", "anchored.py": "def keep(it):\n    return it\n"})
+    Project(repo.root).remember("decision", "Keep it.", at=["keep"])
+    spied(payload("SessionStart", repo.root))
+    read = payload("PostToolUse", repo.root, tool_name="Read", tool_input={"file_path": "plain.py"})
+    for text in (payload("UserPromptSubmit", repo.root, prompt="Go on"), read):
+        assert not spied(text)[1] & {"dataclasses", "subprocess", "locator.settings"}
+    assert "locator.project" in spied(read.replace("plain", "anchored"))[1]
+
+
 def test_a_locked_or_corrupt_store_does_not_fail_a_hook_and_doctor_tells_of_it(cli, repo, home):
     install_sample("claude", home, repo.root)
     project = Project(repo.root)

@@ -109,7 +109,7 @@ def speed(scratch):
 
     cli("remember", "decision", "Keep it as it is.", "--at", "keep")
     events = {
-        "a prompt": {"hook_event_name": "UserPromptSubmit", "session_id": "same", "prompt": "Go on"},
+        "a prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"},
         "a shell command": {"tool_name": "Bash", "tool_input": {"command": "make"}},
         "a read": {"tool_name": "Read", "tool_input": {"file_path": "plain.py"}},
         "a read of anchored code": {"tool_name": "Read", "tool_input": {"file_path": "anchored.py"}},
@@ -120,6 +120,8 @@ def speed(scratch):
         seconds = []
         for number in range(15):
             usual = {"hook_event_name": "PostToolUse", "session_id": f"{name}{number}", "cwd": str(repo.root)}
+            if name != "session start":
+                cli("hook", "claude", input=json.dumps(usual | {"hook_event_name": "SessionStart"}))
             text = json.dumps(usual | event)
             seconds.append(timed(lambda text=text: cli("hook", "claude", input=text)))
             time.sleep(1 if name == "a finished turn" else 0)  # Its worker is not the next one's cost.
