@@ -49,7 +49,7 @@ def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = Tru
                     stones.append(as_stored(Tombstone(**wire.values(record)), owner))
             local.progress("Pulling", len(rows), len(unread))
         if not trusted:
-            stones = [stone for stone in stones if stone.kind not in ("before", "text")]
+            stones = [stone for stone in stones if stone.kind not in ("before", THEIR_BEFORE, "text")]
         arrivals = Arrivals(local, snapshot, wanted=vectors)
         counts = local.take_in(stones, spool.records(), total, "sync")
     counts = replace(counts, vectors=arrivals.store())

@@ -54,7 +54,7 @@ def test_after_a_pull_indexing_embeds_nothing(with_model, ann, bob, machine, dri
 
 @pytest.mark.parametrize(
     ("vectors", "cause"),
-    [(np.full((1, 384), np.nan), "unit length"), (np.eye(1, 8), "wrong width"), (None, "not a dataset")],
+    [(np.full((1, 384), 9.0), "unit length"), (np.eye(1, 8), "wrong width"), (None, "not a dataset")],
 )
 def test_bad_vectors_are_refused(ann, bob, drive, vectors, cause):
     ann.remember("note", "The staging database is reset on Sundays"), ann.push(drive)
