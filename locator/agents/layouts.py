@@ -9,6 +9,7 @@ from locator.agents import bundled
 from locator.agents.catalog import AGENTS, Agent
 from locator.agents.entries import Entry, Hooks, Listed, Server
 from locator.agents.launcher import shell_line
+from locator.settings import SECTIONS
 
 TRUST_CODEX_HOOKS = "Trust the hooks with /hooks in Codex. Until then it skips them without a word."
 _HOOK_SECONDS = 10
@@ -161,9 +162,9 @@ def _needs_trust(layout: Layout) -> None:
 
 
 def _own_variables() -> list[str]:
-    from locator.settings import DECLARED, variable_for
-
-    return [name for name in map(variable_for, DECLARED) if name in os.environ]
+    """The settings that the user has made in the environment."""
+    prefixes = tuple(f"LOCATOR_{section.upper()}_" for section in SECTIONS)
+    return sorted(name for name in os.environ if name.startswith(prefixes))
 
 
 _FILLERS: dict[str, Callable[[Layout], None]] = {
