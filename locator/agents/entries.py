@@ -46,8 +46,8 @@ class Server:
             if name in ("command", "args") or present is None:
                 config.put([*keys, name], value)
             elif isinstance(value, dict) and isinstance(present, dict):
-                for missing in (key for key in value if key not in present):
-                    config.put([*keys, name, missing], value[missing])
+                for key in value:
+                    config.put([*keys, name, key], value[key])
             elif isinstance(value, list) and isinstance(present, list):
                 config.put([*keys, name], present + [item for item in value if item not in present])
 

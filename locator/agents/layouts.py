@@ -141,7 +141,8 @@ def _hermes(layout: Layout) -> None:
             "and run `hermes plugins enable locator` once."
         )
         return
-    passed_on = {name: f"${{{name}}}" for name in [*_VARIABLES, *_own_variables()] if name in os.environ}
+    # By value: Hermes passes on a reference to an unset variable as it is written.
+    passed_on = {name: value for name in [*_VARIABLES, *_own_variables()] if (value := os.environ.get(name))}
     # It does not name itself in the protocol.
     server = layout.server("mcp_servers", env={"LOCATOR_AGENT": "hermes", **passed_on})
     layout.register(layout.folder / "config.yaml", server, Listed(("plugins", "enabled"), "plugin"))

@@ -96,7 +96,7 @@ def test_agents_that_hide_the_environment_are_told_to_pass_on_where_our_data_is(
     install(layout("hermes"))
     server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["locator"]
     assert "LOCATOR_DATA_DIR" in server["env_vars"]
-    assert "LOCATOR_DATA_DIR: ${LOCATOR_DATA_DIR}" in (home / ".hermes/config.yaml").read_text()
+    assert f"LOCATOR_DATA_DIR: {tmp_path / 'data'}" in (home / ".hermes/config.yaml").read_text()
 
 
 def test_what_the_user_adds_after_install_survives_a_refresh_and_uninstall(home):
