@@ -26,6 +26,11 @@ stdin_option = click.option(
 )
 
 _PROGRESS_DELAY = 1.0
+_STYLES: dict[str, dict[str, Any]] = {
+    "place": {"fg": "magenta"},
+    "name": {"bold": True},
+    "faint": {"dim": True},
+}
 
 
 def open_project(path: str = ".") -> Project:
@@ -39,6 +44,10 @@ def open_project(path: str = ".") -> Project:
 def show(text: str) -> None:
     """A result, on stdout. Stored text in it cannot steer the terminal."""
     click.echo(inert(text))
+
+
+def styled(role: str, text: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, **_STYLES[role])
 
 
 def show_json(answer: object) -> None:

@@ -1,15 +1,8 @@
-"""Options and colours that the commands about conversations share."""
+"""Options that the commands about conversations share."""
 
 import os
-from typing import Any
 
 import click
-
-_STYLES: dict[str, dict[str, Any]] = {
-    "place": {"fg": "magenta"},
-    "name": {"bold": True},
-    "faint": {"dim": True},
-}
 
 
 def _from_here(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
@@ -26,7 +19,3 @@ since_option = click.option(
 file_option = click.option(
     "--file", metavar="PATH", callback=_from_here, help="Only what concerns this file or folder."
 )
-
-
-def styled(role: str, text: str) -> str:
-    return text if os.environ.get("NO_COLOR") else click.style(text, **_STYLES[role])

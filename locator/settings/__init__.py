@@ -50,7 +50,13 @@ class Settings:
 
 SECTIONS: dict[str, Any] = {part.name: part.type for part in fields(Settings) if part.name != "ignored"}
 DECLARED = {f"{name}.{one.name}": one for name, section in SECTIONS.items() for one in fields(section)}
-_VARIABLES = ["LOCATOR_" + key.replace(".", "_").upper() for key in DECLARED]
+
+
+def variable_for(key: str) -> str:
+    return "LOCATOR_" + key.replace(".", "_").upper()
+
+
+_VARIABLES = [variable_for(key) for key in DECLARED]
 
 
 def user_file() -> Path:

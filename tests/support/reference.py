@@ -53,17 +53,19 @@ def command_section(name, command):
     return "\n\n".join(lines)
 
 
+def setting_row(key, declared):
+    default, allowed = json.dumps(declared.default), "yes" * declared.metadata["repository"]
+    return f"| `{key}` | `{default}` | {allowed} | {cell(declared.metadata['description'])} |"
+
+
 def reference():
-    rows = [
-        f"| `{key}` | `{json.dumps(one.default)}` | {'yes' * one.metadata['repository']} | {cell(one.metadata['description'])} |"
-        for key, one in settings.DECLARED.items()
-    ]
+    rows = [setting_row(key, one) for key, one in settings.DECLARED.items()]
     parts = [
         "# Commands and settings",
         GENERATED,
         "## Settings",
         "Your own config file is `config.toml` in your config folder (`~/.config/locator` on Linux). A\n"
-        "repository's `.locator.toml` overrides it, for the settings that allow it; lists add up. A variable\n"
+        "repository's `.locator.toml` overrides it where a setting allows that; lists add up. A variable\n"
         "such as `LOCATOR_EMBEDDING_THREADS` overrides both.",
         "\n".join(["| Setting | Default | In `.locator.toml` | Meaning |", "|---|---|---|---|", *rows]),
         "## Commands",

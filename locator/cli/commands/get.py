@@ -1,7 +1,6 @@
 import click
 
-from locator.cli.common import json_option, note, show_json
-from locator.cli.conversations import styled
+from locator.cli.common import json_option, note, show_json, styled
 from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_passage
 

@@ -13,16 +13,11 @@ from locator.cli.common import (
     show,
     show_json,
     stdin_option,
+    styled,
 )
 from locator.code.chunking import KINDS
 from locator.project.code import MAX_RESULTS, MODES
 from locator.render.code import render_hit, render_vimgrep
-
-_STYLES: dict[str, dict[str, Any]] = {
-    "place": {"fg": "magenta"},
-    "name": {"bold": True},
-    "faint": {"dim": True},
-}
 
 
 @click.command("locate")
@@ -78,11 +73,7 @@ def command(
             if vimgrep:
                 show(render_vimgrep(hit, os.getcwd()))
             else:
-                click.echo(render_hit(hit, start=os.getcwd(), style=_styled))
+                click.echo(render_hit(hit, start=os.getcwd(), style=styled))
     note(*answer.notes)
     if not answer.results:
         raise SystemExit(1)
-
-
-def _styled(role: str, text: str) -> str:
-    return text if os.environ.get("NO_COLOR") else click.style(text, **_STYLES[role])

@@ -14,9 +14,9 @@ from locator.cli.common import (
     open_project,
     show,
     show_json,
+    styled,
     yes_option,
 )
-from locator.cli.conversations import styled
 from locator.errors import LocatorError
 from locator.render.memory import GENERATED, ledger_page, project_page, render_memories, render_memory
 from locator.store.files import write_atomically

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from locator.cli.common import answer_stdin, json_option, note, show_json, stdin_option
-from locator.cli.conversations import agent_option, file_option, since_option, styled
+from locator.cli.common import answer_stdin, json_option, note, show_json, stdin_option, styled
+from locator.cli.conversations import agent_option, file_option, since_option
 from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_recalled
 

@@ -3,8 +3,7 @@ import sys
 import click
 
 from locator.cli.commands.remember import show_saved
-from locator.cli.common import confirm, json_option, note, open_project, show_json, yes_option
-from locator.cli.conversations import styled
+from locator.cli.common import confirm, json_option, note, open_project, show_json, styled, yes_option
 from locator.errors import LocatorError
 from locator.memory.results import Review
 from locator.render.memory import render_proposal, render_proposals

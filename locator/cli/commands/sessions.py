@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json
-from locator.cli.conversations import agent_option, file_option, since_option, styled
+from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json, styled
+from locator.cli.conversations import agent_option, file_option, since_option
 from locator.errors import LocatorError
 from locator.render.sessions import render_session, render_sessions
 
