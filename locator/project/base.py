@@ -36,6 +36,8 @@ class _GiveWay(Exception):
 class ProjectBase:
     """Each part extends `_update`, `_corpora`, `_reports`, `_checks` and `_catch_up`, calling super()."""
 
+    _resident = False
+
     def __init__(self, path: str | os.PathLike[str] = ".") -> None:
         self.workspace = Workspace.find(Path(path))
 
@@ -122,7 +124,7 @@ class ProjectBase:
         """
         store = self._vector_store(corpus)
         try:
-            meaning = Meaning.of(query, store)
+            meaning = Meaning.of(query, store, resident=self._resident)
         except ModelUnavailable as error:
             return None, f"Searched by keyword only. {error}"
         if store.is_complete():

@@ -123,14 +123,17 @@ class CodeApi(ProjectBase):
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """For servers: in a large project, file events stand in for the scan before each query."""
+        """For servers. In a large project, file events then stand in for the scan before each query, and
+        an approximate index for the scan of all vectors.
+        """
         from locator.code.watch import Watcher
 
         self._code.watcher = watcher = Watcher(self.workspace)
+        self._resident = True
         try:
             yield
         finally:
-            self._code.watcher = None
+            self._code.watcher, self._resident = None, False
             watcher.close()
 
     def _code_reasons(self, terms: list[str]) -> list[Reason]:

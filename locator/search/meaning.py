@@ -11,6 +11,7 @@ from locator.search.models import Model
 from locator.search.vectors import VectorStore
 
 if TYPE_CHECKING:
+    from locator.search.ann import AnnSearch
     from locator.search.embedders import Vectors
     from locator.search.flat import FlatVectors
 
@@ -19,18 +20,27 @@ if TYPE_CHECKING:
 class Meaning:
     vectors: FlatVectors
     query: Vectors
+    ann: AnnSearch | None = None
 
     @classmethod
-    def of(cls, query: str, store: VectorStore) -> Meaning | None:
-        """None while the corpus has no vectors. Raises `ModelUnavailable`."""
+    def of(cls, query: str, store: VectorStore, *, resident: bool = False) -> Meaning | None:
+        """None while the corpus has no vectors. Raises `ModelUnavailable`.
+
+        `resident` is for a process that will answer many queries.
+        """
         vectors = store.open()
         if vectors is None:
             return None
+        from locator.search.ann import searcher
+
         embedded = _embedded(store.model, query)
-        return cls(vectors, embedded) if len(embedded) == vectors.width else None
+        ann = searcher(store.corpus.folder, store.model.id) if resident else None
+        return cls(vectors, embedded, ann) if len(embedded) == vectors.width else None
 
     def nearest(self, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """Keys with their cosine similarity, best first. Some may belong to texts that have gone."""
+        if among is None and self.ann:
+            among = self.ann.nearest(self.query, count, len(self.vectors))
         return self.vectors.nearest(self.query, count, among)
 
     def similarities(self, keys: Iterable[int]) -> dict[int, float]:

@@ -1,6 +1,5 @@
 """One model's vectors in LanceDB, the store of record, with the flat copy kept in step."""
 
-import os
 import shutil
 import warnings
 from collections.abc import Collection, Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from locator.search import ann
 from locator.search.embedders import Vectors
 from locator.search.flat import FlatVectors, append_rows, replace_rows
 
@@ -21,10 +21,7 @@ class VectorTable:
     """The caller holds the folder's write lock: LanceDB does not keep keys unique by itself."""
 
     def __init__(self, folder: Path, model_id: str) -> None:
-        os.environ.setdefault("LANCEDB_LOG", "error")
-        import lancedb
-
-        self._db = lancedb.connect(folder)
+        self._db = ann.connect(folder)
         self._name = model_id
         self._lance_folder = folder / f"{model_id}.lance"
         self._flat_file = folder / f"{model_id}.flat"
@@ -71,7 +68,9 @@ class VectorTable:
         replace_rows(self._flat_file, self.batches())
 
     def tidy(self) -> None:
-        if self._table is not None and len(self._table.list_versions()) > _MAX_VERSIONS:
+        if self._table is not None and (
+            ann.build(self._table) or len(self._table.list_versions()) > _MAX_VERSIONS
+        ):
             self._compact()
 
     def _compact(self) -> None:

@@ -172,6 +172,29 @@ def server(roots, args):
     print(f"running server: median {median(took):.0f} ms, p95 {quantiles(took, n=20)[-1]:.0f} ms")
 
 
+def approximate(roots, args):
+    """The approximate index against the exact scan. The small sample's vectors are real."""
+    from locator.search import ann
+    from locator.search.meaning import Meaning
+
+    ann.MIN_VECTORS = 0
+    for root in roots:
+        store = code_store(root)
+        with store.writing() as table:
+            table.tidy()
+        searcher = ann.searcher(store.corpus.folder, store.model.id)
+        searcher.open()
+        recalls, exact_ms, ann_ms = [], [], []
+        for query in [f"{query}{words}" for words in ("", " for a device", " on error") for query in QUERIES]:
+            meaning, start = Meaning.of(query, store, resident=True), time.perf_counter()
+            exact = list(meaning.vectors.nearest(meaning.query, 120))[:10]
+            exact_ms.append(((middle := time.perf_counter()) - start) * 1000)
+            recalls.append(len(set(exact) & set(list(meaning.nearest(120))[:10])) / 10)
+            ann_ms.append((time.perf_counter() - middle) * 1000)
+        times = f"exact {median(exact_ms):.0f} ms, approximate {median(ann_ms):.0f} ms"
+        print(f"{len(meaning.vectors):,} vectors: {times}, recall@10 {np.mean(recalls):.3f}")
+
+
 def edits(roots, args):
     """On a small project, where leftovers weigh most."""
     from locator import Project
@@ -195,7 +218,10 @@ def edits(roots, args):
     )
 
 
-STEPS = {step.__name__: step for step in (indexing, embedding, synthetic, one_shot, server, edits, semble)}
+STEPS = {
+    step.__name__: step
+    for step in (indexing, embedding, synthetic, one_shot, server, approximate, edits, semble)
+}
 
 
 def main():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from locator import Project
-from locator.search import models, vectors
+from locator.search import ann, models, vectors
 from locator.search.embedders import OnnxEmbedder
 from locator.search.table import VectorTable
 from locator.store.files import disk_use
@@ -138,6 +138,22 @@ def test_old_vectors_are_cleaned_up_unasked(project, repo, with_model, monkeypat
         project.index()
     assert len(stored_keys(project)) <= live + 5
     assert disk_use(folder) < 3 * fresh
+
+
+def test_a_server_uses_the_approximate_index_and_outlives_its_files(project, repo, with_model, monkeypatch):
+    monkeypatch.setattr(ann, "MIN_VECTORS", 300)
+    repo.write("steps.py", "".join(f"def step_{n}():\n    return {n}\n\n" for n in range(300)))
+    project.index()
+    store = code_store(project)
+    searcher = ann.searcher(store.corpus.folder, store.model.id)
+    searcher.open()
+    with project.watching():
+        meaning, _ = project._meaning(store.corpus, "shrink a picture")
+        exact = meaning.vectors.nearest(meaning.query, 3)
+        assert set(exact) <= set(searcher.nearest(meaning.query, 20, 300))
+        assert_finds_by_meaning(project)
+        project.index(rebuild=True)
+        assert_finds_by_meaning(project)
 
 
 def test_a_failed_clean_up_shows_in_status(project, with_model, monkeypatch):

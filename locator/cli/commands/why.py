@@ -5,11 +5,11 @@ from locator.cli.common import (
     from_here,
     json_option,
     note,
-    open_project,
     show,
     show_json,
     stdin_option,
 )
+from locator.cli.remote import project_or_remote, remote_option
 from locator.render.why import render_why, render_why_markdown
 
 
@@ -29,9 +29,12 @@ from locator.render.why import render_why, render_why_markdown
     metavar="N",
     help="Show at most N commits. By default 8 of a story and 100 of a range.",
 )
+@remote_option
 @json_option
 @stdin_option
-def command(target: str | None, form: str, limit: int | None, as_json: bool, from_stdin: bool) -> None:
+def command(
+    target: str | None, form: str, limit: int | None, remote: str | None, as_json: bool, from_stdin: bool
+) -> None:
     """Show the commits and the conversations behind a piece of code.
 
     TARGET is PATH:LINE, PATH:LINE-LINE, a path, a symbol (also one that has been removed), a commit,
@@ -41,7 +44,7 @@ def command(target: str | None, form: str, limit: int | None, as_json: bool, fro
         raise click.UsageError("Give one TARGET, such as client.py:10, or --stdin.")
     if form != "text" and (as_json or from_stdin):
         raise click.UsageError("--json and --stdin print JSON, so they do not go with --format.")
-    project = open_project()
+    project = project_or_remote(remote)
     if target is None:
         empty: dict[str, list[object]] = {"commits": [], "memories": []}
         answer_stdin(lambda line: project.why(from_here(project, line.strip()), limit=limit), empty)
