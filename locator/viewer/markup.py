@@ -122,7 +122,7 @@ def _marked(text: str, wanted: Collection[str]) -> str:
 
 @cache
 def _class_of(kind: _TokenType) -> str:
-    return next((name for parent, name in _CLASSES if kind in parent), "")
+    return next((name for parent, name in _CLASSES if kind[: len(parent)] == parent), "")
 
 
 @lru_cache(_FILES_KEPT)

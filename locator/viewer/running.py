@@ -63,3 +63,5 @@ def _warm_up(project: Project) -> None:
     with suppress(Exception):  # A real request meets the same failure, and reports it.
         project.locate("warm up", k=1)
         project.recall("warm up", k=1, kinds=["turn"])
+        for latest in project.sessions(limit=1).sessions:
+            project.session(latest.id, limit=0)  # Links the commits that are new.

@@ -58,7 +58,7 @@ def time_pages(project, files, queries, real, made):
     with running(project.root, "view", "--no-browser") as link, httpx2.Client(timeout=600) as client:
         base = str(client.get(link, follow_redirects=True).url).rstrip("/")
 
-        def get(name, page, **query):
+        def get(name, page, /, **query):
             start = time.perf_counter()
             answer = client.get(base + page, params=query or None, follow_redirects=True).raise_for_status()
             times[name].append(1000 * (time.perf_counter() - start))

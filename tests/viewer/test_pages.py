@@ -8,6 +8,8 @@ import pytest
 from locator import Project
 from locator.memory.actor import Actor
 from locator.viewer import markup
+from locator.viewer.access import LaunchAccess
+from locator.viewer.app import build_app
 from locator.viewer.pages.sessions import TURNS_A_PAGE
 from tests.support import shop
 from tests.support.talk import Talk, files_holding
@@ -149,7 +151,7 @@ def test_a_long_session_is_paged_and_a_link_finds_its_turn(repo, viewer):
     talk = Talk(repo.root)
     for number in range(TURNS_A_PAGE * 2):
         talk.user(f"question{number}x").agent(f"answer{number}x")
-    talk.run("make", "noise " * 2000 + "the very end")
+    talk.agent("noise " * 2000 + "the very end").agent("That is all that I had to say.")
     project = Project(repo.root)
     assert len(re.findall(r"answer\d+x", viewer.get(f"/sessions/{talk.id}").partition("<aside")[0])) == 60
     [hit] = project.recall("question200x", k=1).results
@@ -209,3 +211,35 @@ def test_highlighting_keeps_each_line_as_it_is(path):
 
 def test_an_excerpt_drops_markdown_but_no_operators():
     assert markup.excerpt("## Plan\n**Use** `2**n`, a**b**c", 80) == "Plan Use 2**n, a**b**c"
+
+
+def test_a_file_that_is_denied_later_vanishes_from_every_view(repo, viewer):
+    repo.commit("Start", {"billing.py": "def rate():\n    return private_words\n", "open.py": "x = 1\n"})
+    id = Project(repo.root).remember("fact", "The rate is fixed", at=["rate"]).memory.id
+    repo.write("billing.py", "def rate():\n    return 2 * private_words\n")
+    assert "private_words" in viewer.get("/memory?stale=1")
+    repo.write(".locator.toml", '[privacy]\ndeny = ["billing.py"]\n')
+    assert "private_words" not in viewer.get("/code/billing.py", 404)
+    for page in ("/memory?stale=1", f"/memory/{id}", "/?q=rate", "/why?target=HEAD", "/status"):
+        assert "private_words" not in viewer.get(page), page
+
+
+def test_a_folder_without_git_and_a_document(tmp_path, serve):
+    (folder := tmp_path / "plain").mkdir()
+    (folder / "a.py").write_bytes("café = 1\r\n".encode("latin-1"))
+    (folder / "empty.py").touch()
+    (tmp_path / "guide.md").write_text("# Releases\n\nWe ship on **Tuesdays**, after the canary.\n")
+    project, access = Project(folder), LaunchAccess()
+    project.add_documents([tmp_path / "guide.md"])
+    client = serve(build_app(project, access))
+    client.get(access.link())
+
+    def get(address):
+        return client.get(address, follow_redirects=True).raise_for_status().text
+
+    assert "café = 1\n" in Page(get(access.base + "/code/a.py?wait=1")).text
+    assert "Commits" not in get(access.base + "/status").partition("Conversations per")[0]
+    assert "empty.py" in get(access.base + "/code/empty.py?wait=1")
+    found = Page(get(access.base + "/?q=ship+canary&in=memory"))
+    [section] = [link for link in found.values("href") if "/get/" in link]
+    assert "<strong>Tuesdays</strong>" in get(section)

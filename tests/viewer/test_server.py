@@ -71,6 +71,9 @@ def test_the_api_answers_as_the_commands_do(showcase, team, cli):
     assert "target" in get("why", 400)["error"]
     assert "outside the project" in get("locate", 400, like="../x.py:1")["error"]
     assert get("forget", 404)["error"]
+    assert "except OSError" in json.dumps(get("memories", stale=True))
+    cli.cwd.joinpath(".locator.toml").write_text('[privacy]\ndeny = ["client.py"]\n')
+    assert "except OSError" not in json.dumps(get("memories", stale=True))
 
 
 def test_writes_are_attributed_and_gated(repo, team, tokens):

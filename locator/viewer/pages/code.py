@@ -91,7 +91,11 @@ def _file(request: Request, path: str) -> Response:
     except LocatorError as error:
         notes.append(str(error))
     lines = colours.result() if colours in ready else text.split("\n")
-    values = {"lines": lines, "rows": _rows(len(lines), blocks, memories), "writers": _writers(blocks)}
+    values: dict[str, object] = {
+        "lines": lines,
+        "rows": _rows(len(lines), blocks, memories),
+        "writers": _writers(blocks),
+    }
     values |= {"indents": [_indent(line) for line in text.split("\n")], "first": first, "last": last}
     values |= {"answer": answer, "symbols": symbols, "notes": notes, "pending": bool(pending)}
     return render(request, "file.html", path=path, **values)

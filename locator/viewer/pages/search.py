@@ -33,7 +33,7 @@ def search(request: Request) -> Response:
     if scope not in _SCOPES:
         raise LocatorError(f"Cannot search in {scope!r}. Choose from {', '.join(filter(None, _SCOPES))}.")
     filters = {name: asked.get(name, "").strip() for name in _SCOPES[scope]}
-    values = {"query": query, "scope": scope, "scopes": _SCOPES, "filters": filters}
+    values: dict[str, object] = {"query": query, "scope": scope, "scopes": _SCOPES, "filters": filters}
     values |= {"code_kinds": CODE_KINDS, "memory_kinds": MEMORY_KINDS, "agents": AGENTS}
     if not query:
         recent = project.sessions(limit=_ON_THE_FRONT_PAGE)
