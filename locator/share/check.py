@@ -25,7 +25,7 @@ from locator.share.storage import open_storage
 from locator.store.cache import open_read_only, transaction
 from locator.store.records import FILE_NAME
 from locator.store.tombstones import Tombstone, tombstones
-from locator.workspace import PLAIN_FOLDER, POINTER, Workspace, _digest, _read_id, data_home
+from locator.workspace import Workspace, data_home
 
 _QUOTED = 200
 
@@ -94,9 +94,9 @@ def _memory_problem(memory: Memory, anchor: AnchorState) -> Problem:
 
 def _histories(workspace: Workspace) -> list[History]:
     """As they would be after a pull from the repository's source."""
-    project_id = _project_id(workspace)
+    project_id = workspace.known_project_id()
     records, stones = _from_source(workspace, project_id)
-    if project_id and (file := data_home() / "projects" / project_id / FILE_NAME).exists():
+    if (file := data_home() / "projects" / project_id / FILE_NAME).exists():
         own_records, own_stones = _from_store(file)
         records, stones = records + own_records, stones + own_stones
     sieve = Sieve(stones)
@@ -108,15 +108,7 @@ def _histories(workspace: Workspace) -> list[History]:
     return [History(entries[memory].values()) for memory in sorted(entries)]
 
 
-def _project_id(workspace: Workspace) -> str | None:
-    """As `Workspace.project_id`, without claiming one."""
-    pointers = [workspace._own_dir / POINTER, workspace.root / PLAIN_FOLDER / POINTER]
-    if workspace.origin:
-        pointers.append(data_home() / "origins" / _digest(workspace.origin))
-    return next(filter(None, map(_read_id, pointers)), None)
-
-
-def _from_source(workspace: Workspace, project_id: str | None) -> tuple[list[wire.Record], list[Tombstone]]:
+def _from_source(workspace: Workspace, project_id: str) -> tuple[list[wire.Record], list[Tombstone]]:
     records: list[wire.Record] = []
     stones: list[Tombstone] = []
     if not (url := source_url(workspace)):

@@ -10,12 +10,12 @@ _NAMELESS = "none"
 """For a folder without commits or an origin, which has nothing to tell it from another."""
 
 
-def project_marks(workspace: Workspace, project_id: str | None) -> list[str]:
+def project_marks(workspace: Workspace, project_id: str) -> list[str]:
     marks = [f"root:{sha}" for sha in _root_commits(workspace)]
     if workspace.origin:
         marks.append(f"origin:{hashlib.sha256(workspace.origin.encode(errors='replace')).hexdigest()[:32]}")
     # The id outlasts a late `git init`, and a rewrite of all history.
-    return sorted([*(marks or [_NAMELESS]), *([f"id:{project_id}"] if project_id else [])])
+    return sorted([*(marks or [_NAMELESS]), f"id:{project_id}"])
 
 
 def is_one_project(own: Iterable[str], others: Iterable[Iterable[str]]) -> bool:

@@ -289,6 +289,7 @@ def test_a_published_memory_is_queried_without_merging_and_offline(repo, tmp_pat
                 view.remember("note", "Not here")
         shutil.rmtree(drive, ignore_errors=True)
 
+    assert shop.REQUEST in bob.cli("recall", "inventory API drops requests", "--remote", drive).stdout
     assert len(bob.turns()) == 1 and bob.texts() == set() and bob.remotes() == []
     with pytest.raises(LocatorError, match="There is no remote"):
         bob.remote(str(drive), configured_only=True)
