@@ -1,13 +1,18 @@
-"""Files of golden queries: one a line, in tab-separated columns, or JSON Lines."""
+"""Files of golden queries: a table, or JSON Lines."""
 
+import csv
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from locator.errors import LocatorError
 from locator.text import read_text
 
-_HEADINGS = {"query", "question"}
+_QUERY_HEADINGS = ("query", "question")
+_TARGET_HEADINGS = ("target", "answer", "expected")
+_HEAD_LINES = 10
+"""A title may stand above the header."""
 
 
 @dataclass(frozen=True)
@@ -19,44 +24,82 @@ class Golden:
 
 
 def read_golden(file: Path) -> list[Golden]:
-    """Rows are `QUERY, TARGETS` or `CATEGORY, QUERY, TARGETS...`; targets are separated by commas.
+    """Rows are `QUERY, TARGETS` or `CATEGORY, QUERY, TARGETS...` with tabs; commas separate targets.
 
-    A JSON line is `{"query": ..., "targets": [...]}`. Blank lines, `#` comments and a header are skipped.
+    Under a header, columns go by their names, and commas or semicolons may stand for the tabs.
+    A JSON line is `{"query": ..., "targets": [...]}`. Blank lines and `#` comments are skipped.
     """
-    rows = [(n, line) for n, line in enumerate(read_text(file).split("\n"), 1) if line.strip()]
-    found: list[Golden] = []
-    for number, line in rows:
-        if line.lstrip().startswith("#") and "\t" not in line.strip():
-            continue
-        category, query, targets = _json_row(line) if line.lstrip().startswith('{"') else _tab_row(line)
-        if not found and query.lower() in _HEADINGS:
-            continue
-        if not query or not targets:
+    lines = ["" if _is_comment(line) else line for line in read_text(file).split("\n")]
+    is_json = next((line for line in lines if line.strip()), "").replace(" ", "").startswith('{"')
+    found = list(_json_rows(lines) if is_json else _table_rows(lines))
+    for row in found:
+        if not row.query or not row.targets:
+            form = '{"query": "…", "targets": ["…"]}' if is_json else "a query, a tab and its targets"
             raise LocatorError(
-                f"{file}, line {number}: expected a query, a tab and its targets, but found {line[:60]!r}."
+                f"{file}, line {row.line}: expected {form}, but found {lines[row.line - 1][:60]!r}."
             )
-        found.append(Golden(number, query, tuple(dict.fromkeys(targets)), category))
     if not found:
         raise LocatorError(f"{file} holds no queries. Write one a line: the query, a tab, its targets.")
     return found
 
 
-def _tab_row(line: str) -> tuple[str, str, list[str]]:
-    cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]
-    category, query, *rest = cells if len(cells) > 2 else ["", *cells]
-    return category, query, [target.strip() for cell in rest for target in cell.split(",") if target.strip()]
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#") and "\t" not in line.strip()
 
 
-def _unquoted(cell: str) -> str:
-    """As spreadsheets write a cell that holds a comma or a quote."""
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def _table_rows(lines: list[str]) -> Iterator[Golden]:
+    header, separator, names = _header(lines)
+    for number, cells in _cells(lines, separator):
+        if number > header and any(cells):
+            category, query, listed = _by_name(cells, names) if names else _by_place(cells)
+            targets = (target.strip() for cell in listed for target in cell.split(","))
+            yield Golden(number, query, tuple(dict.fromkeys(filter(None, targets))), category)
 
 
-def _json_row(line: str) -> tuple[str, str, list[str]]:
+def _header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Its line, the separator and the columns' names. No names unless one of them is the targets'."""
+    for separator in "\t,;":
+        for place, (number, cells) in enumerate(row for row in _cells(lines, separator) if any(row[1])):
+            names = [cell.lower() for cell in cells]
+            has_query = any(name in _QUERY_HEADINGS for name in names)
+            if has_query and any(name.removesuffix("s") in _TARGET_HEADINGS for name in names):
+                return number, separator, names
+            if not place and len(names) > 1 and _by_place(names)[1] in _QUERY_HEADINGS:
+                return number, separator, []
+            if place >= _HEAD_LINES:
+                break
+    return 0, "\t", []
+
+
+def _cells(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
+    """Each row with its last line's number. Quotes are a spreadsheet's, unless they do not fit that."""
     try:
-        row = json.loads(line)
-    except ValueError:
-        return _tab_row(line)
-    targets = row.get("targets") or []
-    listed = targets if isinstance(targets, list) else [targets]
-    return str(row.get("category", "")), str(row.get("query", "")), [str(target) for target in listed]
+        reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True)
+        rows = [(reader.line_num, cells) for cells in reader]
+    except csv.Error:
+        rows = [(number, line.split(separator)) for number, line in enumerate(lines, 1)]
+    return [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+
+
+def _by_place(cells: list[str]) -> tuple[str, str, list[str]]:
+    category, query, *listed = cells if any(cells[2:]) else ["", *cells]
+    return category, query, listed
+
+
+def _by_name(cells: list[str], names: list[str]) -> tuple[str, str, list[str]]:
+    named = list(zip(names, cells, strict=False))
+    query = next((cell for name, cell in named if name in _QUERY_HEADINGS), "")
+    listed = [cell for name, cell in named if name.removesuffix("s") in _TARGET_HEADINGS]
+    return dict(named).get("category", ""), query, listed + cells[len(names) :]
+
+
+def _json_rows(lines: list[str]) -> Iterator[Golden]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                row = dict(json.loads(line))
+            except (ValueError, TypeError):
+                row = {}
+            targets = row.get("targets") or []
+            listed = dict.fromkeys(map(str, targets if isinstance(targets, list) else [targets]))
+            yield Golden(number, str(row.get("query") or ""), tuple(listed), str(row.get("category") or ""))
