@@ -22,6 +22,8 @@ _REPORT_SIZE = 12_000
 """Of a subagent's report, which is prose."""
 _ARGUMENTS_SIZE = 2_000
 _REPORTING_TOOLS = frozenset({"task", "agent", "taskoutput", "delegate_task", "askuserquestion", "question"})
+_COLOURS = re.compile(r"\x1b\[[0-9;:]*[mK]")
+"""Their last letter would join the next word, and hide it from search, redaction and the deny list."""
 _MATCH_LINE = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
 _DIFF_PART = re.compile(r"^diff --git a/.* b/(.*)\n(?:(?!diff --git |commit ).*\n?)*", re.M)
 _WRITES = re.compile(r"<<|\b(?:echo|printf|sed|tee|Set-Content|Add-Content)\b")
@@ -29,7 +31,7 @@ _REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+
 
 
 def clean_text(text: str) -> str:
-    return redact(strip_private(storable(text).replace("\0", "\ufffd"))) if text else text
+    return redact(strip_private(_COLOURS.sub("", storable(text)).replace("\0", "\ufffd"))) if text else text
 
 
 class Cleaner:
@@ -41,7 +43,7 @@ class Cleaner:
         """`calls` are those that a result answers. Paths start at the repository's root already."""
         text, old_text = block.text, block.old_text
         if block.kind == "result":
-            text = self._output(text, calls)
+            text = self._output(_COLOURS.sub("", text), calls)
         elif block.path and self._denies(block.path):
             text = old_text = ""
         elif block.shell:

@@ -248,3 +248,12 @@ def test_a_read_only_store_answers_and_says_what_is_missing(repo):
     assert "read-only" in answer.notes[0]
     with pytest.raises(LocatorError, match="MCP"):
         project.forget([talk.id])
+
+
+def test_colour_codes_hide_no_word_secret_or_denied_file(repo):
+    token = "ghp" + "_" + "aB3dE6gH9" * 4
+    talk = Talk(repo.root).user(f"It printed \x1b[1;31mpelican\x1b[0m and \x1b[32m{token}\x1b[0m")
+    talk.run("grep -r --color=always NAME .", "\x1b[35m\x1b[K./.env\x1b[m\x1b[K\x1b[36m:\x1b[mNAME=walrus")
+    project = Project(repo.root)
+    assert [hit.text for hit in project.recall("pelican").results] == ["It printed pelican and [REDACTED]"]
+    assert files_holding("walrus", project.workspace.data_dir) == []
