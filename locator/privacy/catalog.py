@@ -22,12 +22,17 @@ _BASE64_WIDTHS = (64, 76)
 _RUN = re.compile(rb"[A-Za-z0-9]{20,}")
 _GLUED_PREFIX = re.compile(rb"(?:[A-Z]{3}|SK|dapi)\w{21}")
 _NO_SECRET = re.compile(rb"(?:sha\d+|toolu|srvtoolu|call|msg|req|ses|prt|chatcmpl|agent_msg)[_-]")
+# Git's pack files and ranges of commits, and the keys of CI caches.
+_NAMED_BY_HASH = re.compile(
+    rb"(?:pack-|[\w.-]*\bcache-(?:\w{1,16}-)*|[0-9a-f]{7,64}(?:~\d*)?\.\.\.?)"
+    rb"[0-9a-f]{40}(?:[0-9a-f]{24})?(?:~\d*|\.[a-z]*)?"
+)
 
 
 def _candidate(match: Match) -> Span | None:
-    """A random run behind a prefix, such as `lin_api_` or `AKC`."""
+    """A random run behind a prefix, such as `lin_api_` or `dapi`."""
     token = match[1]
-    if len(token) > _LONGEST_TOKEN or _NO_SECRET.match(token):
+    if len(token) > _LONGEST_TOKEN or _NO_SECRET.match(token) or _NAMED_BY_HASH.fullmatch(token):
         return None
     for run in _RUN.finditer(token):
         body = run[0]

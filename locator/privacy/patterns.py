@@ -175,6 +175,8 @@ RULES = (
                 rf"(?:github_pat_|glpat-|sk-ant-|sk-proj-|xox[abeprs]-|pypi-AgE){_WORD}{{20,}}(?:\.{_WORD}+)*",
                 r"(?:sk-|hf_|npm_)[A-Za-z0-9]{30,}",
                 r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
+                # Artifactory's API keys, and its reference tokens, which are "reftkn:…" in base64.
+                r"(?:AKCp[A-Za-z0-9]{60,}|cmVmdGtu[A-Za-z0-9]{50,})",
                 r"hooks\.slack\.com/services/T[A-Za-z0-9/]{20,}",
             )
         )

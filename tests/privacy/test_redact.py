@@ -44,6 +44,8 @@ COMMON = {
     "slack": "xoxb-" + noise(12, string.digits) + "-" + noise(24),
     "stripe": "sk_live_" + noise(24),
     "hugging-face": "hf_" + noise(34, string.ascii_letters),
+    "artifactory-key": "AKCp" + noise(69),
+    "artifactory-reference": "cmVmdGtu" + noise(56),
     "jwt": jwt(),
 }
 RARER = {
@@ -166,7 +168,8 @@ def test_ordinary_text_stays(text):
 
 
 def test_common_cases_do_not_load_the_vendors_rules():
-    text = f"commit {SHA} {UUID} base64urlToUint8Array " + " ".join(COMMON.values())
+    hashes = f"pack-{SHA}.idx {SHA}..{SHA} {SHA}~2..{SHA} lint.cache-Linux-2926-{SHA}"
+    text = f"commit {SHA} {hashes} {UUID} base64urlToUint8Array " + " ".join(COMMON.values())
     program = (
         "import sys; from locator.privacy.redact import redact;"
         "print(redact(sys.stdin.read()).count('[REDACTED]'), 'kingfisher_sdk' in sys.modules)"
