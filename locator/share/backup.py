@@ -84,9 +84,10 @@ def _everything(db: sqlite3.Connection) -> Iterator[wire.Record]:
     for (body,) in db.execute("SELECT body FROM memory_entries ORDER BY memory, time, id"):
         yield wire.decode(body.encode())
     for session in queries.session_records(db):
-        if session.replica or session.version:
+        # One whose turns are all forgotten is shown nowhere, and goes nowhere.
+        if turns := queries.session_turns(db, session.agent, session.id):
             yield wire.from_session(session)
-        yield from map(wire.from_turn, queries.session_turns(db, session.agent, session.id))
+            yield from map(wire.from_turn, turns)
     for one in excerpts.select(db, "kind = ? ORDER BY time, id", excerpts.MESSAGE):
         yield {name: value for name, value in one._asdict().items() if name != "kind"} | {"type": one.kind}
     # How records reached this store is no part of them.

@@ -134,6 +134,7 @@ def test_three_stores_converge_and_lose_nothing(machine, tmp_path):
             ],
         ]
     )
+    @example([("talk", 0, 0), ("forget turn", 0, 0)])
     def run(steps):
         world = World(machines, tmp_path / f"run{next(runs)}")
         for step in steps:
