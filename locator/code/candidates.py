@@ -104,8 +104,7 @@ def gather(
     ):
         files[file_id] = file = FileMatch(repo, path, language, line_count, key, place, names, text, idf)
         lines[file_id] = words.split("\n")
-        _score_file(file, words, meta["length"] / meta["files"])
-        own = _score_chunks(file_id, lines[file_id], words, idf, meta["length"] / meta["chunks"])
+        own = _score_words(file, lines[file_id], chunk_ids(file_id)[0], meta)
         own = search.of_wanted_kinds(file_id, own)
         chosen.update(nlargest(_CHUNKS_A_FILE, own, key=own.__getitem__))
         scores.update(own)
@@ -226,27 +225,23 @@ def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0
     return {term: weight / total for term, weight in idf.items()}
 
 
-def _score_file(file: FileMatch, words: str, usual_length: float) -> None:
-    damping = _FILE_K1 * (1 - _FILE_B + _FILE_B * len(words) / usual_length)
-    for term, weight in file.idf.items():
-        count = words.count(f" {term} ")
-        file.words += weight * count / (count + damping)
-        file.coverage += weight * bool(count or f" {term} " in file.place)
+def _score_words(file: FileMatch, lines: list[str], first: int, meta: dict[str, float]) -> dict[int, float]:
+    """Sets the file's BM25, and returns that of each chunk with a query term.
 
-
-def _score_chunks(
-    file: int, lines: list[str], words: str, idf: dict[str, float], usual_length: float
-) -> dict[int, float]:
-    """BM25 for each chunk with a query term. A file found by its name alone offers its first chunk."""
-    first = chunk_ids(file)[0]
+    A file found by its name alone offers its first chunk.
+    """
+    size = sum(map(len, lines)) / (meta["length"] / meta["files"])
+    file_damping = _FILE_K1 * (1 - _FILE_B + _FILE_B * size)
+    least, slope = _CHUNK_K1 * (1 - _CHUNK_B), _CHUNK_K1 * _CHUNK_B * meta["chunks"] / meta["length"]
     scores: dict[int, float] = {}
-    for term, weight in idf.items():
-        if (spaced := f" {term} ") in words:
-            for chunk, line in enumerate(lines, first):
-                if spaced in line:
-                    count = line.count(spaced)
-                    damping = _CHUNK_K1 * (1 - _CHUNK_B + _CHUNK_B * len(line) / usual_length)
-                    scores[chunk] = scores.get(chunk, 0) + weight * count / (count + damping)
+    for term, weight in file.idf.items():
+        spaced, in_file = f" {term} ", 0
+        for chunk, line in enumerate(lines, first):
+            if spaced in line:
+                in_file += (count := line.count(spaced))
+                scores[chunk] = scores.get(chunk, 0) + weight * count / (count + least + slope * len(line))
+        file.words += weight * in_file / (in_file + file_damping)
+        file.coverage += weight * bool(in_file or spaced in file.place)
     return scores or {first: 0}
 
 

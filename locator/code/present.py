@@ -51,10 +51,8 @@ def _telling_lines(lines: dict[int, str], heading: int, idf: dict[str, float]) -
     found = {n: idf.keys() & terms(line[:_LINE_SEARCHED]) for n, line in lines.items()}
     shown = [heading] if heading else []
     seen = set(found.pop(heading, ()))
-    while len(shown) < _SNIPPET_LINES and found:
-        best = max(found, key=lambda n: sum(idf[term] for term in found[n] - seen))
-        if not found[best] - seen:
-            break
+    while len(shown) < _SNIPPET_LINES and (adding := [n for n, own in found.items() if not own <= seen]):
+        best = max(adding, key=lambda n: sum(idf[term] for term in found[n] - seen))
         seen |= found.pop(best)
         shown.append(best)
     if len(shown) < 2:

@@ -1,7 +1,8 @@
 """Orders candidates by a weighted sum of their signals."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from operator import mul
 
 from locator.code import weights
 from locator.code.candidates import Candidate, FileMatch
@@ -39,20 +40,26 @@ def rank(
 
 def order(candidates: list[Candidate], evidence: Evidence, table: weights.Table, count: int) -> list[Ranked]:
     slide = weights.slide(evidence.coverage)
-    weight = {name: low + (high - low) * slide for name, (low, high) in table.items()}
-    by_file: dict[FileMatch, list[Ranked]] = defaultdict(list)
-    for one, row in zip(candidates, evidence.signals, strict=True):
-        if any(map(row.get, _WORD_SIGNALS)) or row.get("meaning", 0) >= _LEAST_CLOSENESS:
-            parts = {name: value * weight[name] for name, value in row.items() if value and name in weight}
-            by_file[one.file].append(Ranked(one, sum(parts.values()), parts))
-    ranked = []
-    for hits in by_file.values():
-        # Each further hit in a file is lowered, so that one file cannot crowd out the others.
-        for earlier, hit in enumerate(sorted(hits, key=_best_first)[:count]):
-            lowered = weight["same_file"] * earlier**weights.SAME_FILE_POWER
-            ranked.append(Ranked(hit.candidate, hit.score + lowered, hit.parts | {"same_file": lowered}))
-    return sorted(ranked, key=_best_first)[:count]
+    weight = defaultdict(float, {name: low + (high - low) * slide for name, (low, high) in table.items()})
+    scored = [
+        (sum(map(mul, row.values(), map(weight.__getitem__, row))), one, row)
+        for one, row in zip(candidates, evidence.signals, strict=True)
+        if any(map(row.get, _WORD_SIGNALS)) or row.get("meaning", 0) >= _LEAST_CLOSENESS
+    ]
+    # Each further hit in a file is lowered, so that one file cannot crowd out the others.
+    earlier: Counter[FileMatch] = Counter()
+    lowered = []
+    for score, one, row in sorted(scored, key=_best_first):
+        if (place := earlier[one.file]) < count:
+            repeat = place**weights.SAME_FILE_POWER
+            lowered.append((score + weight["same_file"] * repeat, one, row | {"same_file": repeat}))
+        earlier[one.file] += 1
+    return [
+        Ranked(one, score, {name: value * weight[name] for name, value in row.items()})
+        for score, one, row in sorted(lowered, key=_best_first)[:count]
+    ]
 
 
-def _best_first(hit: Ranked) -> tuple[float, str, int]:
-    return -round(hit.score, 9), hit.candidate.file.path, hit.candidate.start_line
+def _best_first(hit: tuple[float, Candidate, dict[str, float]]) -> tuple[float, str, int]:
+    score, one, _ = hit
+    return -round(score, 9), one.file.path, one.start_line

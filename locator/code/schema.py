@@ -1,6 +1,7 @@
 """The tables of the code index, and the encodings that their writer and readers share."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from locator.search.words import FTS_TOKENIZER, plain_words
 
@@ -47,6 +48,7 @@ def term_line(terms: Iterable[str]) -> str:
     return f" {'  '.join(terms)} "
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """The same for `send_with_retry`, `SendWithRetry` and "send with retry"."""
     return "".join(plain_words(name)) or name

@@ -5,7 +5,6 @@ import posixpath
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from locator.code.candidates import Candidate, FileMatch, Named
 from locator.code.query import Query
@@ -62,21 +61,29 @@ def exactness(query: Query, named: Named) -> float:
 
 
 def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[str, float]:
-    idf = one.file.idf
-    present = {term for term in idf if f" {term} " in one.terms}
-    own_name = _stems(one.symbol)
-    pairs = list(pairwise(query.terms))
+    idf, terms, place = one.file.idf, one.terms, one.file.place
+    coverage = phrases = 0.0
+    previous = ""
+    for term, weight in idf.items():
+        spaced = f" {term} "
+        here = spaced in terms
+        if here or spaced in place:
+            coverage += weight
+        if here and previous and previous + spaced in terms:
+            phrases += 1
+        previous = spaced if here else ""
     row = {
         "words": one.words,
-        "coverage": sum(w for term, w in idf.items() if term in present or f" {term} " in one.file.place),
-        "type_name": sum(word in idf for word in own_name) / max(len(own_name), 1) * (one.kind in _TYPES),
-        "symbol_words": sum(idf.get(word, 0) for word in set(_stems(one.breadcrumb))),
-        "phrase": sum(a in present and f" {a}  {b} " in one.terms for a, b in pairs) / max(len(pairs), 1),
-        "chunk_size": math.log1p(min(len(one.terms), 2000) / 100),
+        "coverage": coverage,
+        "symbol_words": sum(map(idf.__getitem__, idf.keys() & _stems(one.breadcrumb))),
+        "phrase": phrases / max(len(idf) - 1, 1),
+        "chunk_size": math.log1p(min(len(terms), 2000) / 100),
         "function": float(one.kind in ("function", "method")),
         "defines": float(one.name_line > 0),
         "history": one.reason,
     }
+    if one.kind in _TYPES and (own_name := _stems(one.symbol)):
+        row["type_name"] = sum(word in idf for word in own_name) / len(own_name)
     if one.named:
         row["definition"] = max(exactness(query, named) for named in one.named)
         row["definition_size"] = max(exactness(query, named) * math.log1p(named.lines) for named in one.named)
@@ -92,20 +99,21 @@ def _file_signals(
     folder, name = posixpath.split(posixpath.splitext(file.path)[0])
     if name in _NAMELESS_FILES and folder:
         folder, name = posixpath.split(folder)
-    name_share, matched = _overlap(name, file.idf)
+    terms, symbols = tuple(file.idf), file.names + file.place
+    name_share, matched = _overlap(name, terms)
     # A query usually names its subject first.
     first = min((place for place, term in enumerate(file.idf) if term in matched), default=0)
     row = {
         "file_words": file.words,
         "file_coverage": file.coverage,
-        "file_symbols": sum(w for term, w in file.idf.items() if f" {term} " in file.names + file.place),
+        "file_symbols": sum(w for term, w in file.idf.items() if f" {term} " in symbols),
         "file_best_words": max(chunk["words"] for chunk in chunks),
         "file_matches": math.log1p(sum(chunk["words"] for chunk in chunks)),
         "file_name": name_share / (1 + first / 2),
         "file_name_whole": float(name_share == 1),
         "file_name_words": sum(file.idf[term] for term in matched),
         "file_name_exact": float(name_key(name) in map(name_key, (query.name, *query.mentions))),
-        "folder": sum(file.idf[term] for term in _overlap(folder, file.idf)[1]),
+        "folder": sum(file.idf[term] for term in _overlap(folder, terms)[1]),
         "file_symbol_count": math.log1p(min(len(file.names), 10_000) / 200) / 2,
         "file_size": math.log1p(min(file.lines, 3000) / 50),
         **dict.fromkeys(roles(file.path, file.language) - query.asks_for, 1.0),
@@ -118,15 +126,17 @@ def _file_signals(
     return row
 
 
-def _overlap(name: str, idf: dict[str, float]) -> tuple[float, set[str]]:
+@lru_cache(maxsize=1024)
+def _overlap(name: str, terms: tuple[str, ...]) -> tuple[float, set[str]]:
     """The share of a name that the query covers, and the terms that do."""
     words = _stems(name)
     covered, matched = 0.0, set()
     for word in words:
-        hits = [term for term in idf if _meets(word, term)]
+        hits = [term for term in terms if (word in term or term in word) and _meets(word, term)]
         matched.update(hits)
-        whole = any(term.startswith(word) for term in hits)
-        covered += 1 if whole else min(1, sum(map(len, hits)) / len(word))
+        if hits:
+            whole = any(term.startswith(word) for term in hits)
+            covered += 1 if whole else min(1, sum(map(len, hits)) / len(word))
     return covered / max(len(words), 1), matched
 
 

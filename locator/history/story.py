@@ -77,6 +77,11 @@ class Story:
         written = self._overwritten(changes)
         skipped = (changes.keys() - written.keys()) | self._tracer.ignored
         history = {sha: written.get(sha, step) for sha, step in past.items() if sha not in skipped}
+        # Git follows lines, so it goes on into whatever stood in a new symbol's place.
+        for sha in reversed(list(history)) if target.symbol else ():
+            if sha in steps or self._mentions(history[sha], target.symbol):
+                break
+            del history[sha]
         return self._in_order(history | steps, changes) + uncommitted
 
     def of_path(self, path: str) -> list[Step]:
@@ -105,6 +110,9 @@ class Story:
                     ):
                         return [Step(sha, "removed", {path: set()}, removed=lines)], at
         return [], len(shas)
+
+    def _mentions(self, step: Step, name: str) -> bool:
+        return any(name in line for path in step.lines for line in self._repository.lines_at(step.sha, path))
 
     def _lines_of(self, revision: str, path: str, symbol: MissingSymbol) -> range | None:
         from locator.code.chunking import outline

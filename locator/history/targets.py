@@ -40,6 +40,7 @@ class Lines:
     span: Span
     lines: list[str]
     """All of the file."""
+    symbol: str = ""
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,8 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
     if outer:
         path = checked_path(repository, outer[0].path)
         lines = file_lines(repository, path, text)
-        return Lines("symbol", Span(path, outer[0].start_line, min(outer[0].end_line, len(lines))), lines)
+        span = Span(path, outer[0].start_line, min(outer[0].end_line, len(lines)))
+        return Lines("symbol", span, lines, outer[0].name)
     if not repository.head:
         raise no_history(repository, f"There is no file or symbol {name!r}. ")
     if re.fullmatch(r"[0-9a-f]{4,}", name) and (

@@ -48,6 +48,8 @@ class VectorStore:
 
     def coverage(self) -> tuple[int, int]:
         """How many of the corpus's texts have a vector, and how many there are."""
+        if self.is_complete() and (count := self._state().get("count")):
+            return int(count), int(count)
         wanted = set(self.corpus.keys())
         flat = self.open() if wanted else None
         return len(wanted.intersection(flat.keys.tolist())) if flat else 0, len(wanted)
@@ -60,7 +62,7 @@ class VectorStore:
         version = self.corpus.version()
         wanted = list(dict.fromkeys(self.corpus.keys()))
         if not wanted and not self._flat_file.exists():
-            self._save_state(version, "")
+            self._save_state(version, 0, "")
             return 0
         with self.writing() as table:
             stored = set(table.keys())
@@ -70,7 +72,7 @@ class VectorStore:
             complete = set(table.keys()).issuperset(wanted)
             problem = self._tidy(table)
             if complete:
-                self._save_state(version, problem)
+                self._save_state(version, len(wanted), problem)
         return added
 
     def purge(self) -> None:
@@ -149,8 +151,8 @@ class VectorStore:
             return dict(json.loads(self._state_file.read_bytes()))
         return {}
 
-    def _save_state(self, version: str, problem: str) -> None:
-        state = {"complete": self._stamp(version), "tidy_problem": problem}
+    def _save_state(self, version: str, count: int, problem: str) -> None:
+        state = {"complete": self._stamp(version), "count": str(count), "tidy_problem": problem}
         write_atomically(self._state_file, json.dumps(state).encode())
 
 

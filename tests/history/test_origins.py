@@ -197,3 +197,10 @@ def test_unusual_index_and_hooks_are_left_alone(repo, commit, cli):
     assert cli.json("index", "--no-vectors")["history"]["commits"] == 1
     assert cli.json("why", "shop.py:3")["commits"][0]["sha"] == first
     assert state() == before
+
+
+def test_a_symbol_is_not_introduced_by_what_stood_in_its_place(repo, home):
+    build_shop(repo, home)
+    project = Project(repo.root)
+    assert [(c.part, c.subject) for c in project.why("backoff_delay").commits] == [("introduced", SUBJECT)]
+    assert [c.part for c in project.why("fetch").commits] == ["introduced", "changed"]
