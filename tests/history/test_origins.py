@@ -2,6 +2,9 @@
 
 import pytest
 
+from locator import Project
+from tests.support.shop import SUBJECT, build_shop
+
 PRICE = """\
 def price(items, rate):
     subtotal = sum(item.cost * item.count for item in items)

@@ -1,6 +1,6 @@
 """Any order of writes, forgets and syncs among three stores converges, with nothing lost.
 
-LOCATOR_TEST_EXAMPLES=500 makes a long run.
+LOCATOR_TEST_LONG=1 makes a long run.
 """
 
 import json
@@ -110,10 +110,10 @@ class World:
 
 def test_three_stores_converge_and_lose_nothing(machine, tmp_path):
     machines = [machine("ann"), machine("laptop", owner="Ann"), machine("bob")]
-    runs, long = count(), "LOCATOR_TEST_EXAMPLES" in MACHINE
+    runs, long = count(), MACHINE.get("LOCATOR_TEST_LONG") == "1"
 
     @settings(
-        max_examples=int(MACHINE.get("LOCATOR_TEST_EXAMPLES", 6)),
+        max_examples=200 if long else 6,
         derandomize=not long,
         phases=list(Phase) if long else [Phase.explicit, Phase.generate],
         deadline=None,

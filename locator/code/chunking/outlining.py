@@ -28,11 +28,13 @@ def outline(path: str, text: str) -> Outline:
     grammar = load_grammar(language)
     if isinstance(grammar, str):
         return Outline(language, [], _in_parts(Splitter(lines), "code"), grammar)
-    if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines) or any(
-        risk.search("\n" + text) for risk in _OVERFLOWS
-    ):
+    if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines) or may_crash_a_grammar(text):
         return Outline(language, [], _in_parts(Splitter(lines), "code"))
     return _parsed(language, grammar, text, lines)
+
+
+def may_crash_a_grammar(text: str) -> bool:
+    return any(risk.search("\n" + text) for risk in _OVERFLOWS)
 
 
 def _parsed(language: str, grammar: Grammar, text: str, lines: list[str]) -> Outline:
