@@ -46,6 +46,7 @@ class Query:
 
 class Filters:
     def __init__(self, paths: Sequence[str], langs: Sequence[str], kinds: Sequence[str]) -> None:
+        paths, langs, kinds = ([one] if isinstance(one, str) else one for one in (paths, langs, kinds))
         globs = [re.sub(r"^(!?)\./", r"\1/", "**" if path in (".", "./") else path) for path in paths]
         check_patterns(globs, "--path")
         self._wanted = [glob for glob in globs if not glob.startswith("!")]

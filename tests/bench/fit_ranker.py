@@ -1,6 +1,6 @@
 """Fits the code ranker's weights, and scores them leaving one repository out at a time.
 
-usage: fit_ranker.py CORPUS LABELS... [--write] [--leave-out]
+usage: python -m tests.bench.fit_ranker CORPUS LABELS... [--write] [--leave-out]
 
 CORPUS/<name>/ holds each repository. A LABELS folder holds repos.tsv and one <name>.tsv of golden queries
 for each. Run it with a scratch home. --write replaces the tables in locator/code/weights.py.

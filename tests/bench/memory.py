@@ -1,7 +1,7 @@
 """Memory at scale, and anchors on real code.
 
-python tests/bench/memory.py scale [COUNT]
-python tests/bench/memory.py anchors FOLDER_OF_PYTHON_CODE
+python -m tests.bench.memory scale [COUNT]
+python -m tests.bench.memory anchors FOLDER_OF_PYTHON_CODE
 """
 
 import argparse

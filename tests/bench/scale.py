@@ -1,6 +1,6 @@
 """Speed and size at 2,000 and 20,000 real source files.
 
-usage: scale.py SOURCE_TREE WORK_DIR [--semble COMMAND] [--only STEP...]
+usage: python -m tests.bench.scale SOURCE_TREE WORK_DIR [--semble COMMAND] [--only STEP...]
 
 SOURCE_TREE is a large C tree, such as Debian's linux-source. WORK_DIR keeps the two samples between runs.
 The small one is really embedded; in the large one, vectors are the small one's with noise added.

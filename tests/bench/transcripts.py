@@ -1,6 +1,6 @@
 """CPU time to read and redact a folder of transcripts, or to redact a folder of source code.
 
-Usage: python tests/bench/transcripts.py FOLDER
+Usage: python -m tests.bench.transcripts FOLDER
 """
 
 import sys

@@ -73,6 +73,7 @@ def test_a_snippet_shows_the_line_that_matched_and_is_clipped(project, repo):
         ({"paths": ["tests/"]}, {"tests/test_client.py"}),
         ({"paths": ["./shop"]}, {"shop/client.py"}),
         ({"paths": ["*.py", "!tests"]}, {"shop/client.py"}),
+        ({"paths": "web", "langs": "js"}, {"web/cart.js"}),
         ({"langs": ["js"]}, {"web/cart.js"}),
         ({"kinds": ["section"]}, {"README.md"}),
         ({"kinds": ["method"], "langs": ["js"]}, set()),
