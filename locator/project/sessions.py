@@ -285,6 +285,7 @@ class SessionsApi(CodeApi):
         return [*super()._corpora(), *own]
 
     def _reports(self) -> dict[str, Report]:
+        self._records.probe()
         return super()._reports() | {"sessions": self._sessions_report()}
 
     def _checks(self) -> list[Check]:

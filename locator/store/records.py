@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -76,6 +76,7 @@ class Records:
     def __init__(self, folder: Path, *parts: Part, checkout: Path | None = None) -> None:
         self.folder = folder
         self.file = folder / FILE_NAME
+        self._suspect = folder / "damage.seen"
         self._parts = (_BASE, *parts)
         self._checkout = checkout
         self._thread = threading.local()
@@ -139,6 +140,16 @@ class Records:
         with self.reading() as db:
             if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise self._damaged(verdict)
+        with suppress(OSError):
+            self._suspect.unlink()
+
+    def probe(self) -> None:
+        """A quick `verify`: tries each keyword index, and reads every page only if damage was met before."""
+        if self._suspect.exists():
+            self.verify()
+        with self.reading() as db:
+            for name in _keyword_indexes(db):
+                db.execute(f'SELECT rowid FROM "{name}" (?) LIMIT 1', ("code",)).fetchall()
 
     def backup(self, reason: str) -> Path:
         """Copies the store into `backups/`, which keeps the newest few."""
@@ -150,8 +161,7 @@ class Records:
         """Clears deleted text out of keyword indexes, free pages and the log, and removes the backups."""
         self.require_writable()
         with self._explained(), closing(self._open()) as db, locked(self.folder / "upkeep.lock"):
-            indexes = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts5%'"
-            for (name,) in db.execute(indexes).fetchall():
+            for name in _keyword_indexes(db):
                 db.execute(f'INSERT INTO "{name}" ("{name}") VALUES (\'optimize\')')
             db.execute("VACUUM")
             for backup in (self.folder / "backups").glob("*"):
@@ -176,6 +186,8 @@ class Records:
             raise self._damaged(str(error)) from None
 
     def _damaged(self, cause: str) -> LocatorError:
+        with suppress(OSError):
+            self._suspect.touch(0o600)
         return LocatorError(
             f"{self.file} is damaged ({cause}), and was left as it is. Put a copy from "
             f"{self.folder / 'backups'} in its place, or move it aside and run `locator index`."
@@ -260,6 +272,11 @@ class Records:
         for old in sorted(folder.glob("*.sqlite"))[:-_BACKUPS_KEPT]:
             old.unlink()
         return file
+
+
+def _keyword_indexes(db: sqlite3.Connection) -> list[str]:
+    query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%USING fts5%'"
+    return [name for (name,) in db.execute(query)]
 
 
 def _statements(script: str) -> Iterator[str]:

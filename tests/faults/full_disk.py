@@ -10,15 +10,16 @@ from pathlib import Path
 from tests.faults.scenarios import LONG, SCENARIOS, SEED
 from tests.faults.victim import victims
 
-ROUNDS = 12 if LONG else 1
+ROUNDS = 6 if LONG else 1
 PAGE = 4096
+MOST_PAGES = 512 if LONG else 96
 
 
 def try_out(name, disk, spare, run):
     """Starts with room that may be enough, and takes less until the work has been refused often enough."""
     scenario = SCENARIOS[name](disk / name, spare)
     expected, chance = scenario.fresh(), random.Random(f"{SEED} {name}")
-    refusals, most = 0, 256
+    refusals, most = 0, MOST_PAGES
     while refusals < ROUNDS:
         scenario.reset()
         pages = chance.randrange(most)

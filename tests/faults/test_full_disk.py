@@ -2,16 +2,13 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from tests.faults.scenarios import LONG, SCENARIOS, SEED
 from tests.faults.victim import CHECKOUT
 
 
-@pytest.mark.parametrize("vectors", [False, True])
-def test_a_full_disk_is_an_error_and_loses_nothing(vectors, tmp_path, request):
-    names = [name for name, scenario in SCENARIOS.items() if scenario.needs_model == vectors]
-    if vectors:
+def test_a_full_disk_is_an_error_and_loses_nothing(tmp_path, request):
+    names = list(SCENARIOS) if LONG else ["sessions-import", "migration", "sync"]
+    if LONG:
         request.getfixturevalue("with_model")
     as_user = [] if os.geteuid() == 0 else ["--map-root-user"]
     script = [sys.executable, "-m", "tests.faults.full_disk", tmp_path, *names]

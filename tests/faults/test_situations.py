@@ -3,13 +3,17 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from locator import Project
+from locator.search.embedders import OnnxEmbedder
+from locator.search.models import cached_default_model
 from locator.settings import user_file
 from tests.faults.scenarios import LONG, NextRelease
 from tests.faults.servers import mcp_server
@@ -19,6 +23,7 @@ from tests.support.lsp import editing
 from tests.support.machines import Machine, agree
 from tests.support.repo import Repo
 from tests.support.sample_code import FILES
+from tests.support.samples import install_sample, sample_text
 from tests.support.talk import Talk, files_holding
 from tests.support.tools import conda_tool
 
@@ -192,6 +197,57 @@ def test_a_main_conversation_leads_hundreds_of_subagents(repo):
     assert len({hit.text for hit in hits}) == len(hits)
 
 
+def test_opencode_in_both_of_its_forms_is_stored_once(repo, home):
+    (database,) = install_sample("opencode", home, repo.root)
+    project, export = Project(repo.root), json.loads(sample_text("opencode", "export.json", repo.root))
+    before = project.update_sessions()
+    files = {f"session/project/{export['info']['id']}": export["info"]}
+    for message in export["messages"]:
+        files[f"message/{export['info']['id']}/{message['info']['id']}"] = message["info"]
+        files |= {f"part/{message['info']['id']}/{part['id']}": part for part in message["parts"]}
+    for name, record in files.items():
+        Repo(database.parent).write(f"storage/{name}.json", json.dumps(record))
+    after = project.update_sessions()
+    assert after.sessions_read and (after.sessions, after.turns) == (before.sessions, before.turns)
+
+
+@pytest.mark.parametrize(
+    ("table", "commands"), [("said_words_data", ["status", "recall"]), ("passages", ["recall", "status"])]
+)
+def test_status_is_not_healthy_when_a_search_would_fail(repo, home, cli, table, commands):
+    shop.build_shop(repo, home)
+    project = Project(repo.root)
+    project.update_sessions()
+    file = project.workspace.data_dir / "memory.sqlite"
+    with closing(sqlite3.connect(file)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    sound = file.read_bytes()
+    file.write_bytes(sound[: (page - 1) * 4096] + b"\xff" * 4096 + sound[page * 4096 :])
+    for command in commands:
+        assert "is damaged" in cli(command, *[QUESTION][: command == "recall"], code=2).stderr
+    file.write_bytes(sound)
+    assert project.status()["sessions"].sessions
+
+
+def test_a_model_of_another_width_embeds_from_stored_text(repo, with_model, tmp_path, monkeypatch):
+    talk = Talk(repo.root).user("Customers complain that the pictures load slowly.")
+    project = Project(repo.root)
+    project.remember("decision", "Money is stored as whole cents.")
+    total = project.index()["vectors"].added
+    talk.file.unlink()
+
+    def narrower(self, text, whole=OnnxEmbedder.embed_query):
+        vector = whole(self, text)[:256]
+        return vector / (vector @ vector) ** 0.5
+
+    monkeypatch.setattr(OnnxEmbedder, "embed_query", narrower)
+    os.environ["LOCATOR_EMBEDDING_MODEL"] = str(shutil.copytree(cached_default_model(), tmp_path / "narrow"))
+    assert "pictures" in project.recall("pictures").results[0].text
+    assert project.index()["vectors"].added == total
+    assert "pictures" in project.recall("users unhappy about sluggish images").results[0].text
+    assert "cents" in project.recall("how we keep currency amounts").results[0].text
+
+
 def test_the_disk_stays_small_over_rounds_of_edits(repo, with_model):
     def module(number, edit=0):
         return "".join(
@@ -205,4 +261,6 @@ def test_the_disk_stays_small_over_rounds_of_edits(repo, with_model):
         project.index()
     worn = project.status()["storage"].cache_bytes
     project.index(rebuild=True)
-    assert worn < 4 * project.status()["storage"].cache_bytes
+    fresh = project.status()["storage"].cache_bytes
+    print(worn, fresh)
+    assert worn < 4 * fresh
