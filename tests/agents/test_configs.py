@@ -58,6 +58,7 @@ def test_a_comment_stays_on_the_line_that_it_explains():
             '[servers.locator]\ncommand = "x"\n[servers.locator.env]\nA = "b"\n\n# about tui\n[tui]\nx = 1\n',
             "\n# about tui\n[tui]\nx = 1\n",
         ),
+        (".toml", '[servers."locator"]\na = 1\n[[projects."/a.b:c]"]]\n', '[[projects."/a.b:c]"]]\n'),
         (".toml", 'servers = {locator = {command = "x"}}\nz = 1\n', "z = 1\n"),
         (
             ".yaml",

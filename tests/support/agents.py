@@ -36,7 +36,11 @@ _ENVIRONMENT = {
         "MCP_CONNECT_TIMEOUT_MS": "60000",
     },
     "codex": {"MOCK_API_KEY": "dummy"},
-    "opencode": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"},
+    "opencode": {
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",
+        "npm_config_fetch_retries": "0",
+    },
     "pi": {"PI_OFFLINE": "1"},
     "gemini": {
         "GOOGLE_GEMINI_BASE_URL": _URL,

@@ -1,6 +1,5 @@
 """TOML. Whole tables come and go as lines: tomlkit counts the comments above the next table as theirs."""
 
-import re
 import tomllib
 from contextlib import suppress
 from typing import Any
@@ -8,8 +7,6 @@ from typing import Any
 import tomlkit
 
 from locator.agents.configs import Keys
-
-_HEADER = re.compile(r"\s*\[\[?([\w\s.\"'-]+)\]\]?\s*(#.*)?$")
 
 
 def parse(text: str) -> Any:
@@ -40,8 +37,7 @@ def drop(text: str, keys: Keys) -> str:
     trailing: list[str] = []
     inside = found = False
     for line in text.splitlines(keepends=True):
-        if header := _HEADER.match(line):
-            names = [name.strip().strip("\"'") for name in header[1].split(".")]
+        if names := _header(line):
             was_inside, inside = inside, names[: len(keys)] == list(keys)
             if inside and not was_inside and kept and not kept[-1].strip():
                 kept.pop()
@@ -58,6 +54,17 @@ def drop(text: str, keys: Keys) -> str:
     document = tomlkit.parse(text)
     del _holder(document, keys)[keys[-1]]
     return tomlkit.dumps(document)
+
+
+def _header(line: str) -> list[str]:
+    """The keys of the table that a line opens, if it opens one."""
+    names: list[str] = []
+    with suppress(tomllib.TOMLDecodeError):
+        table = tomllib.loads(line) if line.lstrip().startswith("[") else None
+        while isinstance(table, dict) and table:
+            [(name, table)] = table.items()
+            names.append(name)
+    return names
 
 
 def _holder(document: Any, keys: Keys) -> Any:
