@@ -37,14 +37,14 @@ def render_saved(saved: Saved) -> str:
         return (
             f"Proposed {what} {memory.version[:_ID]}. It waits for the user: /wrap-up, or `locator review`."
         )
-    ended = (
-        {"done": "Finished", "retired": "Retired"}.get(memory.status) if saved.outcome != "rejected" else None
-    )
+    if saved.outcome == "rejected":
+        return f"Rejected proposal {memory.version[:_ID]}"
+    ended = {"done": "Finished", "retired": "Retired"}.get(memory.status)
     verb = ended or ("Already known:" if saved.outcome == "unchanged" else saved.outcome.capitalize())
     places = ", ".join(map(_place, memory.anchors))
     lines = [f"{verb} {kind} {memory.id[:_ID]}" + (f" at {places}" if places else "")]
     if saved.previous and saved.previous.text != memory.text:
-        lines.append(f"  was: {clip(saved.previous.text, _LINE)}")
+        lines += [f"  now: {clip(memory.text, _LINE)}", f"  was: {clip(saved.previous.text, _LINE)}"]
     return inert("\n".join(lines))
 
 

@@ -22,13 +22,19 @@ def render_counts(counts: Counts) -> str:
 
 def render_outgoing(outgoing: Outgoing) -> str:
     remote = outgoing.remote
+    more = outgoing.counts.memories + outgoing.counts.sessions - len(outgoing.samples)
     size = f" ({max(1, round(outgoing.bytes / 1000)):,} kB of text)" if outgoing.bytes else ""
     lines = [
         f"To {remote.url}, under the name {outgoing.owner}:",
         f"  {render_counts(outgoing.counts)}{size}",
         *(f"    {sample}" for sample in outgoing.samples),
+        *([f"    and {more:,} more"] if more > 0 else []),
         f"  conversations: {_CONVERSATIONS[remote.conversations]}",
     ]
+    if outgoing.counts.memories:
+        lines.append("  Memories go with their earlier versions and their anchored code.")
+    if remote.conversations == "cited" and not outgoing.counts.turns:
+        lines.append("  No new turn is cited by a commit on a remote-tracking branch, so none goes now.")
     if outgoing.erased:
         lines.append(f"  erased there: {_count(outgoing.erased, 'forgotten record')}")
     if outgoing.public:

@@ -108,14 +108,16 @@ class Plan:
         )
 
     def _add_memories(self, db: sqlite3.Connection) -> None:
+        samples: dict[str, str] = {}  # Each memory's latest version.
         for record in exchange.records_since(db):
             is_version = record["type"] == VERSION
             if is_version and _is_personal(record):
                 continue
             if self._offer(record):
-                if is_version and record["memory"] not in self._memories and len(self.samples) < _SAMPLES:
-                    self.samples.append(f"{record['kind']}: {shorten(record['text'], _SAMPLE_SIZE)}")
+                if is_version and (record["memory"] in samples or len(samples) < _SAMPLES):
+                    samples[record["memory"]] = f"{record['kind']}: {shorten(record['text'], _SAMPLE_SIZE)}"
                 self._memories.add(record["memory"])
+        self.samples += samples.values()
 
     def _add_conversations(self, db: sqlite3.Connection, cited: set[str] | None) -> None:
         """Only the user's own: what teammates share is theirs to pass on."""

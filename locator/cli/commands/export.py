@@ -15,6 +15,8 @@ def command(file: str, yes: bool, as_json: bool) -> None:
 
     FILE is versioned JSON Lines, which `locator import` merges back.
     """
+    if file == "-":
+        raise click.UsageError("An export is written to a file that only you can read. Give it a name.")
     project = open_project()
     if os.path.isfile(file) and os.path.getsize(file):
         confirm(f"{file} exists. Replace it?", yes)

@@ -10,7 +10,9 @@ from locator.text import decode
 
 @click.command("forget")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("--before", metavar="DATE", help="Forget all turns before this date (2026-03-01) or age (90d).")
+@click.option(
+    "--before", metavar="DATE", help="Forget turns before this date (2026-03-01) or age (90d). Memories stay."
+)
 @click.option(
     "--text",
     "read_text",
@@ -30,6 +32,10 @@ def command(
     """
     if not (ids or before or read_text):
         raise click.UsageError("Say what to forget: ids, --before DATE or --text.")
+    if read_text and ids:
+        raise click.UsageError(
+            "--text takes no argument and no ids: type the string when asked, or pipe it in."
+        )
     project = open_project()
     text = _secret() if read_text else None
     if dry_run or not yes:

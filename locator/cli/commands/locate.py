@@ -23,7 +23,13 @@ from locator.render.code import render_hit, render_vimgrep
 @click.command("locate")
 @click.argument("query", nargs=-1)
 @click.option(
-    "-k", type=click.IntRange(1, MAX_RESULTS), default=10, metavar="N", help="How many results (10)."
+    "-k",
+    "--limit",
+    "k",
+    type=click.IntRange(1, MAX_RESULTS),
+    default=10,
+    metavar="N",
+    help="How many results (10).",
 )
 @click.option(
     "--path", "paths", multiple=True, metavar="GLOB", help="Only these paths; !GLOB leaves some out."

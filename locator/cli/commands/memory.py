@@ -40,7 +40,9 @@ def command() -> None:
 )
 @click.option("--stale", is_flag=True, help="Only those that are stale.")
 @click.option("--global", "everywhere", is_flag=True, help="Only the machine-wide store.")
-@click.option("--limit", type=click.IntRange(1), default=100, metavar="N", help="How many to list (100).")
+@click.option(
+    "-k", "--limit", type=click.IntRange(1), default=100, metavar="N", help="How many to list (100)."
+)
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip the first N.")
 @json_option
 def list_(everywhere: bool, as_json: bool, **options: Any) -> None:

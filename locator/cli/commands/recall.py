@@ -10,7 +10,7 @@ from locator.render.sessions import render_recalled
 
 @click.command("recall")
 @click.argument("query", nargs=-1)
-@click.option("-k", type=int, default=10, metavar="N", help="How many results (10).")
+@click.option("-k", "--limit", "k", type=int, default=10, metavar="N", help="How many results (10).")
 @click.option(
     "--kind",
     "kinds",

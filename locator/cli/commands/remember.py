@@ -22,7 +22,7 @@ trigger_option = click.option(
 
 @click.command("remember")
 @click.argument("kind")
-@click.argument("text", required=False)
+@click.argument("words", nargs=-1, metavar="[TEXT]")
 @click.option("--why", default="", metavar="TEXT", help="The reason behind it.")
 @click.option("--key", default="", metavar="NAME", help="Name it: a later one with this key replaces it.")
 @at_option
@@ -33,7 +33,7 @@ trigger_option = click.option(
 @click.option("--ok/--failed", default=None, help="For a command: count a run that ended so.")
 @json_option
 def command(
-    kind: str, text: str | None, at: tuple[str, ...], everywhere: bool, as_json: bool, **options: Any
+    kind: str, words: tuple[str, ...], at: tuple[str, ...], everywhere: bool, as_json: bool, **options: Any
 ) -> None:
     """Record a decision, fact, lesson or task.
 
@@ -43,11 +43,11 @@ def command(
     What an agent claims waits for `locator review`. Its tasks, notes and commands go straight in.
     """
     project = open_project()
-    if text is None and sys.stdin.isatty():
+    if not words and sys.stdin.isatty():
         raise LocatorError('Give the kind and then the text, as in: locator remember decision "Use UTC".')
     places, scope = [from_here(project, place) for place in at], "global" if everywhere else "project"
     show_saved(
-        project.remember(kind, given_text("-" if text is None else text), at=places, scope=scope, **options),
+        project.remember(kind, given_text(" ".join(words or "-")), at=places, scope=scope, **options),
         as_json,
     )
 

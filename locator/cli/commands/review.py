@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 
 import click
 
@@ -9,7 +10,7 @@ from locator.memory.results import Review
 from locator.render.memory import render_proposal, render_proposals
 
 all_option = click.option(
-    "--all", "every", is_flag=True, help="Every proposal that waits. Conflicts are left."
+    "--all", "every", is_flag=True, help="Every proposal that waits. Conflicts and rivals are left."
 )
 
 
@@ -22,6 +23,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     With no word after it, goes through the proposals one by one.
     """
     if ctx.invoked_subcommand:
+        ctx.default_map = {ctx.invoked_subcommand: {"as_json": as_json}}
         return
     project = open_project()
     review = project.review()
@@ -85,7 +87,11 @@ def _decide(verdict: str, ids: tuple[str, ...], every: bool, yes: bool, as_json:
         )
     project = open_project()
     if every:
-        ids = tuple(one.id for one in project.review().proposals if one.change != "conflict")
+        waiting = [one for one in project.review().proposals if one.change != "conflict"]
+        rivals = Counter(one.memory.id for one in waiting)
+        ids = tuple(one.id for one in waiting if verdict == "reject" or rivals[one.memory.id] == 1)
+        if left := len(waiting) - len(ids):
+            note(f"{left} proposals are rival changes to one memory, and are left for you to choose among.")
         confirm(f"{verdict.capitalize()} all {len(ids):,} proposals?", yes or not ids)
     for id in ids:
         project.memory(id)  # A mistyped id stops all, before any is answered.

@@ -43,7 +43,7 @@ def import_(path: str, as_json: bool) -> None:
 @agent_option
 @since_option
 @file_option
-@click.option("--limit", type=click.IntRange(1), default=50, metavar="N", help="How many to list (50).")
+@click.option("-k", "--limit", type=click.IntRange(1), default=50, metavar="N", help="How many to list (50).")
 @offset_option
 @json_option
 def list_(as_json: bool, **options: Any) -> None:
@@ -65,7 +65,7 @@ def list_(as_json: bool, **options: Any) -> None:
 @file_option
 @click.option("--digest", is_flag=True, help="Only the digest: request, outcome, files, commands, open ends.")
 @click.option("--full", is_flag=True, help="Do not fold thinking, tool output and edits.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="How many turns to show (all).")
+@click.option("-k", "--limit", type=click.IntRange(1), metavar="N", help="How many turns to show (all).")
 @offset_option
 @json_option
 def show_(id: str, digest: bool, full: bool, limit: int | None, as_json: bool, **options: Any) -> None:

@@ -23,7 +23,7 @@ from locator.render.why import render_why, render_why_markdown
     help="Markdown suits a pull request. agent-trace prints the links as Agent Trace records, one a line.",
 )
 @click.option(
-    "-n",
+    "-k",
     "--limit",
     type=click.IntRange(min=1),
     metavar="N",
