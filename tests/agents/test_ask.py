@@ -41,6 +41,7 @@ def test_a_real_agent_answers_with_citations_and_cannot_write(agent, rig, repo, 
     heard = rig.heard()
     assert shop.REASON in heard and "diary.txt" in heard and "Nobody asked" not in heard
     assert rig.offered() <= HARMLESS.get(agent, set())
+    assert "locator knows" not in heard
     assert not written.exists()
     assert cli.json("sessions", "list")["total"] == sessions
 

@@ -36,11 +36,7 @@ _ENVIRONMENT = {
         "MCP_CONNECT_TIMEOUT_MS": "60000",
     },
     "codex": {"MOCK_API_KEY": "dummy"},
-    "opencode": {
-        "OPENCODE_DISABLE_MODELS_FETCH": "1",
-        "npm_config_offline": "true",
-        "npm_config_fetch_retries": "0",
-    },
+    "opencode": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"},
     "pi": {"PI_OFFLINE": "1"},
     "gemini": {
         "GOOGLE_GEMINI_BASE_URL": _URL,
@@ -55,6 +51,7 @@ _OPENCODE_PROVIDER = {
     "options": {"baseURL": f"{_URL}/v1", "apiKey": "dummy"},
     "models": {"mock-1": {}},
 }
+_OPENCODE_KIT = {"dependencies": {"@opencode-ai/plugin": PACKAGES["opencode"][1]}}
 _PI_PROVIDER = {
     "baseUrl": f"{_URL}/v1",
     "api": "openai-completions",
@@ -69,11 +66,15 @@ _SETTINGS = {
         f'base_url = "{_URL}/v1"\nenv_key = "MOCK_API_KEY"\nwire_api = "responses"\n'
     },
     "opencode": {
+        # Its plugin kit, which ours does not use, is marked as there, or it waits a minute for it.
+        ".config/opencode/node_modules/.keep": "",
+        ".config/opencode/package.json": _OPENCODE_KIT,
+        ".config/opencode/package-lock.json": {"packages": {"": _OPENCODE_KIT}},
         ".config/opencode/opencode.json": {
             "$schema": "https://opencode.ai/config.json",
             "model": "mock/mock-1",
             "provider": {"mock": _OPENCODE_PROVIDER},
-        }
+        },
     },
     "pi": {
         ".pi/agent/models.json": {"providers": {"mock": _PI_PROVIDER}},
