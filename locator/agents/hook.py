@@ -22,21 +22,9 @@ def main(args: list[str]) -> None:
 
 
 def hand_off(folder: str, job: str) -> None:
-    """Starts the worker as `project.background.detach` would. Importing that takes too long for a hook."""
-    import subprocess
+    from locator.detach import detach
 
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.IDLE_PRIORITY_CLASS
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", "locator.agents.worker", folder, job],
-        cwd=sys.prefix,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=flags,
-    )
+    detach("locator.agents.worker", folder, job)
 
 
 def _respond() -> str:

@@ -1,38 +1,17 @@
 """The detached process that fills in vectors, and how others start it and take over from it."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from locator.detach import detach
 from locator.store.files import locked
 
 # A worker is not started again this soon after the last start, nor after a failure.
 _START_PAUSE = 5
 _FAILURE_PAUSE = 600
-
-
-def detach(module: str, *args: str) -> None:
-    """Starts `python -m module` so that it outlives us and holds none of our streams."""
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.IDLE_PRIORITY_CLASS
-    # -P and the neutral folder keep a repository's own files off the child's import path.
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *args],
-        cwd=sys.prefix,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=flags,
-    )
-    import threading
-
-    threading.Thread(target=child.wait, daemon=True).start()  # A server must leave no zombies.
 
 
 class Worker:
