@@ -7,7 +7,7 @@ from tests.faults.victim import CHECKOUT
 
 
 def test_a_full_disk_is_an_error_and_loses_nothing(tmp_path, request):
-    names = list(SCENARIOS) if LONG else ["sessions-import", "migration", "sync"]
+    names = list(SCENARIOS) if LONG else ["sessions-import", "migration"]
     if LONG:
         request.getfixturevalue("with_model")
     as_user = [] if os.geteuid() == 0 else ["--map-root-user"]

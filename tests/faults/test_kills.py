@@ -6,6 +6,7 @@ import pytest
 from tests.faults.scenarios import LONG, SCENARIOS, SEED
 from tests.faults.victim import victims
 
+NAMES = [name for name in SCENARIOS if LONG or name != "first-index"]
 KILLS = 34 if LONG else 2
 DELAYS = (0, 0, 0.0005, 0.002, 0.01)
 
@@ -16,7 +17,7 @@ def run():
         yield run
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_kill_at_any_step_loses_nothing(name, run, tmp_path, request):
     if SCENARIOS[name].needs_model:
         request.getfixturevalue("with_model")

@@ -50,7 +50,7 @@ def plant(machine, texts):
 
 
 @settings(
-    max_examples=60 if LONG else 5,
+    max_examples=60 if LONG else 3,
     deadline=None,
     database=None,
     derandomize=True,

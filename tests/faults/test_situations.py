@@ -262,5 +262,4 @@ def test_the_disk_stays_small_over_rounds_of_edits(repo, with_model):
     worn = project.status()["storage"].cache_bytes
     project.index(rebuild=True)
     fresh = project.status()["storage"].cache_bytes
-    print(worn, fresh)
     assert worn < 4 * fresh

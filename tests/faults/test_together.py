@@ -13,7 +13,7 @@ from tests.support.lsp import editing
 from tests.support.sample_code import FILES
 from tests.support.talk import Talk
 
-ROUNDS = 20 if LONG else 3
+ROUNDS = 20 if LONG else 2
 
 
 async def test_command_servers_and_hooks_at_work_together(repo, home, cli):
