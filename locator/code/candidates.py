@@ -26,6 +26,7 @@ _CHUNKS_A_FILE = 3
 _NEAREST = 120
 _DEFINITIONS = 30
 _MIN_PREFIX = 4
+_COMMON_CHUNKS = 30_000
 _CHUNK_K1, _CHUNK_B = 1.2, 0.6
 _FILE_K1, _FILE_B = 3.0, 0.6
 _FILE_ORDER = "bm25(file_search, 8, 3, 1)"  # Path, names, text.
@@ -147,7 +148,7 @@ class _Search:
         if not terms:
             return []
         starts = [f'"{term}"*' if len(term) >= _MIN_PREFIX else f'"{term}"' for term in terms]
-        found = self._best_files(match_expression(terms), _FILES_BY_WORDS)
+        found = self._best_files(match_expression(self._selective(terms)), _FILES_BY_WORDS)
         if len(terms) > 1 and len(found) == self.scaled(_FILES_BY_WORDS):
             found += self._best_files(match_expression(terms, "AND"), _FILES_BY_ALL_WORDS)
         return found + self._best_files(f"place: ({' OR '.join(starts)})", _FILES_BY_NAME)
@@ -196,6 +197,12 @@ class _Search:
         wanted = self._db.execute(query, (*chunk_ids(file), self._kinds))
         return {chunk: scores[chunk] for (chunk,) in wanted if chunk in scores}
 
+    def _selective(self, terms: list[str]) -> list[str]:
+        """Without the terms that nearly every file of a large project has: they cost most and tell least."""
+        counts = _chunk_counts(self._db, terms)
+        rare = [term for term in terms if 0 < counts.get(term, 0) < _COMMON_CHUNKS]
+        return rare if rare and self._allowed is None else terms
+
     def _admits(self, file: int) -> bool:
         return self._allowed is None or file in self._allowed
 
@@ -215,10 +222,14 @@ class _Search:
         return list(islice((file for (file,) in rows if self._admits(file)), self.scaled(count)))
 
 
+def _chunk_counts(db: sqlite3.Connection, terms: list[str]) -> dict[str, int]:
+    return dict(db.execute(f"SELECT term, chunks FROM terms WHERE term {_IN}", (json.dumps(terms),)))
+
+
 def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0) -> dict[str, float]:
     """Each term's share of their inverse document frequencies."""
     (chunks,) = db.execute("SELECT value FROM meta WHERE name = 'chunks'").fetchone()
-    counts = dict(db.execute(f"SELECT term, chunks FROM terms WHERE term {_IN}", (json.dumps(terms),)))
+    counts = _chunk_counts(db, terms)
     known = [term for term in terms if counts.get(term, 0) >= least_chunks]
     idf = {term: math.log((chunks + 1) / (counts.get(term, 0) + 0.5)) for term in known}
     total = sum(idf.values())
@@ -237,8 +248,9 @@ def _score_words(file: FileMatch, lines: list[str], first: int, meta: dict[str, 
     for term, weight in file.idf.items():
         spaced, in_file = f" {term} ", 0
         for chunk, line in enumerate(lines, first):
-            if spaced in line:
-                in_file += (count := line.count(spaced))
+            # The bare term first: a search for one that ends in a space is several times slower.
+            if term in line and (count := line.count(spaced)):
+                in_file += count
                 scores[chunk] = scores.get(chunk, 0) + weight * count / (count + least + slope * len(line))
         file.words += weight * in_file / (in_file + file_damping)
         file.coverage += weight * bool(in_file or spaced in file.place)

@@ -107,9 +107,11 @@ def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorStat
     fork = checkout.parted_from(version.branch, version.commit)
     if fork and _text(fork, find(fork, anchor)) == now:
         return AnchorState(*where, "unmerged", False)
+    status: AnchorStatus = "changed" if place else "gone"
+    if checkout.policy.refusal(anchor.path):  # Our copy of its code must not be shown either.
+        return AnchorState(*where, status, True)
     from difflib import unified_diff
 
-    status: AnchorStatus = "changed" if place else "gone"
     names = (f"{anchor.path} (as anchored)", f"{place.path} (now)" if place else "(gone)")
     diff = unified_diff(anchor.text.split("\n"), now.split("\n") if now else [], *names, lineterm="")
     return AnchorState(*where, status, True, "\n".join(diff))

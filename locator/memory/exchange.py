@@ -28,7 +28,7 @@ from locator.privacy.redact import redact
 from locator.sessions.times import LATEST
 from locator.store.journal import log_write, mark_changed
 from locator.store.records import Records
-from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, tombstone, tombstones
+from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, tombstone
 from locator.text import storable
 
 TYPES = (VERSION, MARK)
@@ -51,10 +51,10 @@ def records_since(db: sqlite3.Connection, seq: int = 0) -> Iterator[dict[str, An
 def merge(db: sqlite3.Connection, records: Iterable[Mapping[str, Any]], *, actor: str = "user") -> int:
     """Stores those that are new and not forgotten, and counts them. A malformed one refuses them all."""
     entries = [checked(record) for record in records]
-    mask, cutoff = ForgottenTexts.of(db).mask, _cutoff(tombstones(db, "before"))
+    mask = ForgottenTexts.of(db).mask
     new: dict[str, Entry] = {}
     for one in entries:
-        if tombstone(db, VERSION, one.memory) or (isinstance(one, Version) and one.time < cutoff):
+        if tombstone(db, VERSION, one.memory):
             continue
         known = new.get(one.id) or ledger.entry(db, one.id)
         if known is None or _is_higher_count(one, known):
@@ -83,9 +83,7 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
     """Applies new tombstones, and counts the memories and excerpts that they touch."""
     named = json.dumps([stone.key for stone in stones if stone.kind == VERSION])
     gone = db.execute(
-        f"""SELECT id, type, memory FROM memory_entries
-        WHERE memory IN {ledger.LISTED} OR (type = ? AND time < ?)""",
-        (named, VERSION, cutoff := _cutoff(stones)),
+        f"SELECT id, type, memory FROM memory_entries WHERE memory IN {ledger.LISTED}", (named,)
     ).fetchall()
     for id, kind, _ in gone:
         db.execute("DELETE FROM memory_entries WHERE id = ?", (id,))
@@ -99,7 +97,7 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
         suspects = [one.cleaned(texts.mask) for one in map(_version, rows) if _holds(one, texts)]
         ledger.put(db, suspects)
         touched |= {one.memory for one in suspects}
-    return len(touched) + excerpts.erase(db, stones, cutoff, texts)
+    return len(touched) + excerpts.erase(db, stones, _cutoff(stones), texts)
 
 
 def forget_in(records: Records, stones: Sequence[Tombstone], *, dry_run: bool) -> int:

@@ -108,12 +108,10 @@ class Source:
     def _code(self) -> list[Token]:
         from locator.code.chunking.grammars import Budget, load_grammar
         from locator.code.chunking.languages import MARKDOWN, TEXT
-        from locator.code.chunking.outlining import _OVERFLOWS
+        from locator.code.chunking.outlining import may_crash_a_grammar
 
         language = self._outline[1]
-        parsed = language not in (TEXT, MARKDOWN) and not any(
-            risk.search(f"\n{self.text}") for risk in _OVERFLOWS
-        )
+        parsed = language not in (TEXT, MARKDOWN) and not may_crash_a_grammar(self.text)
         grammar = load_grammar(language) if parsed else ""
         if isinstance(grammar, str):
             return self._words

@@ -189,7 +189,9 @@ def waiting_version(past: History, named: Version | None, id: str) -> Version:
         return named
     is_memory = not named or (named.id == named.memory and past.verdict(named))
     if is_memory and len(past.waiting) == 1:
-        return past.waiting[0]
+        parents = (past.versions[parent] for parent in past.waiting[0].parents if parent in past.versions)
+        if not any(parent.proposed and not past.verdict(parent) for parent in parents):
+            return past.waiting[0]
     others = ", ".join(one.id[:8] for one in past.waiting)
     raise LocatorError(
         f"{id} is not the id of a proposal. These wait for that memory: {others}. See `locator review list`."

@@ -178,6 +178,7 @@ class CodeApi(ProjectBase):
             keys=lambda: index.peek(catalog.vector_keys, []),
             texts=lambda keys: index.peek(lambda db: catalog.vector_texts(db, keys), {}),
             also_keep=lambda: [key for keys in index.in_other_checkouts(catalog.vector_keys) for key in keys],
+            forgettable=False,
         )
 
     def _update(self, progress: Progress) -> dict[str, Report]:

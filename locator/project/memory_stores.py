@@ -125,14 +125,11 @@ class MemoryStores(HistoryApi):
         return super()._erase(db, stones) + erase(db, stones)
 
     def _forget_globally(self, stones: Sequence[Tombstone], *, dry_run: bool) -> int:
-        """By id or by text. An age speaks of this project alone."""
         from locator.memory.exchange import forget_in
         from locator.memory.searching import memory_corpus
 
         records = self._stores(asked=True).get("global")
-        count = (
-            forget_in(records, [s for s in stones if s.kind != "before"], dry_run=dry_run) if records else 0
-        )
+        count = forget_in(records, stones, dry_run=dry_run) if records else 0
         if records and count and not dry_run:
             self._vector_store(memory_corpus(records)).purge()
             records.scrub()

@@ -255,7 +255,8 @@ class MemoryWrites(MemoryStores):
         if scope == "project" and version.promote and written.outcome in ("accepted", "updated"):
             with self._writer("global", actor) as writer:
                 copied = writer.adopt(version, past.source(version))
-            return replace(self._saved("global", copied, actor), outcome=written.outcome)
+            saved = self._saved("global", copied, actor)
+            return replace(saved, outcome="accepted") if written.outcome == "accepted" else saved
         if written.similar:
             other = written.similar.memory[:8]
             notes.append(f"{other} is much like it. If that no longer holds: `locator memory done {other}`.")

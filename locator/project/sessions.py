@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -185,6 +186,8 @@ class SessionsApi(CodeApi):
 
     def _after_forget(self) -> None:
         """Clears what derives from forgotten records out of other files. After a kill it is run again."""
+        # Conversations that an editor was given as files.
+        shutil.rmtree(self._records.folder / "pages", ignore_errors=True)
         for corpus in self._corpora():
             if corpus.folder.is_relative_to(self._records.folder):
                 self._vector_store(corpus).purge()

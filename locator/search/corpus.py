@@ -26,3 +26,5 @@ class Corpus:
     """The texts for some keys. One that has gone meanwhile is left out."""
     also_keep: Callable[[], Iterable[int]] = tuple
     """Keys whose vectors others still use."""
+    forgettable: bool = True
+    """Whether a text that leaves the corpus must leave no vector behind."""

@@ -4,9 +4,10 @@ The file is an 8-byte header (magic, width) and then fixed-size rows. Rows are o
 file is replaced whole, so a reader needs no lock; it ignores a last row that is still being written.
 """
 
+import mmap
 import os
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,8 @@ Keys = NDArray[np.int64]
 _HEADER = struct.Struct("<4sI")
 _MAGIC = b"LVF1"
 _MAX_WIDTH = 1 << 15
-_BLOCK = 1024
+_BLOCK = 256
+_RESIDENT_ROWS = 1 << 17
 
 
 def _row_type(width: int) -> np.dtype[Any]:
@@ -31,8 +33,10 @@ def _row_type(width: int) -> np.dtype[Any]:
 class FlatVectors:
     """The rows that a flat file held when it was opened."""
 
-    def __init__(self, rows: NDArray[Any]) -> None:
+    def __init__(self, rows: NDArray[Any], mapped: mmap.mmap | None = None) -> None:
         self._rows = rows
+        self._mapped = mapped
+        self._keys: Keys | None = None
 
     @classmethod
     def open(cls, file: Path) -> "FlatVectors | None":
@@ -44,9 +48,12 @@ class FlatVectors:
                     return None
                 row = _row_type(width)
                 count = (os.fstat(source.fileno()).st_size - _HEADER.size) // row.itemsize
+                if not count:
+                    return None
                 if os.name == "nt":  # Windows cannot replace a file that is mapped.
-                    return cls(np.fromfile(source, row, count)) if count else None
-                return cls(np.asarray(np.memmap(source, row, "r", _HEADER.size, count))) if count else None
+                    return cls(np.fromfile(source, row, count))
+                mapped = mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ)
+                return cls(np.frombuffer(mapped, row, count, _HEADER.size), mapped)
         except (OSError, struct.error):
             return None
 
@@ -57,27 +64,35 @@ class FlatVectors:
     def width(self) -> int:
         return int(self._rows["values"].shape[1])
 
-    @cached_property
+    @property
     def keys(self) -> Keys:
         """In the order in which they were added."""
-        return np.ascontiguousarray(self._rows["key"])
+        if self._keys is None:
+            self._keys = np.concatenate([rows["key"].copy() for rows in self._stretches()])
+        return self._keys
 
     def nearest(self, query: Vectors, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """The keys most like `query`, best first, with their cosine similarity."""
-        rows = self._rows if among is None else self._rows_of(among)
-        scores = self._scores(rows, query)
+        stretches = self._stretches() if among is None else [self._rows_of(among)]
+        parts = [(self._scores(rows, query), rows["key"].copy()) for rows in stretches]
+        scores, keys = map(np.concatenate, zip(*parts, strict=True))
+        if among is None:
+            self._keys = keys
         best = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
-        best = best[np.lexsort((rows["key"][best], -scores[best]))]
-        return dict(zip(rows["key"][best].tolist(), scores[best].tolist(), strict=True))
+        best = best[np.lexsort((keys[best], -scores[best]))]
+        return dict(zip(keys[best].tolist(), scores[best].tolist(), strict=True))
 
     def similarities(self, query: Vectors, keys: Iterable[int]) -> dict[int, float]:
         """The cosine similarity for each of `keys` that has a vector."""
         rows = self._rows_of(keys)
         return dict(zip(rows["key"].tolist(), self._scores(rows, query).tolist(), strict=True))
 
-    def vector(self, key: int) -> Vectors | None:
-        rows = self._rows_of([key])
-        return rows["values"][0].astype(np.float32) * rows["scale"][0] if len(rows) else None
+    def _stretches(self) -> Iterator[NDArray[Any]]:
+        """All rows. A large file's pages are let go as we pass, so that it never counts as our memory."""
+        for start in range(0, len(self), _RESIDENT_ROWS):
+            yield self._rows[start : start + _RESIDENT_ROWS]
+            if self._mapped and len(self) > _RESIDENT_ROWS:
+                self._mapped.madvise(mmap.MADV_DONTNEED)
 
     @cached_property
     def _sorted(self) -> tuple[Keys, NDArray[np.intp]]:

@@ -118,7 +118,8 @@ class VectorStore:
 
         with self.writing() as table:
             # Asked again under the lock: a text forgotten meanwhile must leave no vector behind.
-            keys = sorted(set(self.corpus.texts(list(waiting))) - set(table.keys()))
+            still_there = self.corpus.texts(list(waiting)) if self.corpus.forgettable else waiting
+            keys = sorted(set(still_there).difference(table.keys()))
             if keys:
                 table.add(keys, np.stack([waiting[key] for key in keys]))
         waiting.clear()

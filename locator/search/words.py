@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from locator.errors import LocatorError
 from locator.text import storable
@@ -30,15 +31,16 @@ STOP_WORDS = frozenset(
 _local = threading.local()
 
 
-def split(token: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def split(token: str) -> tuple[str, ...]:
     """The lower-case words of one identifier: `parseHTTPHeader` gives parse, http, header."""
     if token.isascii():
-        return [part.lower() for part in _ASCII_PART.findall(token)]
+        return tuple(map(str.lower, _ASCII_PART.findall(token)))
     token = unicodedata.normalize("NFKC", token)
     spaced = "".join(
         f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {token}", token, strict=False)
     )
-    return re.findall(f"[{_UNSPACED}]+|[^{_UNSPACED}_ ]+", spaced.casefold())
+    return tuple(re.findall(f"[{_UNSPACED}]+|[^{_UNSPACED}_ ]+", spaced.casefold()))
 
 
 def plain_words(text: str) -> list[str]:

@@ -12,6 +12,8 @@ from locator.sessions.tools import is_own_call, named_paths, without_heredocs
 from locator.text import storable
 
 WITHHELD = "[contents of a denied file]"
+# A plan or a script may word a commit that someone else then makes.
+_COMMIT_COMMAND = re.compile(r"^ *git commit\b[^\n]{0,200}", re.M)
 COMMIT_LINE = re.compile(r"^\[[^\n\]]{1,200} ([0-9a-f]{7,64})\] [^\n]*", re.M)
 """How git reports a commit that it has just made."""
 
@@ -100,7 +102,7 @@ class Cleaner:
         head = head.rpartition("\n")[0] or head.rpartition(" ")[0] or head
         tail = tail.partition("\n")[2] or tail.partition(" ")[2] or tail
         middle = text[len(head) : len(text) - len(tail)]
-        kept = [found[0] for found in COMMIT_LINE.finditer(middle)]
+        kept = [found[0] for line in (COMMIT_LINE, _COMMIT_COMMAND) for found in line.finditer(middle)]
         return "\n".join([head, f"[… {len(middle):,} characters left out]", *kept, tail])
 
 

@@ -159,7 +159,7 @@ class SessionsReport:
         held = f"{counted(self.sessions, 'session')}, {counted(self.turns, 'turn')} ({agents})"
         lines = [held if self.sessions else "no conversations yet"]
         if self.new_turns:
-            lines.append(f"{counted(self.new_turns, 'turn')} stored now")
+            lines.append(f"{counted(self.new_turns, 'turn')} added or updated now")
         if self.skipped:
             lines.append("skipped: " + ", ".join(f"{why} {count:,}" for why, count in self.skipped.items()))
         if self.not_understood:

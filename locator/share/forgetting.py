@@ -1,17 +1,15 @@
 """What tombstones mean among several people.
 
 "Forget everything before May" speaks for its author alone. In a remote, and in a teammate's store, it
-removes that person's records and nobody else's.
+removes that person's turns and nobody else's.
 """
 
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from locator.memory import ledger
 from locator.memory.entries import MARK, VERSION
 from locator.sessions.writing import Writer
 from locator.share import wire
-from locator.store.journal import mark_changed
 from locator.store.tombstones import ForgottenTexts, Tombstone
 
 THEIR_BEFORE = "their-before"
@@ -44,7 +42,7 @@ class Sieve:
         parent = (VERSION if kind in (VERSION, MARK) else "session", wire.label(record).parent)
         if parent in self._keys or (kind == wire.TURN and ("turn", record["id"]) in self._keys):
             return True
-        return kind in (wire.TURN, VERSION) and any(
+        return kind == wire.TURN and any(
             record["time"] < float(stone.key)
             and (record["owner"] == stone.owner or record["replica"] == stone.replica)
             for stone in self._ages
@@ -75,14 +73,4 @@ def erase_theirs(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
         whose = (float(stone.key), stone.owner, stone.replica)
         turns = db.execute("SELECT id FROM turns WHERE time < ? AND (owner = ? OR replica = ?)", whose)
         count += Writer(db).erase([stone._replace(kind="turn", key=id) for (id,) in turns.fetchall()])[0]
-        versions = db.execute(
-            """DELETE FROM memory_entries WHERE type = ? AND time < ?
-            AND (json_extract(body, '$.owner') = ? OR json_extract(body, '$.replica') = ?)
-            RETURNING id, memory""",
-            (VERSION, *whose),
-        ).fetchall()
-        mark_changed(db, VERSION, [id for id, _ in versions])
-        for memory in {memory for _, memory in versions}:
-            ledger.refresh(db, memory)
-            count += 1
     return count

@@ -1,7 +1,6 @@
 """The JSON API. Its answers are those of the commands' `--json`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -15,7 +14,6 @@ from locator.errors import LocatorError
 from locator.memory.actor import Actor
 from locator.render.plain import clip, to_json
 from locator.viewer.pages.common import project_of
-from locator.viewer.withheld import without_denied_code
 
 _ERROR_LENGTH = 1000
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -100,11 +98,7 @@ def _reader(name: str, model: type[Arguments]) -> Callable[[Request], Response]:
     def read(request: Request) -> Response:
         asked = request.query_params
         given = {key: asked.getlist(key) if key in lists else asked[key] for key in asked}
-        project = project_of(request)
-        answer = getattr(project, name)(**_checked(model, given).model_dump())
-        if model is Memories:
-            answer = replace(answer, memories=list(map(without_denied_code(project), answer.memories)))
-        return _answer(answer)
+        return _answer(getattr(project_of(request), name)(**_checked(model, given).model_dump()))
 
     return read
 
@@ -121,14 +115,7 @@ async def _remember(request: Request) -> Response:
     # Always an agent's, whoever holds the token: so the review gate applies.
     actor = Actor(agent=asked.agent, person=visitor.person)
     values = asked.model_dump(exclude={"agent"})
-    project = project_of(request)
-    saved, cleaned = (
-        await run_in_threadpool(project.remember, **values, actor=actor),
-        without_denied_code(project),
-    )
-    return _answer(
-        replace(saved, memory=cleaned(saved.memory), previous=saved.previous and cleaned(saved.previous))
-    )
+    return _answer(await run_in_threadpool(project_of(request).remember, **values, actor=actor))
 
 
 def _checked(model: type[_Model], given: dict[str, Any] | bytes) -> _Model:

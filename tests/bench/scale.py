@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -127,6 +128,7 @@ def synthetic(roots, args):
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
     store = code_store(roots[1])
+    store.corpus = replace(store.corpus, texts=lambda keys: dict.fromkeys(keys, ""))
     store.fill(embed, lambda *_: None, batch=20_000)
     print(f"synthetic vectors: {store.coverage()[0]:,}")
 

@@ -244,7 +244,7 @@ def test_a_malformed_record_refuses_the_whole_merge(project, another, damage):
     assert records_of(other) == []
 
 
-@pytest.mark.parametrize("how", ["id", "text", "before"])
+@pytest.mark.parametrize("how", ["id", "text"])
 def test_forgetting_reaches_every_byte_and_no_merge_brings_it_back(project, another, tmp_path, how):
     word = "zanzibarquux"
     id = project.remember("fact", f"The host is {word}", key="host", triggers=[word]).memory.id
@@ -259,7 +259,6 @@ def test_forgetting_reaches_every_byte_and_no_merge_brings_it_back(project, anot
     asked = {
         "id": {"ids": [id, document.id, message.id]},
         "text": {"text": word},
-        "before": {"before": "2999-01-01"},
     }
     assert project.forget(**asked[how]).others >= 3
     with project._records.reading() as db:
@@ -270,6 +269,23 @@ def test_forgetting_reaches_every_byte_and_no_merge_brings_it_back(project, anot
     assert files_holding(data_home(), word) == []
     assert state_of(project)[0].total == state_of(other)[0].total == (how == "text")
     assert project.remember("fact", "The host is elsewhere", key="host").memory.status == "accepted"
+
+
+def test_forgetting_by_age_takes_messages_and_leaves_memories(project):
+    project.remember("decision", "Use full jitter", pin=True)
+    project.archive_messages([("user", "Connect to zanzibarquux")])
+    assert project.forget(before="2999-01-01").others == 1
+    assert files_holding(data_home(), "zanzibarquux") == []
+    assert [memory.text for memory in project.memories().memories] == ["Use full jitter"]
+
+
+def test_a_memorys_id_does_not_accept_a_proposal_that_was_revised(project):
+    id = project.remember("decision", "Use full jitter").memory.id
+    seen = project.edit_memory(id, text="Something benign", actor=CODEX).memory.version
+    project.edit_memory(seen, text="Something swapped in", actor=CODEX)
+    for given in (id, seen):
+        with pytest.raises(LocatorError, match="not the id of a proposal"):
+            project.accept(given)
 
 
 def test_forgetting_reaches_the_machine_wide_store(project):

@@ -62,7 +62,7 @@ def test_what_was_pushed_in_ignorance_is_erased_by_whoever_syncs_next(ann, bob, 
 
 def test_forgetting_by_age_speaks_for_its_author_alone(machine, ann, bob, drive):
     laptop = machine("laptop", owner="Ann")
-    ann.talk("anns").user(f"Ann said {WORD}"), ann.remember("note", f"Ann noted {WORD}")
+    ann.talk("anns").user(f"Ann said {WORD}"), ann.remember("note", "Ann noted something")
     bob.talk("bobs").user("Bob said something"), bob.remember("task", "Bob has work to do")
     for one in (ann, bob, laptop):
         one.push(drive, conversations="all")
@@ -70,7 +70,8 @@ def test_forgetting_by_age_speaks_for_its_author_alone(machine, ann, bob, drive)
     for one in (ann, bob, laptop):
         one.push()
     assert not held_anywhere(drive, ann, bob, laptop)
-    assert list(bob.turns().values()) == ["Bob said something"] and bob.texts() == {"Bob has work to do"}
+    assert list(bob.turns().values()) == ["Bob said something"]
+    assert bob.texts() == {"Bob has work to do", "Ann noted something"}
     assert files_holding("Bob said something", drive)
     assert {one.sync_status().state for one in (ann, bob, laptop)} == {"in step"}
 

@@ -1,4 +1,4 @@
-"""Outside programs that tests need (agents, editors, servers), each installed once into a folder of its own."""
+"""Outside programs that tests need (agents, editors, servers), each installed once into its own folder."""
 
 import shutil
 import subprocess

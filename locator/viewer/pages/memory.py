@@ -15,7 +15,6 @@ from locator.viewer.charts import Node, graph
 from locator.viewer.links import Links
 from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of, require_reviewer
 from locator.viewer.templating import render
-from locator.viewer.withheld import without_denied_code
 
 _A_PAGE = 40
 _OUTCOMES = {
@@ -39,20 +38,20 @@ def memories(request: Request) -> Response:
         limit=_A_PAGE,
     )
     values = {"page": page, "pages": math.ceil(found.total / _A_PAGE), "kinds": KINDS, "filters": filters}
-    return _render(request, "memories.html", found=found, waiting=len(project.review().proposals), **values)
+    return render(request, "memories.html", found=found, waiting=len(project.review().proposals), **values)
 
 
 def review(request: Request) -> Response:
     proposals = project_of(request).review().proposals
     values = {"proposals": proposals[:_A_PAGE], "waiting": len(proposals), "outcome": _outcome(request)}
-    return _render(request, "review.html", **values)
+    return render(request, "review.html", **values)
 
 
 def memory(request: Request) -> Response:
     with or_not_found():
         view = project_of(request).memory(request.path_params["id"])
     nodes = [Node(link.kind, link.label, _address(links_of(request), link)) for link in view.related]
-    return _render(request, "memory.html", view=view, graph=graph(nodes), outcome=_outcome(request))
+    return render(request, "memory.html", view=view, graph=graph(nodes), outcome=_outcome(request))
 
 
 async def change(request: Request) -> Response:
@@ -84,10 +83,6 @@ async def change(request: Request) -> Response:
         return render(request, "edit.html", 400, problem=str(error), id=id, text=text, why=why, back=back)
     page = "/review" if back == "review" else f"/memory/{saved.memory.id}"
     return RedirectResponse(to.page(page, outcome=saved.outcome), 303)
-
-
-def _render(request: Request, template: str, /, **values: object) -> Response:
-    return render(request, template, cleaned=without_denied_code(project_of(request)), **values)
 
 
 def _outcome(request: Request) -> str:
