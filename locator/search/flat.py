@@ -103,7 +103,8 @@ class FlatVectors:
         wanted = np.fromiter(keys, np.int64)
         in_order, order = self._sorted
         places = np.minimum(np.searchsorted(in_order, wanted), len(order) - 1)
-        return self._rows[order[places[in_order[places] == wanted]]]
+        found: NDArray[np.intp] = order[places[in_order[places] == wanted]]
+        return self._rows[found]
 
     @staticmethod
     def _scores(rows: NDArray[Any], query: Vectors) -> Vectors:
