@@ -41,7 +41,8 @@ def test_example_commands_and_their_flags_exist(page):
         r"(?m)^(?:\$ )?(locator [a-z]+(?: [^|<>\n]*)?)$", page.read_text(encoding="utf-8")
     ):
         words = shlex.split(line, comments=True) if line.count("'") % 2 == 0 else line.split()
-        if command := COMMANDS.get(" ".join(words[:3])) or COMMANDS.get(" ".join(words[:2])):
+        named = (COMMANDS.get(" ".join(words[:count])) for count in (4, 3, 2))
+        if command := next(filter(None, named), None):
             flags = {flag for one in command.params for flag in (*one.opts, *one.secondary_opts)}
             assert {word.partition("=")[0] for word in words if word.startswith("--")} <= flags | {"--"}, line
 

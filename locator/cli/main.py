@@ -5,7 +5,6 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
@@ -29,13 +28,11 @@ class Failure(click.ClickException):
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in TOPICS.values() for name in names if self.get_command(ctx, name)]
+        return [name for names in TOPICS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = "import_" if cmd_name == "import" else cmd_name
         if not any(cmd_name in names for names in TOPICS.values()):
-            return None
-        if not (Path(__file__).parent / "commands" / f"{module}.py").exists():
             return None
         command: click.Command = import_module(f"locator.cli.commands.{module}").command
         return command

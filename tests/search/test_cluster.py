@@ -14,9 +14,9 @@ from tests.support.netns import loopback_only
 
 ADDRESS = "127.0.0.1:6379"
 WAIT_FOR_WORKERS = f"""
-import ray, time
+import ray, sys, time
 ray.init("{ADDRESS}")
-while ray.cluster_resources().get("CPU", 0) < 2:
+while ray.cluster_resources().get("CPU", 0) < int(sys.argv[1]):
     time.sleep(0.2)
 """
 # Kills one worker node, by the id of its process group, once the first texts have come back.
@@ -44,14 +44,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_vectors_of_a_local_run(repo, wi
     env = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": scratch, "RAY_AUTH_MODE": "disabled"}
     env |= {"RAY_health_check_period_ms": "1000", "RAY_health_check_initial_delay_ms": "1000"}
     start = [SCRIPTS / "ray", "start", "--block", "--disable-usage-stats", "--node-ip-address=127.0.0.1"]
-    start += ["--object-store-memory=150000000"]
+    start += ["--object-store-memory=150000000", "--min-worker-port=0", "--max-worker-port=0"]
     try:
         with loopback_only() as net:
             net.start([*start, "--head", "--num-cpus=0", "--include-dashboard=false"], env=env)
             net.wait_for_port(6379, timeout=180)
-            workers = [net.start([*start, f"--address={ADDRESS}", "--num-cpus=1"], env=env) for _ in range(2)]
-            net.run([sys.executable, "-c", WAIT_FOR_WORKERS], env=env)
-            net.run([sys.executable, "-c", INDEX_AND_LOSE_A_WORKER, workers[1].pid], cwd=repo.root, env=env)
+            net.run([sys.executable, "-c", WAIT_FOR_WORKERS, 0], env=env)
+            # One by one: nodes that start together on one machine pick the same socket name.
+            for count in (1, 2):
+                worker = net.start([*start, f"--address={ADDRESS}", "--num-cpus=1"], env=env)
+                net.run([sys.executable, "-c", WAIT_FOR_WORKERS, count], env=env)
+            net.run([sys.executable, "-c", INDEX_AND_LOSE_A_WORKER, worker.pid], cwd=repo.root, env=env)
             repo.write("late.py", "def late():\n    pass\n")
             run = net.run([LOCATOR, "index", "--json", "--ray", ADDRESS], cwd=repo.root, env=env)
             assert json.loads(run.stdout)["vectors"]["added"] == 2

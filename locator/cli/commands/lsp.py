@@ -2,8 +2,7 @@ import click
 
 
 @click.command("lsp")
-# Many clients pass it unasked.
-@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing. Many editors pass it.")
 def command() -> None:
     """Run the language server for an editor, over stdin and stdout."""
     from locator_lsp.main import serve
