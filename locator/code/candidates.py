@@ -1,46 +1,27 @@
-"""Finds the chunks worth ranking, with the raw evidence for each.
-
-Files come from full-text search, exact names, vectors and history; then their chunks are scored.
-"""
+"""Gathers the chunks worth ranking, with the raw evidence for each."""
 
 import json
 import math
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from heapq import nlargest
-from itertools import islice
-from typing import NamedTuple
+from itertools import groupby
 
+from locator.code.catalog import lines_of
+from locator.code.lookup import Lookup, Named, chunk_counts
+from locator.code.postings import Bm25
 from locator.code.query import Filters, Query
 from locator.code.results import Reason
-from locator.code.schema import CHUNK_BITS, chunk_ids, name_key
+from locator.code.schema import CHUNK_BITS, IN_LIST, MAX_CHUNKS
 from locator.search.meaning import Meaning
-from locator.search.words import match_expression
 
-_FILES_BY_WORDS = 40
-_FILES_BY_ALL_WORDS = 10
-_FILES_BY_NAME = 10
 _CHUNKS_BY_WORDS = 80
 _CHUNKS_A_FILE = 3
-_NEAREST = 120
-_DEFINITIONS = 30
-_MIN_PREFIX = 4
-_COMMON_CHUNKS = 30_000
-_CHUNK_K1, _CHUNK_B = 1.2, 0.6
-_FILE_K1, _FILE_B = 3.0, 0.6
-_FILE_ORDER = "bm25(file_search, 8, 3, 1)"  # Path, names, text.
-_IN = "IN (SELECT value FROM json_each(?))"
 
-
-class Named(NamedTuple):
-    """A definition whose name the query gives."""
-
-    name: str
-    kind: str
-    breadcrumb: str
-    lines: int
-    name_line: int
+_Postings = dict[str, tuple[bool, bytes]]
 
 
 @dataclass(eq=False)
@@ -51,12 +32,15 @@ class FileMatch:
     lines: int
     key: int
     place: str
-    names: str
-    text: bytes
+    names_length: int
+    read_lines: Callable[[], list[str]]
+    """Works only while the index is open."""
     idf: dict[str, float]
     """The weight of each of the query's terms in this file's project; they add up to 1."""
     words: float = 0
     coverage: float = 0
+    in_names: float = 0
+    """The weight of the terms that its path or its symbols' names have."""
     meaning: float | None = None
 
 
@@ -92,169 +76,77 @@ def gather(
     meta = dict(db.execute("SELECT * FROM meta"))
     if not meta.get("chunks"):
         return []
-    search = _Search(db, filters, max(1.0, depth / 20))
+    search = Lookup(db, filters, max(1.0, depth / 20))
     named, explained = search.definitions(query), search.explained(reasons)
-    chosen = {*named, *explained, *(search.nearest(meaning) if meaning else ())}
-    file_ids = {*search.files(query.terms), *(chunk >> CHUNK_BITS for chunk in chosen)}
+    by_words, nearest = search.files_and_nearest(query.terms, meaning)
+    chosen = {*named, *explained, *nearest}
+    file_ids = {*by_words, *(chunk >> CHUNK_BITS for chunk in chosen)}
     idf = term_weights(db, query.terms)
-    files, lines, scores = {}, {}, {}
-    for file_id, words, path, language, line_count, key, place, names, text in db.execute(
-        f"""SELECT id, words, path, language, lines, summary_key, place, names, text
-        FROM files JOIN contents USING (id) JOIN texts USING (id) WHERE id {_IN}""",
-        (json.dumps(list(file_ids)),),
+    files, starts, scores = {}, {}, {}
+    bm25, listed = Bm25(meta), json.dumps(list(file_ids))
+    postings = _postings(db, listed, query.terms)
+    for file_id, packed_starts, path, language, lines, key, place, names_length in db.execute(
+        f"""SELECT id, starts, path, language, lines, summary_key, place, names_length
+        FROM files JOIN contents USING (id) WHERE id {IN_LIST}""",
+        (listed,),
     ):
-        files[file_id] = file = FileMatch(repo, path, language, line_count, key, place, names, text, idf)
-        lines[file_id] = words.split("\n")
-        own = _score_words(file, lines[file_id], chunk_ids(file_id)[0], meta)
-        own = search.of_wanted_kinds(file_id, own)
-        chosen.update(nlargest(_CHUNKS_A_FILE, own, key=own.__getitem__))
+        read = partial(lines_of, db, file_id)
+        files[file_id] = file = FileMatch(repo, path, language, lines, key, place, names_length, read, idf)
+        starts[file_id] = memoryview(packed_starts).cast("I")
+        own = _score_words(file, postings[file_id], starts[file_id], bm25)
+        own = search.of_wanted_kinds(file_id, {file_id << CHUNK_BITS | n: own[n] for n in own})
+        chosen.update(sorted(own, key=own.__getitem__, reverse=True)[:_CHUNKS_A_FILE])
         scores.update(own)
     chosen.update(nlargest(search.scaled(_CHUNKS_BY_WORDS), scores, key=scores.__getitem__))
+    rows = db.execute(f"SELECT * FROM chunks WHERE id {IN_LIST} ORDER BY id", (json.dumps(list(chosen)),))
     found = []
-    for chunk, start, end, symbol, kind, breadcrumb, name_line, test, key in db.execute(
-        f"SELECT * FROM chunks WHERE id {_IN}", (json.dumps(list(chosen)),)
-    ):
-        file_id, number = divmod(chunk, 1 << CHUNK_BITS)
-        one = Candidate(files[file_id], start, end, symbol, kind, breadcrumb, name_line, test, key)
-        one.terms, one.words = lines[file_id][number], scores.get(chunk, 0)
-        one.named, one.reason = named.get(chunk, []), explained.get(chunk, 0)
-        found.append(one)
+    for file_id, own_rows in groupby(rows, lambda row: row[0] >> CHUNK_BITS):
+        with db.blobopen("contents", "words", file_id, readonly=True) as words:
+            for chunk, *about in own_rows:
+                one, number = Candidate(files[file_id], *about), chunk % MAX_CHUNKS
+                words.seek(starts[file_id][number])
+                line = words.read(starts[file_id][number + 1] - starts[file_id][number] - 1)
+                one.terms, one.words = line.decode(errors="replace"), scores.get(chunk, 0)
+                one.named, one.reason = named.get(chunk, []), explained.get(chunk, 0)
+                found.append(one)
     if meaning:
         _add_meaning(found, meaning)
     return [one for one in found if not filters.kinds or one.kind in filters.kinds]
 
 
-class _Search:
-    """The index's look-ups, narrowed by the filters before any limit applies."""
-
-    def __init__(self, db: sqlite3.Connection, filters: Filters, scale: float) -> None:
-        self._db = db
-        self._scale = scale
-        self._kinds = json.dumps(list(filters.kinds)) if filters.kinds else ""
-        self._allowed: set[int] | None = None
-        if filters.narrow:
-            listed = db.execute("SELECT id, path, language FROM files WHERE chunk_count")
-            self._allowed = {file for file, path, language in listed if filters.admits(path, language)}
-            if self._kinds:
-                having = db.execute(
-                    f"SELECT DISTINCT id >> {CHUNK_BITS} FROM chunks WHERE kind {_IN}", (self._kinds,)
-                )
-                self._allowed &= {file for (file,) in having}
-
-    def scaled(self, count: int) -> int:
-        return int(count * self._scale)
-
-    def files(self, terms: list[str]) -> list[int]:
-        if not terms:
-            return []
-        starts = [f'"{term}"*' if len(term) >= _MIN_PREFIX else f'"{term}"' for term in terms]
-        found = self._best_files(match_expression(self._selective(terms)), _FILES_BY_WORDS)
-        if len(terms) > 1 and len(found) == self.scaled(_FILES_BY_WORDS):
-            found += self._best_files(match_expression(terms, "AND"), _FILES_BY_ALL_WORDS)
-        return found + self._best_files(f"place: ({' OR '.join(starts)})", _FILES_BY_NAME)
-
-    def definitions(self, query: Query) -> dict[int, list[Named]]:
-        found: dict[int, list[Named]] = {}
-        for key in {name_key(name) for name in (query.name, *query.mentions)}:
-            rows = self._db.execute(
-                """SELECT chunk, name, kind, breadcrumb, end_line - start_line + 1 AS size, name_line
-                FROM symbols WHERE key = ? ORDER BY instr(breadcrumb, ?) > 0 DESC, size DESC""",
-                (key, query.owners[-1] if query.owners else ""),
-            )
-            admitted = (row for row in rows if self._admits(row[0] >> CHUNK_BITS))
-            for chunk, *about in islice(admitted, self.scaled(_DEFINITIONS)):
-                found.setdefault(chunk, []).append(Named(*about))
-        return found
-
-    def nearest(self, meaning: Meaning) -> list[int]:
-        among = None if self._allowed is None else self._allowed_keys(self._allowed)
-        keys = json.dumps(list(meaning.nearest(self.scaled(_NEAREST), among)))
-        rows = self._db.execute(
-            f"""SELECT id FROM chunks WHERE body_key {_IN}
-            UNION SELECT id << {CHUNK_BITS} FROM files WHERE summary_key {_IN}""",
-            (keys, keys),
-        )
-        return [chunk for (chunk,) in rows if self._admits(chunk >> CHUNK_BITS)]
-
-    def explained(self, reasons: Sequence[Reason]) -> dict[int, float]:
-        found: dict[int, float] = {}
-        for reason in reasons:
-            for (file,) in self._db.execute("SELECT id FROM files WHERE path = ?", (reason.path,)).fetchall():
-                overlapping = (
-                    "SELECT id FROM chunks WHERE id BETWEEN ? AND ? AND start_line <= ? AND end_line >= ?"
-                )
-                for (chunk,) in self._db.execute(
-                    overlapping, (*chunk_ids(file), reason.end_line, reason.start_line)
-                ):
-                    if self._admits(file):
-                        found[chunk] = max(found.get(chunk, 0), reason.strength)
-        return found
-
-    def of_wanted_kinds(self, file: int, scores: dict[int, float]) -> dict[int, float]:
-        if not self._kinds:
-            return scores
-        query = f"SELECT id FROM chunks WHERE id BETWEEN ? AND ? AND kind {_IN}"
-        wanted = self._db.execute(query, (*chunk_ids(file), self._kinds))
-        return {chunk: scores[chunk] for (chunk,) in wanted if chunk in scores}
-
-    def _selective(self, terms: list[str]) -> list[str]:
-        """Without the terms that nearly every file of a large project has: they cost most and tell least."""
-        counts = _chunk_counts(self._db, terms)
-        rare = [term for term in terms if 0 < counts.get(term, 0) < _COMMON_CHUNKS]
-        return rare if rare and self._allowed is None else terms
-
-    def _admits(self, file: int) -> bool:
-        return self._allowed is None or file in self._allowed
-
-    def _allowed_keys(self, files: set[int]) -> Iterable[int]:
-        query = f"SELECT body_key FROM chunks WHERE id BETWEEN ? AND ? AND (? = '' OR kind {_IN})"
-        for file in files:
-            yield from (
-                key
-                for (key,) in self._db.execute(query, (*chunk_ids(file), self._kinds, self._kinds or "[]"))
-            )
-
-    def _best_files(self, expression: str, count: int) -> list[int]:
-        rows = self._db.execute(
-            f"SELECT rowid FROM file_search WHERE file_search MATCH ? ORDER BY {_FILE_ORDER} LIMIT ?",
-            (expression, self.scaled(count) if self._allowed is None else -1),
-        )
-        return list(islice((file for (file,) in rows if self._admits(file)), self.scaled(count)))
-
-
-def _chunk_counts(db: sqlite3.Connection, terms: list[str]) -> dict[str, int]:
-    return dict(db.execute(f"SELECT term, chunks FROM terms WHERE term {_IN}", (json.dumps(terms),)))
-
-
 def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0) -> dict[str, float]:
     """Each term's share of their inverse document frequencies."""
     (chunks,) = db.execute("SELECT value FROM meta WHERE name = 'chunks'").fetchone()
-    counts = _chunk_counts(db, terms)
+    counts = chunk_counts(db, terms)
     known = [term for term in terms if counts.get(term, 0) >= least_chunks]
     idf = {term: math.log((chunks + 1) / (counts.get(term, 0) + 0.5)) for term in known}
     total = sum(idf.values())
     return {term: weight / total for term, weight in idf.items()}
 
 
-def _score_words(file: FileMatch, lines: list[str], first: int, meta: dict[str, float]) -> dict[int, float]:
-    """Sets the file's BM25, and returns that of each chunk with a query term.
+def _postings(db: sqlite3.Connection, files: str, terms: list[str]) -> dict[int, _Postings]:
+    found: dict[int, _Postings] = defaultdict(dict)
+    query = f"SELECT * FROM postings WHERE file {IN_LIST} AND term {IN_LIST}"
+    for file, term, named, pairs in db.execute(query, (files, json.dumps(terms))):
+        found[file][term] = named, pairs
+    return found
+
+
+def _score_words(file: FileMatch, postings: _Postings, starts: Sequence[int], bm25: Bm25) -> dict[int, float]:
+    """Sets the file's word signals, and returns the BM25 of each chunk with a query term, by its number.
 
     A file found by its name alone offers its first chunk.
     """
-    size = sum(map(len, lines)) / (meta["length"] / meta["files"])
-    file_damping = _FILE_K1 * (1 - _FILE_B + _FILE_B * size)
-    least, slope = _CHUNK_K1 * (1 - _CHUNK_B), _CHUNK_K1 * _CHUNK_B * meta["chunks"] / meta["length"]
-    scores: dict[int, float] = {}
+    held = []
     for term, weight in file.idf.items():
-        spaced, in_file = f" {term} ", 0
-        for chunk, line in enumerate(lines, first):
-            # The bare term first: a search for one that ends in a space is several times slower.
-            if term in line and (count := line.count(spaced)):
-                in_file += count
-                scores[chunk] = scores.get(chunk, 0) + weight * count / (count + least + slope * len(line))
-        file.words += weight * in_file / (in_file + file_damping)
-        file.coverage += weight * bool(in_file or spaced in file.place)
-    return scores or {first: 0}
+        named, pairs = postings.get(term, (False, b""))
+        in_path = f" {term} " in file.place
+        file.coverage += weight * bool(pairs or in_path)
+        file.in_names += weight * bool(named or in_path)
+        if pairs:
+            held.append((weight, pairs))
+    file.words, scores = bm25.score(held, starts)
+    return scores or {0: 0}
 
 
 def _add_meaning(found: list[Candidate], meaning: Meaning) -> None:

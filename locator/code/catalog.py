@@ -6,7 +6,7 @@ import sqlite3
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import starmap
 
 from locator.code import passages
@@ -60,6 +60,10 @@ def unpacked_lines(text: bytes) -> list[str]:
         raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
 
 
+def lines_of(db: sqlite3.Connection, file_id: int) -> list[str]:
+    return unpacked_lines(db.execute("SELECT text FROM texts WHERE id = ?", (file_id,)).fetchone()[0])
+
+
 def text_of(db: sqlite3.Connection, path: str) -> str:
     query = "SELECT skipped, text FROM files LEFT JOIN texts USING (id) WHERE path = ?"
     skipped, text = db.execute(query, (path,)).fetchone() or ("no such file, or it is ignored", None)
@@ -90,10 +94,7 @@ def vector_keys(db: sqlite3.Connection) -> list[int]:
 
 
 def vector_texts(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, str]:
-    @lru_cache(maxsize=4)
-    def lines(file_id: int) -> list[str]:
-        return unpacked_lines(db.execute("SELECT text FROM texts WHERE id = ?", (file_id,)).fetchone()[0])
-
+    lines = lru_cache(maxsize=4)(partial(lines_of, db))
     texts = {}
     for key in keys:
         body = "SELECT id, breadcrumb, start_line, end_line FROM chunks WHERE body_key = ?"

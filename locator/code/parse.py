@@ -9,7 +9,7 @@ import zlib
 from bisect import bisect_right
 from contextlib import suppress
 
-from locator.code import passages, source
+from locator.code import passages, postings, source
 from locator.code.chunking import outline
 from locator.code.rows import Job, Parsed
 from locator.code.schema import MAX_CHUNKS, name_key, term_line
@@ -42,11 +42,12 @@ def _fill(parsed: Parsed, text: str) -> None:
     words = []
     for number, chunk in enumerate(found.chunks):
         code = "\n".join(lines[chunk.start_line - 1 : chunk.end_line])
-        words.append(term_line(terms(f"{chunk.breadcrumb} {code}")))
+        words.append(terms(f"{chunk.breadcrumb} {code}"))
         place = (number, chunk.start_line, chunk.end_line, chunk.symbol, chunk.kind, chunk.breadcrumb)
         name_line = name_lines.get((number, chunk.symbol), chunk.start_line) if chunk.defines else 0
         parsed.chunks.append((*place, name_line, chunk.test, passages.body_key(chunk.breadcrumb, code)))
-    parsed.words = "\n".join(words)
+    term_lines = list(map(term_line, words))
+    parsed.words, parsed.starts = "\n".join(term_lines), postings.line_starts(term_lines)
     if not found.chunks:
         return
     names = []
@@ -57,7 +58,8 @@ def _fill(parsed: Parsed, text: str) -> None:
         )
         if not found.chunks[number].test:
             names.append(symbol.name)
-    parsed.names = term_line(terms(" ".join(names)))
+    in_names = terms(" ".join(names))
+    parsed.names, parsed.postings = term_line(in_names), postings.invert(words, set(in_names))
     parsed.summary = passages.file_text(parsed.path, names)
 
 

@@ -3,8 +3,7 @@
 import re
 import textwrap
 
-from locator.code.candidates import Named
-from locator.code.catalog import unpacked_lines
+from locator.code.lookup import Named
 from locator.code.query import Query
 from locator.code.rank import Ranked
 from locator.code.results import CodeHit
@@ -18,7 +17,7 @@ _LINE_SEARCHED = 2000
 
 def present(hit: Ranked, query: Query, *, explain: bool) -> CodeHit:
     one = hit.candidate
-    text = unpacked_lines(one.file.text)
+    text = one.file.read_lines()
     lines = {n: text[n - 1] for n in range(one.start_line, one.end_line + 1) if text[n - 1].strip()}
     # A chunk may hold several definitions; the one that was asked for names the result.
     named = max(one.named, key=lambda named: exactness(query, named), default=None)

@@ -22,7 +22,9 @@ class Parsed:
     lines: int = 0
     text: bytes = b""
     words: str = ""
+    starts: bytes = b""
     names: str = ""
     summary: str = ""
     chunks: list[tuple[object, ...]] = field(default_factory=list)
+    postings: list[tuple[str, bool, bytes]] = field(default_factory=list)
     symbols: list[tuple[object, ...]] = field(default_factory=list)

@@ -8,9 +8,10 @@ from locator.search.words import FTS_TOKENIZER, plain_words
 CHUNK_BITS = 16
 """A chunk's id is its file's id, shifted by this much, plus its number within the file."""
 MAX_CHUNKS = 1 << CHUNK_BITS
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 
-# Full-text search only picks candidate files. Their chunks are scored from `words`, which holds one
-# line of terms for each chunk: that keeps a query's cost nearly independent of the project's size.
+# Full-text search only picks candidate files. Their chunks are scored from `postings`, which keeps a
+# query's cost nearly independent of the project's size. `words` holds one line of terms for each chunk.
 SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 CREATE TABLE files (
@@ -19,8 +20,12 @@ CREATE TABLE files (
     chunk_count INTEGER NOT NULL, length INTEGER NOT NULL, summary_key INTEGER
 );
 CREATE TABLE contents (
-    id INTEGER PRIMARY KEY, place TEXT NOT NULL, names TEXT NOT NULL, words TEXT NOT NULL
+    id INTEGER PRIMARY KEY, place TEXT NOT NULL, names_length INTEGER NOT NULL, starts BLOB NOT NULL,
+    names TEXT NOT NULL, words TEXT NOT NULL
 );
+CREATE TABLE postings (
+    file INTEGER, term TEXT, named INTEGER NOT NULL, pairs BLOB NOT NULL, PRIMARY KEY (file, term)
+) WITHOUT ROWID;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, text BLOB NOT NULL);
 CREATE VIRTUAL TABLE file_search USING fts5(
     place, names, words, content=contents, content_rowid=id, tokenize={FTS_TOKENIZER}

@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from locator.code.candidates import Candidate, FileMatch, Named
+from locator.code.candidates import Candidate, FileMatch
+from locator.code.lookup import Named
 from locator.code.query import Query
 from locator.code.roles import roles
 from locator.code.schema import name_key
@@ -99,14 +100,14 @@ def _file_signals(
     folder, name = posixpath.split(posixpath.splitext(file.path)[0])
     if name in _NAMELESS_FILES and folder:
         folder, name = posixpath.split(folder)
-    terms, symbols = tuple(file.idf), file.names + file.place
+    terms = tuple(file.idf)
     name_share, matched = _overlap(name, terms)
     # A query usually names its subject first.
     first = min((place for place, term in enumerate(file.idf) if term in matched), default=0)
     row = {
         "file_words": file.words,
         "file_coverage": file.coverage,
-        "file_symbols": sum(w for term, w in file.idf.items() if f" {term} " in symbols),
+        "file_symbols": file.in_names,
         "file_best_words": max(chunk["words"] for chunk in chunks),
         "file_matches": math.log1p(sum(chunk["words"] for chunk in chunks)),
         "file_name": name_share / (1 + first / 2),
@@ -114,7 +115,7 @@ def _file_signals(
         "file_name_words": sum(file.idf[term] for term in matched),
         "file_name_exact": float(name_key(name) in map(name_key, (query.name, *query.mentions))),
         "folder": sum(file.idf[term] for term in _overlap(folder, terms)[1]),
-        "file_symbol_count": math.log1p(min(len(file.names), 10_000) / 200) / 2,
+        "file_symbol_count": math.log1p(min(file.names_length, 10_000) / 200) / 2,
         "file_size": math.log1p(min(file.lines, 3000) / 50),
         **dict.fromkeys(roles(file.path, file.language) - query.asks_for, 1.0),
     }

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import sqlite3
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from pathlib import Path
 from locator.code import source, walk
 from locator.code.policy import Policy
 from locator.code.pool import parse_all
+from locator.code.postings import PAIR_BYTES
 from locator.code.rows import Job, Parsed
 from locator.code.schema import chunk_ids, term_line
 from locator.search.corpus import text_key
@@ -81,7 +82,7 @@ def _set_meta(db: sqlite3.Connection, **values: object) -> None:
 class _Writer:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._term_changes: Counter[str] = Counter()
+        self._term_changes: dict[str, int] = defaultdict(int)
         self._changed = False
         self.parsed = 0
 
@@ -102,7 +103,8 @@ class _Writer:
         if not parsed.chunks or file_id is None:
             return
         row = (file_id, term_line(terms(posixpath.splitext(parsed.path)[0])), parsed.names, parsed.words)
-        db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT INTO contents VALUES (?1, ?2, length(?3), ?5, ?3, ?4)", (*row, parsed.starts))
+        db.executemany(f"INSERT INTO postings VALUES ({file_id}, ?, ?, ?)", parsed.postings)
         db.execute("INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)", row)
         db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file_id, parsed.summary, parsed.text))
         first = chunk_ids(file_id)[0]
@@ -114,16 +116,22 @@ class _Writer:
             "INSERT INTO symbols VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)",
             [(first, *symbol) for symbol in parsed.symbols],
         )
-        self._term_changes.update(_chunk_terms(parsed.words))
+        for term, _, pairs in parsed.postings:
+            self._term_changes[term] += len(pairs) // PAIR_BYTES
 
     def remove(self, path: str) -> None:
         db = self._db
         for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
             self._changed = True
-            for row in db.execute("SELECT * FROM contents WHERE id = ?", (file_id,)).fetchall():
+            stored = "SELECT id, place, names, words FROM contents WHERE id = ?"
+            for row in db.execute(stored, (file_id,)).fetchall():
                 columns = "file_search, rowid, place, names, words"
                 db.execute(f"INSERT INTO file_search ({columns}) VALUES ('delete', ?, ?, ?, ?)", row)
-                self._term_changes.subtract(_chunk_terms(row[-1]))
+            for term, size in db.execute(
+                "SELECT term, length(pairs) FROM postings WHERE file = ?", (file_id,)
+            ):
+                self._term_changes[term] -= size // PAIR_BYTES
+            db.execute("DELETE FROM postings WHERE file = ?", (file_id,))
             for table in ("files", "contents", "texts"):
                 db.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
             db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", chunk_ids(file_id))
@@ -146,8 +154,3 @@ class _Writer:
         _set_meta(db, files=files, chunks=chunks, length=length, version=os.urandom(8).hex())
         self._term_changes.clear()
         self._changed = False
-
-
-def _chunk_terms(words: str) -> Iterator[str]:
-    """Each term once for every chunk that has it."""
-    return chain.from_iterable(map(set, map(str.split, words.split("\n"))))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from locator.errors import LocatorError
 from locator.project.base import ProjectBase
@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
     from locator.code.index import CodeIndex
     from locator.code.query import Filters, Query
-    from locator.code.results import Changes, Definition, Located, Reason
+    from locator.code.results import Changes, CodeHit, Definition, Located, Reason
 
+T = TypeVar("T")
 MAX_RESULTS = 1000
 MODES = ("hybrid", "keyword")
 
@@ -67,18 +68,24 @@ class CodeApi(ProjectBase):
             example = self._code.read(lambda db: similar.example_at(db, path, line), progress)
         parsed = example.query if example else Query.parse(checked_query(query))
         projects = {project.root: project for project in (self, *map(type(self), repos))}
-        found: list[Candidate] = []
         notes: list[str] = []
-        for project in projects.values():
-            found += project._candidates(parsed, filters, mode, k, notes, progress)
-        if example:
-            found = [one for one in found if not example.is_itself(str(self.root), one)]
-        ranked, weak = rank.rank(parsed, found, k, similar=bool(example))
-        if not ranked:
+
+        def answer(waiting: list[CodeApi], found: list[Candidate]) -> tuple[list[CodeHit], bool]:
+            """Each project's index stays open until the snippets are cut, so that they match the ranking."""
+            if waiting:
+                return waiting[0]._with_candidates(
+                    parsed, filters, mode, k, notes, progress, lambda own: answer(waiting[1:], found + own)
+                )
+            if example:
+                found = [one for one in found if not example.is_itself(str(self.root), one)]
+            ranked, weak = rank.rank(parsed, found, k, similar=bool(example))
+            return [present.present(hit, parsed, explain=explain) for hit in ranked], weak
+
+        hits, weak = answer(list(projects.values()), [])
+        if not hits:
             notes.append(self._why_nothing(filters))
         elif weak:
             notes.append("Nothing matches well. These are only the closest.")
-        hits = [present.present(hit, parsed, explain=explain) for hit in ranked]
         return Located(hits, list(dict.fromkeys(notes)), weak)
 
     def symbols(self, path: str, *, text: str | None = None) -> list[Symbol]:
@@ -146,17 +153,24 @@ class CodeApi(ProjectBase):
 
         return CodeIndex(self.workspace)
 
-    def _candidates(
-        self, query: Query, filters: Filters, mode: str, depth: int, notes: list[str], progress: Progress
-    ) -> list[Candidate]:
+    def _with_candidates(
+        self,
+        query: Query,
+        filters: Filters,
+        mode: str,
+        depth: int,
+        notes: list[str],
+        progress: Progress,
+        use: Callable[[list[Candidate]], T],
+    ) -> T:
         from locator.code.candidates import gather
 
         reasons = self._code_reasons(query.terms) if query.name else []
 
-        def search(db: sqlite3.Connection) -> list[Candidate]:
+        def search(db: sqlite3.Connection) -> T:
             meaning, note = self._meaning(self._code_corpus(), query.text) if mode == "hybrid" else (None, "")
             notes.extend(filter(None, [note]))
-            return gather(db, str(self.root), query, filters, meaning, reasons, depth)
+            return use(gather(db, str(self.root), query, filters, meaning, reasons, depth))
 
         return self._code.read(search, progress)
 

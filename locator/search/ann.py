@@ -3,7 +3,6 @@
 It beats the flat scan only on large tables, and only where LanceDB's import is paid once.
 """
 
-import math
 import os
 import threading
 from contextlib import suppress
@@ -14,10 +13,11 @@ from typing import Any
 
 from locator.search.embedders import Vectors
 
-MIN_VECTORS = 200_000
-PROBED_SHARE = 0.12
-"""Of the partitions. A question lies between clusters of code rather than in one, so it needs many."""
-_LEAST_PROBES = 20
+MIN_VECTORS = 50_000
+# A question lies between clusters of code rather than in one, so all partitions are searched. The speed
+# comes from RaBitQ's one bit a dimension, and the caller scores what it finds again, exactly.
+_PARTITIONS = 64
+_BITS_A_BYTE = 8
 _LANCE_ERRORS = (RuntimeError, ValueError, OSError)
 
 
@@ -28,20 +28,16 @@ def connect(folder: Path) -> Any:
     return lancedb.connect(folder, read_consistency_interval=timedelta(0))
 
 
-def partitions(rows: int) -> int:
-    return max(1, int(math.sqrt(rows)))
+def is_due(table: Any) -> bool:
+    """Whether a table has grown large enough for an index. Once it has one, compaction keeps it current."""
+    whole_bytes = table.schema.field("vector").type.list_size % _BITS_A_BYTE == 0
+    return bool(whole_bytes and table.count_rows() >= MIN_VECTORS and not table.list_indices())
 
 
-def build(table: Any) -> bool:
-    """Indexes a table that has grown large enough, and says whether it did. Compaction keeps it current."""
-    rows = table.count_rows()
-    if rows < MIN_VECTORS or table.list_indices():
-        return False
-    from lancedb.index import IvfSq
+def build(table: Any) -> None:
+    from lancedb.index import IvfRq
 
-    config = IvfSq(distance_type="l2", num_partitions=partitions(rows), max_iterations=15, sample_rate=64)
-    table.create_index("vector", config=config)
-    return True
+    table.create_index("vector", config=IvfRq(num_partitions=_PARTITIONS, num_bits=1, max_iterations=10))
 
 
 class AnnSearch:
@@ -60,9 +56,8 @@ class AnnSearch:
                 self._opening = threading.Thread(target=self.open)
                 self._opening.start()
             return None
-        probes = max(_LEAST_PROBES, int(partitions(rows) * PROBED_SHARE))
         try:
-            found = table.search(query).nprobes(probes).select(["key", "_distance"]).limit(count)
+            found = table.search(query).nprobes(_PARTITIONS).select(["key", "_distance"]).limit(count)
             return list(found.to_arrow()["key"].to_pylist())
         except _LANCE_ERRORS:  # The writer has replaced the files that we had open.
             self._table = None

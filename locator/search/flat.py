@@ -23,6 +23,7 @@ _HEADER = struct.Struct("<4sI")
 _MAGIC = b"LVF1"
 _MAX_WIDTH = 1 << 15
 _BLOCK = 256
+_LOW_BITS = 0xFFFF
 _RESIDENT_ROWS = 1 << 17
 
 
@@ -95,15 +96,16 @@ class FlatVectors:
                 self._mapped.madvise(mmap.MADV_DONTNEED)
 
     @cached_property
-    def _sorted(self) -> tuple[Keys, NDArray[np.intp]]:
-        order = np.argsort(self.keys)
-        return self.keys[order], order
+    def _key_ends(self) -> Keys:
+        return self.keys & _LOW_BITS
 
     def _rows_of(self, keys: Iterable[int]) -> NDArray[Any]:
         wanted = np.fromiter(keys, np.int64)
-        in_order, order = self._sorted
-        places = np.minimum(np.searchsorted(in_order, wanted), len(order) - 1)
-        found: NDArray[np.intp] = order[places[in_order[places] == wanted]]
+        # Keys are hashes, so their low bits rule out most rows, and far sooner than sorting would.
+        sieve = np.zeros(_LOW_BITS + 1, bool)
+        sieve[wanted & _LOW_BITS] = True
+        likely = np.flatnonzero(sieve.take(self._key_ends))
+        found: NDArray[np.intp] = likely[np.isin(self.keys[likely], wanted)]
         return self._rows[found]
 
     @staticmethod
@@ -132,7 +134,7 @@ def replace_rows(file: Path, batches: Iterable[tuple[Sequence[int], Vectors]]) -
         if not data:
             data += _HEADER.pack(_MAGIC, vectors.shape[1])
         data += _quantised(keys, vectors)
-    write_atomically(file, bytes(data))
+    write_atomically(file, data)
 
 
 def _quantised(keys: Sequence[int], vectors: Vectors) -> bytes:

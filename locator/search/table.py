@@ -11,7 +11,7 @@ import numpy as np
 
 from locator.search import ann
 from locator.search.embedders import Vectors
-from locator.search.flat import FlatVectors, append_rows, replace_rows
+from locator.search.flat import FlatVectors, Keys, append_rows, replace_rows
 
 _MAX_VERSIONS = 16
 _READ_BATCH = 16_384
@@ -30,8 +30,13 @@ class VectorTable:
 
     def keys(self) -> list[int]:
         """Oldest first."""
-        flat = FlatVectors.open(self._flat_file)
-        return flat.keys.tolist() if flat else []
+        return list(self._copied_keys().tolist())
+
+    def lacking(self, keys: Sequence[int]) -> list[int]:
+        """Those of `keys` that have no vector here, in their order."""
+        wanted, stored = np.array(keys, np.int64), np.sort(self._copied_keys())
+        held = np.searchsorted(stored, wanted, "right") > np.searchsorted(stored, wanted, "left")
+        return list(wanted[~held].tolist())
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         """Stores vectors under keys that are not here yet."""
@@ -61,17 +66,29 @@ class VectorTable:
         import pyarrow as pa
 
         # A delete only marks rows, and compaction leaves lightly marked files alone, so write it anew.
-        rows = self._table.to_arrow()
-        keep = ~np.isin(rows["key"].to_numpy(), np.fromiter(keys, np.int64))
-        self._table = self._db.create_table(self._name, rows.filter(pa.array(keep)), mode="overwrite")
+        gone, schema = np.fromiter(keys, np.int64), self._table.schema
+        kept = [
+            batch.filter(pa.array(~np.isin(batch["key"].to_numpy(), gone)))
+            for batch in self._table.search().limit(None).to_batches(_READ_BATCH)
+        ]
+        self._table = self._db.create_table(self._name, pa.Table.from_batches(kept, schema), mode="overwrite")
+        del kept
         self._compact()
         replace_rows(self._flat_file, self.batches())
 
     def tidy(self) -> None:
-        if self._table is not None and (
-            ann.build(self._table) or len(self._table.list_versions()) > _MAX_VERSIONS
-        ):
+        if self._table is None:
+            return
+        due = ann.is_due(self._table)
+        # Compaction comes first: afterwards it would have to rewrite the new index too.
+        if due or len(self._table.list_versions()) > _MAX_VERSIONS:
             self._compact()
+        if due:
+            ann.build(self._table)
+
+    def _copied_keys(self) -> Keys:
+        flat = FlatVectors.open(self._flat_file)
+        return flat.keys if flat else np.empty(0, np.int64)
 
     def _compact(self) -> None:
         # It warns of other writers, whom the lock keeps out, and of readers, who fall back on the copy.
@@ -83,8 +100,8 @@ class VectorTable:
         try:
             if self._lance_folder.exists():
                 self._table = self._db.open_table(self._name)
-                stored = self._table.search().select(["key"]).limit(None).to_arrow()["key"].to_pylist()
-                if sorted(stored) != sorted(self.keys()):
+                stored = self._table.search().select(["key"]).limit(None).to_arrow()["key"].to_numpy()
+                if not np.array_equal(np.sort(stored), np.sort(self._copied_keys())):
                     replace_rows(self._flat_file, self.batches())
                 return
         except (RuntimeError, ValueError, OSError) as error:

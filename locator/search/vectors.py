@@ -25,6 +25,7 @@ Embed = Callable[[Sequence[str]], "Vectors"]
 
 BATCH = 256
 _SAVE_SECONDS = 5
+_MOST_WAITING = 32_000
 # Unused vectors are kept for a while, so that switching back to a branch embeds nothing.
 _SPARE_SHARE = 0.3
 _SPARE_LEAST = 256
@@ -65,11 +66,10 @@ class VectorStore:
             self._save_state(version, 0, "")
             return 0
         with self.writing() as table:
-            stored = set(table.keys())
-        missing = [key for key in wanted if key not in stored]
+            missing = table.lacking(wanted)
         added = self._embed(missing, embed, progress, batch) if missing else 0
         with self.writing() as table:
-            complete = set(table.keys()).issuperset(wanted)
+            complete = not table.lacking(wanted)
             problem = self._tidy(table)
             if complete:
                 self._save_state(version, len(wanted), problem)
@@ -102,8 +102,9 @@ class VectorStore:
                 progress(stage, start, len(missing))
                 if texts := self.corpus.texts(missing[start : start + batch]):
                     waiting.update(zip(texts, embed(list(texts.values())), strict=True))
-                # Saving costs more as the table grows, so it is done less often.
-                if time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000):
+                # Saving costs more as the table grows, so it is done less often, as far as memory allows.
+                due = time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000)
+                if due or len(waiting) >= _MOST_WAITING:
                     added += self._save(waiting)
                     saved_at = time.monotonic()
         finally:
@@ -119,8 +120,7 @@ class VectorStore:
         with self.writing() as table:
             # Asked again under the lock: a text forgotten meanwhile must leave no vector behind.
             still_there = self.corpus.texts(list(waiting)) if self.corpus.forgettable else waiting
-            keys = sorted(set(still_there).difference(table.keys()))
-            if keys:
+            if keys := table.lacking(sorted(still_there)):
                 table.add(keys, np.stack([waiting[key] for key in keys]))
         waiting.clear()
         return len(keys)

@@ -67,7 +67,7 @@ def collect(corpus, folders, mode):
             files = set(project.files())
             for golden in read_golden(folder / f"{row['name']}.tsv"):
                 query = Query.parse(golden.query)
-                found = project._candidates(query, Filters((), (), ()), mode, 10, [], no_progress)
+                found = project._with_candidates(query, Filters((), (), ()), mode, 10, [], no_progress, list)
                 targets = [
                     evaluate.read_target(text, files, project.root.as_posix()) for text in golden.targets
                 ]

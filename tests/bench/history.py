@@ -27,6 +27,7 @@ WORDS = [
     for b in "bcdfgklmnprstv"
     for c in ("ack", "ine", "ort", "ump")
 ]
+INGEST = "from locator import Project; Project()._update_history(lambda *_: None)"
 REASONS = """
 import sys, time
 from locator import Project
@@ -85,15 +86,14 @@ def measure(repo, transcripts):
     root, lines = repo.root, sample_lines(repo)
     print(f"{int(repo.git('rev-list', '--count', 'HEAD')):,} commits")
     print(f"first why      {timed(root, LOCATOR, 'why', '{}:{}'.format(*lines[0]))[0]:.2f} s")
-    ingest = "from locator import Project; Project()._update_history(lambda *_: None)"
     print(
-        "ingestion      {:.1f} s ({:.1f} s CPU), {:.0f} MB".format(*timed(root, sys.executable, "-c", ingest))
+        "ingestion      {:.1f} s ({:.1f} s CPU), {:.0f} MB".format(*timed(root, sys.executable, "-c", INGEST))
     )
     if transcripts:
         timed(root, LOCATOR, "sessions", "import", str(transcripts.resolve()))
         print(
             "linking        {:.1f} s ({:.1f} s CPU), {:.0f} MB".format(
-                *timed(root, sys.executable, "-c", ingest)
+                *timed(root, sys.executable, "-c", INGEST)
             )
         )
     whys = [timed(root, LOCATOR, "why", f"{path}:{line}") for path, line in lines]

@@ -7,8 +7,10 @@ The small one is really embedded; in the large one, vectors are the small one's 
 """
 
 import argparse
+import multiprocessing
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from statistics import median, quantiles
 
 import numpy as np
 
+from tests.bench.mcp import served
 from tests.support.cli import LOCATOR
 from tests.support.environment import MACHINE, bare_environment
 from tests.support.repo import Repo
@@ -78,9 +81,8 @@ def indexing(roots, args):
     took = {}
     for cores in ("0", "0,1"):
         shutil.rmtree(roots[0] / ".git/locator/code")
-        took[cores] = run(roots[0], "taskset", "-c", cores, LOCATOR, "locate", "--mode", "keyword", "device")[
-            0
-        ]
+        query = (LOCATOR, "locate", "--mode", "keyword", "device")
+        took[cores], _ = run(roots[0], "taskset", "-c", cores, *query)
     print(f"two cores against one: {took['0'] / took['0,1']:.2f} times as fast")
 
 
@@ -129,8 +131,11 @@ def synthetic(roots, args):
 
     store = code_store(roots[1])
     store.corpus = replace(store.corpus, texts=lambda keys: dict.fromkeys(keys, ""))
-    store.fill(embed, lambda *_: None, batch=20_000)
-    print(f"synthetic vectors: {store.coverage()[0]:,}")
+    shutil.rmtree(store.corpus.folder, ignore_errors=True)
+    start = time.perf_counter()
+    added = store.fill(embed, lambda *_: None, batch=2_000)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{added:,} synthetic vectors stored: {time.perf_counter() - start:.0f} s, {memory:.0f} MB")
 
 
 def one_shot(roots, args):
@@ -159,17 +164,16 @@ def semble(roots, args):
 
 
 def server(roots, args):
-    from locator import Project
-
-    project = Project(roots[1])
-    with project.watching():
+    with served(roots[1]) as mcp:
         for query in QUERIES:
-            project.locate(query)
+            mcp.locate(query)
             time.sleep(0.2)
         took = []
-        for query in [f"{query} {word}" for word in ("", "for a device", "on error") for query in QUERIES]:
+        for query in [
+            f"{query} {word}" for word in ("quickly", "for a device", "on error") for query in QUERIES
+        ]:
             start = time.perf_counter()
-            project.locate(query)
+            mcp.locate(query)
             took.append((time.perf_counter() - start) * 1000)
     print(f"running server: median {median(took):.0f} ms, p95 {quantiles(took, n=20)[-1]:.0f} ms")
 
@@ -179,11 +183,8 @@ def approximate(roots, args):
     from locator.search import ann
     from locator.search.meaning import Meaning
 
-    ann.MIN_VECTORS = 0
     for root in roots:
         store = code_store(root)
-        with store.writing() as table:
-            table.tidy()
         searcher = ann.searcher(store.corpus.folder, store.model.id)
         searcher.open()
         recalls, exact_ms, ann_ms = [], [], []
@@ -239,8 +240,13 @@ def main():
     os.environ.update(bare_environment(home, models=True), OPENBLAS_NUM_THREADS="1")
     os.environ.update({name: value for name, value in MACHINE.items() if name.startswith("SEMBLE_")})
     roots = lay_out(args.source, args.work.resolve())
+    # A process for each step, so that none counts the memory or the warm caches of another.
     for name in args.only:
-        STEPS[name](roots, args)
+        step = multiprocessing.get_context("fork").Process(target=STEPS[name], args=(roots, args))
+        step.start()
+        step.join()
+        if step.exitcode:
+            sys.exit(f"{name} failed")
 
 
 if __name__ == "__main__":
