@@ -30,24 +30,27 @@ def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, 
     """Returns how many files were parsed."""
     db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
     same_policy = dict(db.execute("SELECT * FROM meta")).get("policy") == policy.stamp
-    known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest, problem FROM files")}
-    stamps = {policy.stored_name(path): stamp for path, stamp in scan.stamps.items()}
-    refused, jobs = [], []
+    known = dict(db.execute("SELECT path, iif(problem = '', stamp, '') FROM files"))
+    stamps: dict[str, str] = {}
+    refused, jobs, newly_denied = [], [], False
     for path, stamp in scan.stamps.items():
-        name = policy.stored_name(path)
-        old_stamp, old_digest, problem = known.get(name, ("", "", ""))
-        if same_policy and stamp == old_stamp != walk.UNSETTLED and not problem:
+        name = path if path in known else policy.stored_name(path)
+        if known.pop(name, "") == stamp != walk.UNSETTLED and same_policy:
             continue
+        stamps[name] = stamp
+        stored = db.execute("SELECT digest, problem FROM files WHERE path = ?", (name,))
+        digest, problem = stored.fetchone() or ("", "")
         if reason := policy.refusal(path, stamp):
             refused.append(Parsed(name, skipped=reason))
+            newly_denied |= bool(digest) and reason == source.DENIED
         else:
-            jobs.append(Job(str(root), path, policy.max_bytes, "" if problem else old_digest))
+            jobs.append(Job(str(root), path, policy.max_bytes, "" if problem else digest))
     writer = _Writer(db)
     with transaction(db):
         db.execute("DELETE FROM meta WHERE name = 'scan'")
         if not same_policy:
             db.execute("DELETE FROM meta WHERE name = 'policy'")
-        for path in known.keys() - stamps.keys():
+        for path in known:  # What the scan did not find.
             writer.remove(path)
         writer.flush()
     with closing(parse_all(jobs)) as results:
@@ -61,7 +64,7 @@ def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, 
         # Files whose grammar failed are tried again by every run.
         settled = not db.execute("SELECT 1 FROM files WHERE problem != ''").fetchone()
         _set_meta(db, scan=scan.signature if settled else "", policy=policy.stamp, root=os.fsencode(root))
-    if any(p.skipped == source.DENIED and known.get(p.path, ("", ""))[1] for p in refused):
+    if newly_denied:
         # A file that is denied now must not linger in free pages or old index segments.
         db.execute("INSERT INTO file_search (file_search) VALUES ('optimize')")
         db.execute("VACUUM")

@@ -33,6 +33,7 @@ QUERIES = """retry with exponential backoff|allocate a dma buffer|parse mount op
 |look up a route|mute the speaker|reset the controller after a timeout|validate user input|drop the packet
 |where is the battery charge reported|rotate the encryption key"""
 QUERIES = [query.strip() for query in QUERIES.split("|")]
+ENDINGS = ("quickly", "for a device", "on error")
 NOISE = 0.03
 
 
@@ -169,9 +170,7 @@ def server(roots, args):
             mcp.locate(query)
             time.sleep(0.2)
         took = []
-        for query in [
-            f"{query} {word}" for word in ("quickly", "for a device", "on error") for query in QUERIES
-        ]:
+        for query in [f"{query} {end}" for end in ENDINGS for query in QUERIES]:
             start = time.perf_counter()
             mcp.locate(query)
             took.append((time.perf_counter() - start) * 1000)
@@ -188,7 +187,7 @@ def approximate(roots, args):
         searcher = ann.searcher(store.corpus.folder, store.model.id)
         searcher.open()
         recalls, exact_ms, ann_ms = [], [], []
-        for query in [f"{query}{words}" for words in ("", " for a device", " on error") for query in QUERIES]:
+        for query in [f"{query} {end}" for end in ENDINGS for query in QUERIES]:
             meaning, start = Meaning.of(query, store, resident=True), time.perf_counter()
             exact = list(meaning.vectors.nearest(meaning.query, 120))[:10]
             exact_ms.append(((middle := time.perf_counter()) - start) * 1000)
