@@ -14,6 +14,7 @@ from locator.errors import LocatorError
 from locator.project.base import ProjectBase
 from locator.project.reports import Check, Report
 from locator.search.corpus import Corpus
+from locator.search.meaning import embed_ahead
 from locator.search.words import checked_query
 from locator.store.progress import Progress, no_progress
 
@@ -165,11 +166,16 @@ class CodeApi(ProjectBase):
     ) -> T:
         from locator.code.candidates import gather
 
+        corpus = self._code_corpus()
+        wait_for_model = embed_ahead(query.text, self._vector_store(corpus)) if mode == "hybrid" else None
         reasons = self._code_reasons(query.terms) if query.name else []
 
         def search(db: sqlite3.Connection) -> T:
-            meaning, note = self._meaning(self._code_corpus(), query.text) if mode == "hybrid" else (None, "")
-            notes.extend(filter(None, [note]))
+            meaning = None
+            if wait_for_model:
+                wait_for_model()
+                meaning, note = self._meaning(corpus, query.text)
+                notes.extend(filter(None, [note]))
             return use(gather(db, str(self.root), query, filters, meaning, reasons, depth))
 
         return self._code.read(search, progress)

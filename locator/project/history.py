@@ -105,7 +105,7 @@ class HistoryApi(SessionsApi):
         if not self.workspace.has_git or not reasons.could_match(terms):
             return []
         if not reasons.is_prepared(catalog := self._catalog()):
-            if (length := reasons.history_length(self.root)) < 2:  # A first commit explains nothing.
+            if (length := reasons.history_length(catalog)) < 2:  # A first commit explains nothing.
                 return []
             if length > reasons.FEW_COMMITS or not self._update_short_history():
                 self._start_background()
