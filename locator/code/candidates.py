@@ -4,7 +4,7 @@ import json
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import nlargest
@@ -33,6 +33,8 @@ class FileMatch:
     key: int
     place: str
     names_length: int
+    starts: Sequence[int]
+    """Where each chunk's terms begin among the file's."""
     read_lines: Callable[[], list[str]]
     """Works only while the index is open."""
     idf: dict[str, float]
@@ -81,37 +83,24 @@ def gather(
     by_words, nearest = search.files_and_nearest(query.terms, meaning)
     chosen = {*named, *explained, *nearest}
     file_ids = {*by_words, *(chunk >> CHUNK_BITS for chunk in chosen)}
-    idf = term_weights(db, query.terms)
-    files, starts, scores = {}, {}, {}
-    bm25, listed = Bm25(meta), json.dumps(list(file_ids))
-    postings = _postings(db, listed, query.terms)
-    for file_id, packed_starts, path, language, lines, key, place, names_length in db.execute(
-        f"""SELECT id, starts, path, language, lines, summary_key, place, names_length
-        FROM files JOIN contents USING (id) WHERE id {IN_LIST}""",
-        (listed,),
-    ):
-        read = partial(lines_of, db, file_id)
-        files[file_id] = file = FileMatch(repo, path, language, lines, key, place, names_length, read, idf)
-        starts[file_id] = memoryview(packed_starts).cast("I")
-        own = _score_words(file, postings[file_id], starts[file_id], bm25)
-        own = search.of_wanted_kinds(file_id, {file_id << CHUNK_BITS | n: own[n] for n in own})
-        chosen.update(sorted(own, key=own.__getitem__, reverse=True)[:_CHUNKS_A_FILE])
-        scores.update(own)
-    chosen.update(nlargest(search.scaled(_CHUNKS_BY_WORDS), scores, key=scores.__getitem__))
-    rows = db.execute(f"SELECT * FROM chunks WHERE id {IN_LIST} ORDER BY id", (json.dumps(list(chosen)),))
-    found = []
-    for file_id, own_rows in groupby(rows, lambda row: row[0] >> CHUNK_BITS):
-        with db.blobopen("contents", "words", file_id, readonly=True) as words:
-            for chunk, *about in own_rows:
-                one, number = Candidate(files[file_id], *about), chunk % MAX_CHUNKS
-                words.seek(starts[file_id][number])
-                line = words.read(starts[file_id][number + 1] - starts[file_id][number] - 1)
-                one.terms, one.words = line.decode(errors="replace"), scores.get(chunk, 0)
-                one.named, one.reason = named.get(chunk, []), explained.get(chunk, 0)
-                found.append(one)
+    try:
+        files = _read_files(db, repo, file_ids, term_weights(db, query.terms))
+        scores: dict[int, float] = {}
+        bm25, postings = Bm25(meta), _postings(db, file_ids, query.terms)
+        for file_id, file in files.items():
+            own = _score_words(file, postings[file_id], bm25)
+            own = search.of_wanted_kinds(file_id, {file_id << CHUNK_BITS | n: own[n] for n in own})
+            chosen.update(sorted(own, key=own.__getitem__, reverse=True)[:_CHUNKS_A_FILE])
+            scores.update(own)
+        chosen.update(nlargest(search.scaled(_CHUNKS_BY_WORDS), scores, key=scores.__getitem__))
+        found = _read_chunks(db, files, chosen)
+    except (LookupError, TypeError, ValueError) as error:  # SQLite does not check what is inside a blob.
+        raise sqlite3.DatabaseError(f"malformed postings in the code index: {error!r}") from error
+    for chunk, one in found.items():
+        one.words, one.named, one.reason = scores.get(chunk, 0), named.get(chunk, []), explained.get(chunk, 0)
     if meaning:
-        _add_meaning(found, meaning)
-    return [one for one in found if not filters.kinds or one.kind in filters.kinds]
+        _add_meaning(found.values(), meaning)
+    return [one for one in found.values() if not filters.kinds or one.kind in filters.kinds]
 
 
 def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0) -> dict[str, float]:
@@ -124,15 +113,41 @@ def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0
     return {term: weight / total for term, weight in idf.items()}
 
 
-def _postings(db: sqlite3.Connection, files: str, terms: list[str]) -> dict[int, _Postings]:
+def _read_files(
+    db: sqlite3.Connection, repo: str, ids: set[int], idf: dict[str, float]
+) -> dict[int, FileMatch]:
+    query = f"""SELECT id, path, language, lines, summary_key, place, names_length, starts
+        FROM files JOIN contents USING (id) WHERE id {IN_LIST}"""
+    files = {}
+    for file, path, language, lines, key, place, names, packed in db.execute(query, (json.dumps(list(ids)),)):
+        starts, read = memoryview(packed).cast("I"), partial(lines_of, db, file)
+        files[file] = FileMatch(repo, path, language, lines, key, place, names, starts, read, idf)
+    return files
+
+
+def _read_chunks(db: sqlite3.Connection, files: dict[int, FileMatch], ids: set[int]) -> dict[int, Candidate]:
+    rows = db.execute(f"SELECT * FROM chunks WHERE id {IN_LIST} ORDER BY id", (json.dumps(list(ids)),))
+    found = {}
+    for file_id, own_rows in groupby(rows, lambda row: row[0] >> CHUNK_BITS):
+        file = files[file_id]
+        with db.blobopen("contents", "words", file_id, readonly=True) as words:
+            for chunk, *about in own_rows:
+                start, end = file.starts[chunk % MAX_CHUNKS], file.starts[chunk % MAX_CHUNKS + 1]
+                words.seek(start)
+                found[chunk] = one = Candidate(file, *about)
+                one.terms = words.read(end - start - 1).decode()
+    return found
+
+
+def _postings(db: sqlite3.Connection, files: set[int], terms: list[str]) -> dict[int, _Postings]:
     found: dict[int, _Postings] = defaultdict(dict)
     query = f"SELECT * FROM postings WHERE file {IN_LIST} AND term {IN_LIST}"
-    for file, term, named, pairs in db.execute(query, (files, json.dumps(terms))):
+    for file, term, named, pairs in db.execute(query, (json.dumps(list(files)), json.dumps(terms))):
         found[file][term] = named, pairs
     return found
 
 
-def _score_words(file: FileMatch, postings: _Postings, starts: Sequence[int], bm25: Bm25) -> dict[int, float]:
+def _score_words(file: FileMatch, postings: _Postings, bm25: Bm25) -> dict[int, float]:
     """Sets the file's word signals, and returns the BM25 of each chunk with a query term, by its number.
 
     A file found by its name alone offers its first chunk.
@@ -145,11 +160,11 @@ def _score_words(file: FileMatch, postings: _Postings, starts: Sequence[int], bm
         file.in_names += weight * bool(named or in_path)
         if pairs:
             held.append((weight, pairs))
-    file.words, scores = bm25.score(held, starts)
+    file.words, scores = bm25.score(held, file.starts)
     return scores or {0: 0}
 
 
-def _add_meaning(found: list[Candidate], meaning: Meaning) -> None:
+def _add_meaning(found: Collection[Candidate], meaning: Meaning) -> None:
     similarity = meaning.similarities({key for one in found for key in (one.body_key, one.file.key)})
     for one in found:
         one.meaning = similarity.get(one.body_key)

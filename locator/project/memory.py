@@ -201,6 +201,8 @@ class MemoryApi(MemoryTexts):
 
 
 def _notes(anchored: Sequence[Anchored], start: int, end: int) -> list[MemoryNote]:
+    if not anchored:
+        return []
     from locator.code.results import MemoryNote
 
     within = (one for one in anchored if one.start_line <= end and start <= one.end_line)

@@ -30,6 +30,9 @@ _MOST_WAITING = 32_000
 _SPARE_SHARE = 0.3
 _SPARE_LEAST = 256
 
+# Listing a large corpus is slow, and a server is asked for its status again and again.
+_counted: dict[Path, tuple[str, tuple[int, int]]] = {}
+
 
 class VectorStore:
     def __init__(self, corpus: Corpus, model: Model) -> None:
@@ -51,9 +54,14 @@ class VectorStore:
         """How many of the corpus's texts have a vector, and how many there are."""
         if self.is_complete() and (count := self._state().get("count")):
             return int(count), int(count)
-        wanted = set(self.corpus.keys())
-        flat = self.open() if wanted else None
-        return len(wanted.intersection(flat.keys.tolist())) if flat else 0, len(wanted)
+        stamp = self._stamp(self.corpus.version())
+        counted_at, counts = _counted.get(self._flat_file, ("", (0, 0)))
+        if counted_at != stamp:
+            wanted = set(self.corpus.keys())
+            flat = self.open() if wanted else None
+            counts = len(wanted.intersection(flat.keys.tolist())) if flat else 0, len(wanted)
+            _counted[self._flat_file] = stamp, counts
+        return counts
 
     def tidy_problem(self) -> str:
         return self._state().get("tidy_problem", "")

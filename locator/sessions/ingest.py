@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.sessions import passages, readers
 from locator.sessions.readers import NOT_UNDERSTOOD, UNREADABLE, Reading, Source
-from locator.sessions.results import SessionsReport
 from locator.store.files import locked
 from locator.store.journal import log_write
 from locator.store.progress import Progress, no_progress
@@ -21,6 +21,9 @@ from locator.store.records import Records
 from locator.store.tombstones import ForgottenTexts
 from locator.text import storable
 from locator.workspace import Workspace
+
+if TYPE_CHECKING:
+    from locator.sessions.results import SessionsReport
 
 
 @dataclass
@@ -163,8 +166,10 @@ class Ingest:
         self._progress("Reading conversations", len(sources), len(sources))
 
 
-def report(db: sqlite3.Connection, tally: Tally | None = None) -> SessionsReport:
+def report(db: sqlite3.Connection, tally: Tally | None = None) -> "SessionsReport":
     """Without a run's tally, what was skipped in all of the agents' own files."""
+    from locator.sessions.results import SessionsReport
+
     if tally is None:
         tally = Tally()
         for path, text in db.execute(

@@ -7,9 +7,15 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import timeit
 
-from tests.support.environment import bare_environment
+from tests.support.environment import MACHINE, bare_environment
 from tests.support.tools import CHECKOUT
+
+
+def reference_loop():
+    """How fast this machine is just now. A shared one can vary by half."""
+    return min(timeit.repeat("sum(n * n for n in range(100_000))", number=10)) * 100
 
 
 def main():
@@ -17,9 +23,11 @@ def main():
     parser.add_argument("--source", help="a large C tree, such as Debian's linux-source")
     parser.add_argument("--conversations", nargs=2, metavar=("REPO", "TRANSCRIPTS"))
     parser.add_argument("--labelled", nargs=2, metavar=("TREES", "LABELS"))
+    parser.add_argument("--semble", metavar="COMMAND", help="to compare with, on the tree of --source")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         runs = [["mcp", "speed"], ["lsp"], ["memory", "scale"], ["history"], ["sync"]]
+        runs += [["memory", "anchors", str(CHECKOUT / "locator")], ["growth", *(args.conversations or ())]]
         if args.conversations:
             repo, transcripts = args.conversations
             runs += [["sessions", repo, transcripts], ["web", repo, transcripts]]
@@ -27,12 +35,12 @@ def main():
         if args.labelled:
             runs += [["mcp", "tokens", *args.labelled]]
         if args.source:
-            runs += [["scale", args.source, scratch]]
-        failed = False
+            runs += [["scale", args.source, scratch, *(["--semble", args.semble] if args.semble else ())]]
+        failed, peer = False, {name: value for name, value in MACHINE.items() if name.startswith("SEMBLE_")}
         for name, *rest in runs:
-            print(f"\n== {name} {' '.join(rest)}", flush=True)
+            print(f"\n== {name} {' '.join(rest)} (reference loop {reference_loop():.1f} ms)", flush=True)
             command = [sys.executable, "-m", f"tests.bench.{name}", *rest]
-            run = subprocess.run(command, cwd=CHECKOUT, env=bare_environment(scratch, models=True))
+            run = subprocess.run(command, cwd=CHECKOUT, env=bare_environment(scratch, models=True) | peer)
             failed |= run.returncode != 0
     sys.exit(failed)
 

@@ -167,9 +167,7 @@ def with_ripgrep(rg, root, query, targets):
 def tokens(scratch, trees, labels, vectors):
     rg, results = conda_tool("ripgrep") / "bin" / "rg", {}
     for file in sorted(file for file in labels.glob("*.tsv") if (trees / file.stem).is_dir()):
-        root = shutil.copytree(
-            trees / file.stem, scratch / file.stem, symlinks=True, ignore=lambda *_: [".locator"]
-        )
+        root = shutil.copytree(trees / file.stem, scratch / file.stem, symlinks=True)
         Cli(root)("index", *([] if vectors else ["--no-vectors"]))
         with served(root) as server:
             for _, query, wanted, *_ in (line.split("\t") for line in file.read_text().splitlines()):

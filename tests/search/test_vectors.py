@@ -196,3 +196,16 @@ def test_a_vector_does_not_depend_on_its_batch(with_model):
     embedder = OnnxEmbedder(models.cached_default_model())
     together = embedder.embed(["retry with backoff", "a much longer text " * 20], threads=2)
     assert np.array_equal(together[0], embedder.embed(["retry with backoff"])[0])
+
+
+def test_a_fast_embedder_never_has_more_than_so_many_vectors_waiting(project, monkeypatch):
+    monkeypatch.setattr(vectors, "_MOST_WAITING", 4)
+    project.index(vectors=False)
+    store, waiting = code_store(project), []
+
+    def progress(stage, done, total):
+        waiting.append(done - store.coverage()[0])
+
+    count = store.fill(lambda texts: np.ones((len(texts), 8), np.float32), progress, batch=2)
+    assert count > 10 and max(waiting) == 2
+    assert store.coverage() == (count, count)

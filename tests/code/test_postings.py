@@ -1,0 +1,62 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from locator import Project
+from locator.code.query import Filters, Query
+from locator.search.words import terms
+from locator.store.progress import no_progress
+
+SOURCE = '''def größe_prüfen():
+    """检查文件大小, naïvely."""
+
+
+def retry_upload():
+    """Retry, then retry again."""
+
+
+def retry_download():
+    """Fetch it once again."""
+'''
+
+
+@pytest.fixture
+def project(repo):
+    repo.commit("Start", {"files.py": SOURCE})
+    return Project(repo.root)
+
+
+def test_each_chunk_gets_its_own_terms_and_counts_after_text_that_is_not_ascii(project):
+    query, anything = Query.parse("retry größe"), Filters((), (), ())
+    found = {
+        c.symbol: c for c in project._with_candidates(query, anything, "keyword", 10, [], no_progress, list)
+    }
+    for symbol, code in zip(found, SOURCE.split("\n\n\n"), strict=True):
+        assert found[symbol].terms.split() == terms(f"{symbol} {code}")
+    assert found["retry_upload"].words > found["retry_download"].words > 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE postings SET pairs = x'ffff0100'",
+        "UPDATE postings SET pairs = x'010203'",
+        "UPDATE contents SET starts = x'00ff000000ff0100'",
+        "UPDATE texts SET text = x'00'",
+    ],
+)
+def test_damage_inside_a_blob_is_repaired_by_the_next_query(project, damage):
+    project.index(vectors=False)
+    sound = project.locate("retry upload", mode="keyword")
+    with closing(sqlite3.connect(project._code._database().file)) as db, db:
+        db.execute(damage)
+    assert project.locate("retry upload", mode="keyword") == sound
+
+
+def test_a_large_project_is_searched_by_its_rarer_words_and_still_ranked_by_all(project, repo, monkeypatch):
+    monkeypatch.setattr("locator.code.lookup._MOST_MATCHING_CHUNKS", 5)
+    for n in range(60):
+        repo.write(f"step{n}.py", f"def step{n}():\n    return retry()\n")
+    repo.write("other.py", "def send():\n    return upload()\n")
+    assert project.locate("retry the upload", mode="keyword").results[0].symbol == "retry_upload"
