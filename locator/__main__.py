@@ -1,8 +1,11 @@
 """The `locator` command."""
 
+import atexit
 import gc
 import os
 import sys
+
+_QUERIES = (["locate"], ["why"], ["recall"], ["context"])
 
 
 def main() -> None:
@@ -18,10 +21,28 @@ def main() -> None:
     gc.set_threshold(50_000)
     from locator.cli.main import run
 
+    codes: list[int] = []
+    if sys.argv[1:2] in _QUERIES:
+        atexit.register(_leave_at_once, codes)  # Registered first, so it runs after all others.
     try:
         run()
+    except SystemExit as leaving:
+        if isinstance(leaving.code, int):
+            codes.append(leaving.code)
+        raise
     finally:
         gc.freeze()
+
+
+def _leave_at_once(codes: list[int]) -> None:
+    """Taking the interpreter and the model apart would be a tenth of a query's time."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, ValueError):  # Python's own exit deals with a broken stream.
+        return
+    if codes:
+        os._exit(codes[0])
 
 
 if __name__ == "__main__":

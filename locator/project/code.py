@@ -167,12 +167,14 @@ class CodeApi(ProjectBase):
         from locator.code.candidates import gather
 
         corpus = self._code_corpus()
-        wait_for_model = embed_ahead(query.text, self._vector_store(corpus)) if mode == "hybrid" else None
+        # Only in a server: loading the model beside the scan would slow both.
+        ahead = self._resident and mode == "hybrid"
+        wait_for_model = embed_ahead(query.text, self._vector_store(corpus)) if ahead else lambda: None
         reasons = self._code_reasons(query.terms) if query.name else []
 
         def search(db: sqlite3.Connection) -> T:
             meaning = None
-            if wait_for_model:
+            if mode == "hybrid":
                 wait_for_model()
                 meaning, note = self._meaning(corpus, query.text)
                 notes.extend(filter(None, [note]))
