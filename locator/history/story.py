@@ -20,6 +20,7 @@ from locator.history.targets import Lines, MissingSymbol
 T = TypeVar("T")
 _MAX_EXAMINED = 60
 """Older commits are not checked for having only reformatted."""
+_FILLER = re.compile(r"(?:[\s(){}\[\];,]|end\b)*")
 _REMOVAL_BATCH = 300
 _REMOVAL_SECONDS = 10
 _LOG = ("--no-merges", "--format=%H", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-decorate")
@@ -59,8 +60,8 @@ class Story:
         """Oldest first, and uncommitted lines last."""
         span = target.span
         numbers = range(span.start_line, span.end_line + 1)
-        # Blank lines tell nothing, and belong to whoever last pushed them about.
-        worded = [number for number in numbers if target.lines[number - 1].strip()]
+        # Blank lines and block ends tell nothing, and belong to whoever last pushed them about.
+        worded = [number for number in numbers if not _FILLER.fullmatch(target.lines[number - 1])]
         steps = surviving(self._tracer.trace(span.path, worded or numbers, text))
         uncommitted = [steps.pop("")] if "" in steps else []
         if target.kind == "line":

@@ -207,3 +207,13 @@ def test_a_symbol_is_not_introduced_by_what_stood_in_its_place(repo, home):
     project = Project(repo.root)
     assert [(c.part, c.subject) for c in project.why("backoff_delay").commits] == [("introduced", SUBJECT)]
     assert [c.part for c in project.why("fetch").commits] == ["introduced", "changed"]
+
+
+@pytest.mark.parametrize(
+    ("path", "shape"),
+    [("shop.go", "func {}() int {{\n\treturn {}\n}}\n"), ("shop.rb", "def {}\n  {}\nend\n")],
+)
+def test_a_block_end_left_by_older_code_does_not_introduce_a_symbol(repo, path, shape):
+    repo.commit("Start", {path: shape.format("legacyTotal", "sumOfRows")})
+    repo.commit("Add discount", {path: shape.format("discount", "seasonalRate")})
+    assert parts(Project(repo.root).why("discount")) == [("introduced", "Add discount")]
