@@ -126,8 +126,7 @@ class CodeIndex:
         """This checkout's index, or else the newest of another: a worktree's, or a restored cache's."""
         own = self._file_in(self.workspace.readable_cache_dir)
         usual = self._file_in(self.workspace.usual_cache_dir).parent
-        others = sorted(usual.glob("*.sqlite"), key=os.path.getmtime, reverse=True)
-        for file in [own] if own.exists() else others:
+        for file in [own] if own.exists() else sorted(usual.glob("*.sqlite"), key=_written, reverse=True):
             try:
                 db = open_read_only(file)
             except sqlite3.DatabaseError:
@@ -157,6 +156,12 @@ class CodeIndex:
                     self._copy_nearest(db)
                 database.discard()
                 draft.replace(database.file)
+
+
+def _written(file: Path) -> float:
+    with suppress(FileNotFoundError):  # A rebuild has just removed it.
+        return file.stat().st_mtime
+    return 0
 
 
 def _matches(db: sqlite3.Connection, scan: walk.Scan, policy: Policy) -> bool:

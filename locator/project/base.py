@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from locator.search.meaning import Meaning
 from locator.search.models import Model, chosen_model
 from locator.search.vectors import Embed, VectorStore
 from locator.store.cores import usable_cores
-from locator.store.files import disk_use
+from locator.store.files import clear_but_for_locks, disk_use
 from locator.store.progress import Progress, no_progress
 from locator.workspace import POINTER, Workspace
 
@@ -71,11 +70,7 @@ class ProjectBase:
     def remove_index(self) -> None:
         """Deletes what can be rebuilt from the repository. Conversations and memories stay."""
         with self._worker().in_foreground():
-            for entry in self.workspace.cache_dir.iterdir():
-                if entry.is_dir() and not entry.is_symlink():
-                    shutil.rmtree(entry)
-                elif entry.name not in (POINTER, ".gitignore") and entry.suffix != ".lock":
-                    entry.unlink(missing_ok=True)
+            clear_but_for_locks(self.workspace.cache_dir, keep=(POINTER, ".gitignore"))
 
     def status(self) -> dict[str, Report]:
         """What is indexed and stored, by section."""

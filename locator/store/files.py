@@ -1,7 +1,7 @@
 """File writes that a kill cannot tear, and locks that die with their holder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -31,6 +31,18 @@ def locked(file: Path, *, wait: bool = True) -> Iterator[bool]:
         yield lock.is_locked
     finally:
         lock.release()
+
+
+def clear_but_for_locks(folder: Path, keep: Collection[str] = ()) -> None:
+    """Empties a folder that others may be using. Locks stay: a new file would have a second holder."""
+    for entry in list(folder.iterdir()):
+        if entry.is_dir() and not entry.is_symlink():
+            with suppress(FileNotFoundError):
+                clear_but_for_locks(entry)
+            with suppress(OSError):  # It holds a lock, or something new.
+                entry.rmdir()
+        elif entry.name not in keep and entry.suffix != ".lock":
+            entry.unlink(missing_ok=True)
 
 
 def disk_use(folder: Path) -> int:

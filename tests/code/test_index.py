@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from locator import LocatorError, Project
 from locator.code import pool, watch
+from locator.store.files import locked
 from tests.support.cli import Cli
 from tests.support.repo import Repo
 from tests.support.sample_code import FILES
@@ -349,3 +350,13 @@ def test_an_incremental_index_equals_a_fresh_one(tmp_path, edits):
     incremental = answers()
     project.remove_index()
     assert answers() == incremental
+
+
+def test_removing_the_index_leaves_the_lock_that_a_writer_holds(project):
+    project.index(vectors=False)
+    lock = project._code._database().file.with_suffix(".lock")
+    with locked(lock):
+        project.remove_index()
+        assert not list(lock.parent.glob("*.sqlite"))
+        with locked(lock, wait=False) as second_holder:
+            assert not second_holder
