@@ -32,7 +32,7 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = "import_" if cmd_name == "import" else cmd_name
-        if not any(cmd_name in names for names in TOPICS.values()):
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"locator.cli.commands.{module}").command
         return command
@@ -41,7 +41,7 @@ class Commands(click.Group):
         if not args[0].startswith("-") and not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
             from difflib import get_close_matches
 
-            near = get_close_matches(args[0], [name for names in TOPICS.values() for name in names], n=1)
+            near = get_close_matches(args[0], self.list_commands(ctx), n=1)
             hint = f"Did you mean `locator {near[0]}`?" if near else "To search, use `locator locate QUERY`."
             ctx.fail(f"There is no command {args[0]!r}. {hint}")
         return super().resolve_command(ctx, args)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from locator.code.postings import Posting
+
 
 class Job(NamedTuple):
     root: str
@@ -26,5 +28,5 @@ class Parsed:
     names: str = ""
     summary: str = ""
     chunks: list[tuple[object, ...]] = field(default_factory=list)
-    postings: list[tuple[str, bool, bytes]] = field(default_factory=list)
+    postings: list[Posting] = field(default_factory=list)
     symbols: list[tuple[object, ...]] = field(default_factory=list)

@@ -30,13 +30,15 @@ class VectorTable:
 
     def keys(self) -> list[int]:
         """Oldest first."""
-        return list(self._copied_keys().tolist())
+        keys: list[int] = self._copied_keys().tolist()
+        return keys
 
     def lacking(self, keys: Sequence[int]) -> list[int]:
         """Those of `keys` that have no vector here, in their order."""
         wanted, stored = np.array(keys, np.int64), np.sort(self._copied_keys())
         held = np.searchsorted(stored, wanted, "right") > np.searchsorted(stored, wanted, "left")
-        return list(wanted[~held].tolist())
+        missing: list[int] = wanted[~held].tolist()
+        return missing
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         """Stores vectors under keys that are not here yet."""
