@@ -15,8 +15,9 @@ from locator.code.lookup import Lookup, Named, chunk_counts
 from locator.code.postings import Bm25
 from locator.code.query import Filters, Query
 from locator.code.results import Reason
-from locator.code.schema import CHUNK_BITS, IN_LIST, MAX_CHUNKS
+from locator.code.schema import CHUNK_BITS, MAX_CHUNKS
 from locator.search.meaning import Meaning
+from locator.store.cache import LISTED
 
 _CHUNKS_BY_WORDS = 80
 _CHUNKS_A_FILE = 3
@@ -117,7 +118,7 @@ def _read_files(
     db: sqlite3.Connection, repo: str, ids: set[int], idf: dict[str, float]
 ) -> dict[int, FileMatch]:
     query = f"""SELECT id, path, language, lines, summary_key, place, names_length, starts
-        FROM files JOIN contents USING (id) WHERE id {IN_LIST}"""
+        FROM files JOIN contents USING (id) WHERE id IN {LISTED}"""
     files = {}
     for file, path, language, lines, key, place, names, packed in db.execute(query, (json.dumps(list(ids)),)):
         starts, read = memoryview(packed).cast("I"), partial(lines_of, db, file)
@@ -126,7 +127,7 @@ def _read_files(
 
 
 def _read_chunks(db: sqlite3.Connection, files: dict[int, FileMatch], ids: set[int]) -> dict[int, Candidate]:
-    rows = db.execute(f"SELECT * FROM chunks WHERE id {IN_LIST} ORDER BY id", (json.dumps(list(ids)),))
+    rows = db.execute(f"SELECT * FROM chunks WHERE id IN {LISTED} ORDER BY id", (json.dumps(list(ids)),))
     found = {}
     for file_id, own_rows in groupby(rows, lambda row: row[0] >> CHUNK_BITS):
         file = files[file_id]
@@ -141,7 +142,7 @@ def _read_chunks(db: sqlite3.Connection, files: dict[int, FileMatch], ids: set[i
 
 def _postings(db: sqlite3.Connection, files: set[int], terms: list[str]) -> dict[int, _Postings]:
     found: dict[int, _Postings] = defaultdict(dict)
-    query = f"SELECT * FROM postings WHERE file {IN_LIST} AND term {IN_LIST}"
+    query = f"SELECT * FROM postings WHERE file IN {LISTED} AND term IN {LISTED}"
     for file, term, named, pairs in db.execute(query, (json.dumps(list(files)), json.dumps(terms))):
         found[file][term] = named, pairs
     return found

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from locator.code.query import Filters, Query
 from locator.code.results import Reason
-from locator.code.schema import CHUNK_BITS, IN_LIST, chunk_ids, name_key
+from locator.code.schema import CHUNK_BITS, chunk_ids, name_key
 from locator.search.meaning import Meaning
 from locator.search.words import match_expression
+from locator.store.cache import LISTED
 
 _FILES_BY_WORDS = 40
 _FILES_BY_ALL_WORDS = 10
@@ -46,7 +47,7 @@ class Lookup:
             self._allowed = {file for file, path, language in listed if filters.admits(path, language)}
             if self._kinds:
                 having = db.execute(
-                    f"SELECT DISTINCT id >> {CHUNK_BITS} FROM chunks WHERE kind {IN_LIST}", (self._kinds,)
+                    f"SELECT DISTINCT id >> {CHUNK_BITS} FROM chunks WHERE kind IN {LISTED}", (self._kinds,)
                 )
                 self._allowed &= {file for (file,) in having}
 
@@ -89,8 +90,8 @@ class Lookup:
     def _chunks_of(self, keys: list[int]) -> list[int]:
         """For keys given best first. In a large project they scatter, so only the first files are taken."""
         rows = self._db.execute(
-            f"""SELECT body_key, id FROM chunks WHERE body_key {IN_LIST}
-            UNION SELECT summary_key, id << {CHUNK_BITS} FROM files WHERE summary_key {IN_LIST}""",
+            f"""SELECT body_key, id FROM chunks WHERE body_key IN {LISTED}
+            UNION SELECT summary_key, id << {CHUNK_BITS} FROM files WHERE summary_key IN {LISTED}""",
             (json.dumps(keys),) * 2,
         )
         place = {key: number for number, key in enumerate(keys)}
@@ -116,7 +117,7 @@ class Lookup:
     def of_wanted_kinds(self, file: int, scores: dict[int, float]) -> dict[int, float]:
         if not self._kinds:
             return scores
-        query = f"SELECT id FROM chunks WHERE id BETWEEN ? AND ? AND kind {IN_LIST}"
+        query = f"SELECT id FROM chunks WHERE id BETWEEN ? AND ? AND kind IN {LISTED}"
         wanted = self._db.execute(query, (*chunk_ids(file), self._kinds))
         return {chunk: scores[chunk] for (chunk,) in wanted if chunk in scores}
 
@@ -131,7 +132,7 @@ class Lookup:
         return self._allowed is None or file in self._allowed
 
     def _allowed_keys(self, files: set[int]) -> Iterable[int]:
-        query = f"SELECT body_key FROM chunks WHERE id BETWEEN ? AND ? AND (? = '' OR kind {IN_LIST})"
+        query = f"SELECT body_key FROM chunks WHERE id BETWEEN ? AND ? AND (? = '' OR kind IN {LISTED})"
         for file in files:
             yield from (
                 key
@@ -147,4 +148,4 @@ class Lookup:
 
 
 def chunk_counts(db: sqlite3.Connection, terms: list[str]) -> dict[str, int]:
-    return dict(db.execute(f"SELECT term, chunks FROM terms WHERE term {IN_LIST}", (json.dumps(terms),)))
+    return dict(db.execute(f"SELECT term, chunks FROM terms WHERE term IN {LISTED}", (json.dumps(terms),)))

@@ -8,7 +8,6 @@ from locator.search.words import FTS_TOKENIZER, plain_words
 CHUNK_BITS = 16
 """A chunk's id is its file's id, shifted by this much, plus its number within the file."""
 MAX_CHUNKS = 1 << CHUNK_BITS
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 # Full-text search only picks candidate files. Their chunks are scored from `postings`, which keeps a
 # query's cost nearly independent of the project's size. `words` holds one line of terms for each chunk.

@@ -14,6 +14,7 @@ from locator.memory.state import History
 from locator.memory.tokens import clip_tokens
 from locator.memory.views import Viewer
 from locator.sessions.times import iso
+from locator.store.cache import LISTED
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a lesson has faded or a command keeps failing."""
@@ -57,7 +58,7 @@ class Shelf:
         return ledger.waiting(self.db)
 
     def chosen(self, ids: Sequence[str]) -> list[Memory]:
-        found = ledger.histories(self.db, f"status = 'accepted' AND id IN {ledger.LISTED}", json.dumps(ids))
+        found = ledger.histories(self.db, f"status = 'accepted' AND id IN {LISTED}", json.dumps(ids))
         return [self._viewer.memory(past) for past in found]
 
     def pinned(self) -> Iterator[Memory]:

@@ -12,6 +12,7 @@ from locator.memory.entries import derived_id
 from locator.search import words
 from locator.search.corpus import text_key
 from locator.sessions.times import DAY
+from locator.store.cache import LISTED
 from locator.store.tombstones import ForgottenTexts, Tombstone, tombstone
 
 SECTION, MESSAGE = "section", "message"
@@ -90,9 +91,7 @@ def prune(db: sqlite3.Connection) -> int:
 
 def erase(db: sqlite3.Connection, stones: Sequence[Tombstone], cutoff: float, texts: ForgottenTexts) -> int:
     named = json.dumps([stone.key for stone in stones if stone.kind == EXCERPT])
-    count = prune(db) + remove(
-        db, f"id IN {ledger.LISTED} OR (kind = ? AND time < ?)", named, MESSAGE, cutoff
-    )
+    count = prune(db) + remove(db, f"id IN {LISTED} OR (kind = ? AND time < ?)", named, MESSAGE, cutoff)
     every = select(db, "1 ORDER BY n") if texts else []
     if holding := [one for one in every if texts.mask(whole := "\0".join(one[2:5])) != whole]:
         add(db, holding)

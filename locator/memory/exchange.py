@@ -26,6 +26,7 @@ from locator.memory.entries import (
 from locator.memory.kinds import DOCUMENT, KINDS, MAX_ANCHORED_TEXT
 from locator.privacy.redact import redact
 from locator.sessions.times import LATEST
+from locator.store.cache import LISTED
 from locator.store.journal import log_write, mark_changed
 from locator.store.records import Records
 from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, tombstone
@@ -83,7 +84,7 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
     """Applies new tombstones, and counts the memories and excerpts that they touch."""
     named = json.dumps([stone.key for stone in stones if stone.kind == VERSION])
     gone = db.execute(
-        f"SELECT id, type, memory FROM memory_entries WHERE memory IN {ledger.LISTED}", (named,)
+        f"SELECT id, type, memory FROM memory_entries WHERE memory IN {LISTED}", (named,)
     ).fetchall()
     for id, kind, _ in gone:
         db.execute("DELETE FROM memory_entries WHERE id = ?", (id,))

@@ -12,11 +12,10 @@ from locator.memory.probes import probes_of
 from locator.memory.state import History
 from locator.search import words
 from locator.search.corpus import text_key
-from locator.store.cache import transaction
+from locator.store.cache import LISTED, transaction
 from locator.store.journal import mark_changed
 from locator.store.records import Records, meta, set_meta
 
-LISTED = "(SELECT value FROM json_each(?))"
 STARTS = "BETWEEN ?1 AND ?1 || 'g'"
 """For ids, which are hexadecimal."""
 STAMP = "memory texts"

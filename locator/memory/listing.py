@@ -17,7 +17,7 @@ from locator.memory.kinds import DOCUMENT, check_kind
 from locator.memory.results import Anchored, Memories, MemoryReport
 from locator.memory.views import Viewer
 from locator.sessions.times import DAY
-from locator.store.cache import open_read_only, transaction
+from locator.store.cache import LISTED, open_read_only, transaction
 from locator.store.records import Records
 from locator.text import storable
 from locator.workspace import Workspace
@@ -102,9 +102,7 @@ def anchored_in(
     if not ids:
         return found
     with records.reading() as db:
-        pasts = ledger.histories(
-            db, f"status = 'accepted' AND id IN {ledger.LISTED} ORDER BY time", json.dumps(ids)
-        )
+        pasts = ledger.histories(db, f"status = 'accepted' AND id IN {LISTED} ORDER BY time", json.dumps(ids))
     for one in (past.shown for past in pasts):
         for state in viewer.anchors(one):
             if state.path in texts and state.status != "unmerged":

@@ -11,11 +11,11 @@ from datetime import datetime
 from pathlib import Path
 
 from locator.errors import LocatorError
-from locator.sessions.queries import LISTED
 from locator.sessions.results import Forgotten
 from locator.sessions.sources import Match
 from locator.sessions.times import parse_time
 from locator.sessions.writing import Writer
+from locator.store.cache import LISTED
 from locator.store.journal import log_write
 from locator.store.records import Records, meta, set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from locator.sessions.model import Block
 from locator.sessions.schema import SessionRecord, TurnRecord
 from locator.sessions.times import LATEST
+from locator.store.cache import LISTED
 
 IN_ORDER = "ORDER BY t.time, t.seq, t.id"
-LISTED = "(SELECT value FROM json_each(?))"
 """For `IN`, with a JSON list as its parameter."""
 
 _SESSION = "agent, id, root, branch, title, forked_from, owner, replica, version"

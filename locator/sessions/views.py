@@ -8,11 +8,12 @@ from functools import partial
 from locator.sessions import queries
 from locator.sessions.digest import shorten, stored_digest
 from locator.sessions.model import Block
-from locator.sessions.queries import IN_ORDER, LISTED
+from locator.sessions.queries import IN_ORDER
 from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, SessionView, TurnView
 from locator.sessions.schema import TurnRecord, session_key, telling_length
 from locator.sessions.sources import Filters, Match
 from locator.sessions.times import iso
+from locator.store.cache import LISTED
 from locator.store.records import Records
 
 TITLE = "iif(s.title != '', s.title, s.request)"

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from locator.sessions.queries import LISTED
 from locator.share import wire
+from locator.store.cache import LISTED
 from locator.store.tombstones import Tombstone
 
 NO_SOURCE = 0

@@ -13,12 +13,12 @@ from locator.memory import ledger
 from locator.memory.entries import VERSION
 from locator.search.corpus import text_key
 from locator.search.vectors import VectorStore
-from locator.sessions.queries import LISTED
 from locator.share import wire
 from locator.share.known import NO_SOURCE, Known
 from locator.share.local import Local
 from locator.share.manifests import RECORDS, Piece
 from locator.share.snapshot import Snapshot
+from locator.store.cache import LISTED
 
 if TYPE_CHECKING:
     from locator.share.lance import Rows

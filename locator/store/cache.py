@@ -11,6 +11,8 @@ from locator.store.files import locked
 
 T = TypeVar("T")
 BUSY_SECONDS = 120
+LISTED = "(SELECT value FROM json_each(?))"
+"""For `IN`: the values of one parameter that holds a JSON list."""
 
 
 def is_corruption(error: sqlite3.Error) -> bool:
