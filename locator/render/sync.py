@@ -37,6 +37,8 @@ def render_outgoing(outgoing: Outgoing) -> str:
         lines.append("  No new turn is cited by a commit on a remote-tracking branch, so none goes now.")
     if outgoing.erased:
         lines.append(f"  erased there: {_count(outgoing.erased, 'forgotten record')}")
+    if outgoing.trimmed:
+        lines.append(f"  Denied files are left out of {_count(outgoing.trimmed, 'record')}.")
     if outgoing.public:
         lines.append("  This remote is PUBLIC: anyone can read it.")
     later = "Later syncs, hooks' too," if remote.background else "Later syncs"
@@ -49,6 +51,7 @@ def render_exchange(exchange: Exchange) -> str:
     done = [
         exchange.pulled and f"pulled {render_counts(exchange.pulled)}",
         exchange.pushed and f"pushed {render_counts(exchange.pushed)}",
+        exchange.trimmed and f"left denied files out of {_count(exchange.trimmed, 'record')}",
         exchange.erased and f"erased {_count(exchange.erased, 'forgotten record')} there",
     ]
     told = "; ".join(part for part in done if isinstance(part, str))

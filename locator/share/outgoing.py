@@ -10,7 +10,6 @@ from itertools import islice
 from locator.memory import exchange
 from locator.memory.entries import VERSION
 from locator.memory.kinds import DOCUMENT
-from locator.privacy.redact import find_secrets
 from locator.sessions import queries
 from locator.sessions.digest import shorten
 from locator.share import wire
@@ -18,14 +17,14 @@ from locator.share.cited import cited_turns
 from locator.share.forgetting import Sieve, as_shared
 from locator.share.known import Known, last_tombstone
 from locator.share.local import Local
-from locator.share.manifests import LARGEST_FILE, RECORDS, name_time, part_of, piece_of
+from locator.share.manifests import RECORDS, name_time, part_of, piece_of
 from locator.share.results import Counts, HeldBack, Remote
+from locator.share.screening import Screen
 from locator.share.snapshot import Snapshot
 from locator.share.spool import Spool
 from locator.store.journal import changes_since
 from locator.store.tombstones import Tombstone, tombstones
 
-_LARGEST_RECORD = LARGEST_FILE // 2
 _TURNS_AT_ONCE = 500
 _SAMPLES = 5
 _SAMPLE_SIZE = 90
@@ -41,6 +40,8 @@ class Plan:
         self.removes: list[str] = []
         """Pieces that give way to what remains of them."""
         self.erased = 0
+        self.trimmed = 0
+        """Records that go without what they hold of denied files."""
         self.held_back: list[HeldBack] = []
         self.digests: dict[str, int] = {}
         """By key, the turns and memories that the remote will hold in the same version as we do."""
@@ -56,6 +57,7 @@ class Plan:
             self.swept = last_tombstone(db)
             self._known = Known(db, remote.url)
             self._sieve = Sieve(tombstones(db))
+            self._screen = Screen(db, local.workspace.settings.privacy)
             self._held: dict[tuple[str, str], int] = {}
             self.clean = self._sweep(db)
             """Pieces that were found to hold nothing forgotten."""
@@ -91,7 +93,9 @@ class Plan:
                 (self.removes if erased else clean).append(path)
                 self.erased += erased
                 for record in filter(None, remains if erased else ()):
-                    self._write(record)
+                    # What others put there is theirs to trim.
+                    own = record["replica"] == self._whose[1]
+                    self._write(self._screen.trimmed(record) if own else record)
         return clean
 
     def _add_tombstones(self, db: sqlite3.Connection) -> None:
@@ -159,11 +163,11 @@ class Plan:
         label = wire.label(record)
         if self._is_held(label.key, label.rank):
             return False
-        if reason := _objection(record):
-            id = record.get("memory") or record.get("id") or record["key"]
-            self.held_back.append(HeldBack(id, record["type"], reason))
+        if isinstance(passed := self._screen.passed(record), HeldBack):
+            self.held_back.append(passed)
             return False
-        self._write(record)
+        self.trimmed += passed != record
+        self._write(passed)
         return self._is_held(label.key, label.rank)
 
     def _write(self, record: wire.Record) -> None:
@@ -198,23 +202,3 @@ def _turn_records(db: sqlite3.Connection, ids: list[str]) -> Iterator[wire.Recor
     rest = iter(ids)
     while some := list(islice(rest, _TURNS_AT_ONCE)):
         yield from map(wire.from_turn, queries.turns_by_id(db, some))
-
-
-def _objection(record: wire.Record) -> str:
-    """The second scan: the rules may have grown since the record was stored."""
-    rules: set[str] = set()
-
-    def scan(text: str) -> str:
-        rules.update(find_secrets(text) if text else ())
-        return text
-
-    wire.map_text(record, scan)
-    if rules:
-        return f"it seems to hold a secret ({', '.join(sorted(rules))})"
-    line = wire.encode(record)
-    try:
-        # One record that the others refuse would stop them all from pulling.
-        wire.checked(line, wire.SHARED)
-    except wire.Malformed as error:
-        return str(error)
-    return f"it is over {_LARGEST_RECORD >> 20} MB" if len(line) > _LARGEST_RECORD else ""

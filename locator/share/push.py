@@ -66,9 +66,8 @@ class Push:
         plan = self._plan
         counts = replace(plan.counts, vectors=sum(map(len, self._new_vectors.values())))
         owner, public = self._local.records.owner, self._snapshot.storage.is_public()
-        return Outgoing(
-            self._remote, owner, counts, plan.spool.size, plan.samples, plan.erased, plan.held_back, public
-        )
+        about = (plan.spool.size, plan.samples, plan.erased, plan.held_back)
+        return Outgoing(self._remote, owner, counts, *about, public, plan.trimmed)
 
     def run(self) -> None:
         snapshot = self._snapshot

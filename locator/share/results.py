@@ -62,6 +62,8 @@ class Outgoing:
     held_back: list[HeldBack]
     public: bool
     """The host says that anyone can read the remote."""
+    trimmed: int = 0
+    """Records that go without what they hold of denied files."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Exchange:
     """What was not pushed, since the user has not agreed."""
     bytes_read: int = 0
     bytes_written: int = 0
+    trimmed: int = 0
 
 
 @dataclass(frozen=True)

@@ -117,6 +117,7 @@ def _push(
         plan.erased,
         plan.held_back,
         bytes_written=push.bytes_written,
+        trimmed=plan.trimmed,
     )
 
 
