@@ -6,11 +6,13 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from locator.errors import LocatorError
+from locator.place import parse_place
 from locator.render.plain import inert, to_json
 from locator.text import decode
 
@@ -83,12 +85,11 @@ def confirm(question: str, yes: bool) -> None:
 
 def from_here(project: Project, target: str) -> str:
     """A PATH or PATH:LINE typed in a subfolder, as seen from the project's root. Anything else is kept."""
-    path, colon, lines = target.rpartition(":")
-    if not (colon and lines.replace("-", "").isdigit()):
-        path, colon, lines = target, "", ""
+    place = parse_place(target, Path())
+    path = place.path if place else target
     if not os.path.exists(path):
         return target
-    return project.workspace.relative(os.path.abspath(path)) + colon + lines
+    return project.workspace.relative(os.path.abspath(path)) + target.removeprefix(path)
 
 
 def stdin_lines() -> Iterator[str]:

@@ -1,13 +1,13 @@
 """Scores `locate` on golden queries."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from locator.code.results import CodeHit
 from locator.errors import LocatorError
+from locator.place import parse_place
 from locator.search.golden import Golden
 
 DEPTH = 10
@@ -71,7 +71,9 @@ def _known(text: str, line: int, files: set[str], root: str) -> Target:
 
 
 def read_target(text: str, files: set[str], root: str) -> Target | None:
-    path, _, place = text.replace("\\", "/").removeprefix("./").partition(":")
+    text = text.replace("\\", "/").removeprefix("./")
+    place = parse_place(text)
+    path, _, symbol = (place.path, "", "") if place else text.partition(":")
     # The path may start above the root, as when only a subfolder of a repository is indexed.
     parts = path.split("/")
     inside = (
@@ -80,9 +82,7 @@ def read_target(text: str, files: set[str], root: str) -> Target | None:
     found = next((candidate for candidate in inside if candidate in files), None)
     if found is None:
         return None
-    if lines := re.fullmatch(r"(\d+)(?:[-–](\d+))?", place):
-        return Target(found, int(lines[1]), int(lines[2] or lines[1]))
-    return Target(found, symbol=place)
+    return Target(found, place.start, place.end) if place else Target(found, symbol=symbol)
 
 
 def score(row: Golden, targets: list[Target], hits: list[CodeHit]) -> QueryScore:

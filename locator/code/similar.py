@@ -1,6 +1,5 @@
 """Turns a place in the code into a query for code like it."""
 
-import re
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from locator.code.catalog import unpacked_lines
 from locator.code.query import Query
 from locator.code.schema import CHUNK_BITS, chunk_ids
 from locator.errors import LocatorError
+from locator.place import parse_place
 
 _TERMS = 16
 _MOST_COUNTED = 3
@@ -28,10 +28,9 @@ class Example:
 
 
 def split_place(place: str) -> tuple[str, int]:
-    found = re.fullmatch(r"(.+?):(\d{1,9})(?:[-:]\d+)?", place)
-    if not found:
+    if not (found := parse_place(place)):
         raise LocatorError(f"--like takes PATH:LINE, such as src/client.py:10; not {place!r}.")
-    return found[1], int(found[2])
+    return found.path, found.start
 
 
 def example_at(db: sqlite3.Connection, path: str, line: int) -> Example:

@@ -9,13 +9,12 @@ from locator.errors import LocatorError
 from locator.history.lines import split_lines
 from locator.history.repository import Repository, as_input, literal
 from locator.history.results import Span, TargetKind
+from locator.place import parse_place
 from locator.text import read_text
 
 FORMS = "Give PATH:LINE, PATH:LINE-LINE, a path, a symbol, a commit or a range such as main..HEAD."
 _MAX_LENGTH = 2000
 _MAX_LISTED = 8
-# A column may follow the line, as compilers and editors print it.
-_PLACE = re.compile(r"(.+?)(?::|#L)(-?\d{1,12})(?:-L?(\d{1,12})|:\d+)?")
 _RANGE = re.compile(r"(.*?)\.\.\.?(.*)")
 _ONLY_A_COMMIT = re.compile(r"[0-9a-f]{7,}|HEAD|.*[~^@/].*")
 
@@ -73,11 +72,8 @@ def resolve(repository: Repository, target: str, text: str | None, definitions: 
         raise LocatorError(f"The target is {'not one short line' if target else 'empty'}. {FORMS}")
     if _exists(repository, target):
         return _whole(repository, checked_path(repository, target), text)
-    name, _, line = target.rpartition(":")
-    if re.fullmatch(r"[0-9]{1,12}", line) and ":" in name and _exists(repository, name):
-        return _lines(repository, name, int(line), int(line), text)
-    if place := _PLACE.fullmatch(target):
-        return _lines(repository, place[1], int(place[2]), int(place[3] or place[2]), text)
+    if place := parse_place(target, repository.root):
+        return _lines(repository, place.path, place.start, place.end, text)
     if (between := _RANGE.fullmatch(target)) and not target.startswith("../") and "/../" not in target:
         return _range(repository, between[1] or "HEAD", between[2] or "HEAD")
     sha = repository.commit_named(target) if repository.head else ""
