@@ -5,12 +5,15 @@ import gc
 import os
 import sys
 
+from locator.programs import safe_search
+
 _QUERIES = (["locate"], ["why"], ["recall"], ["context"])
 
 
 def main() -> None:
     # Our matrices are small: starting a thread for each core costs more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.update(safe_search())
     if sys.argv[1:2] == ["hook"] and len(sys.argv) > 2 and "--help" not in sys.argv:
         # A hook must not slow its agent, so it skips the command-line library.
         from locator.agents.hook import main as hook

@@ -1,11 +1,11 @@
 """The agents that locator can be installed in, and where each keeps its settings."""
 
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from locator.errors import LocatorError
+from locator.programs import find_program
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Agent:
 
     @property
     def program(self) -> str | None:
-        return next(filter(None, map(shutil.which, self.programs)), None)
+        return next(filter(None, map(find_program, self.programs)), None)
 
 
 AGENTS = {

@@ -16,6 +16,7 @@ from locator.agents.layouts import TRUST_CODEX_HOOKS, Layout
 from locator.agents.receipt import Receipt
 from locator.agents.survey import installed_layouts
 from locator.agents.worker import failure_file
+from locator.programs import find_program
 from locator.project.reports import Check
 from locator.workspace import Workspace
 
@@ -98,6 +99,9 @@ def _start(command: Command) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         words = [word.replace("${workspaceFolder}", folder) for word in command]
         try:
+            if not (program := find_program(words[0])):
+                raise FileNotFoundError("there is no such program")
+            words[0] = program
             if words[-2] == "hook":
                 subprocess.run(words, input=b"{}", capture_output=True, timeout=_START_SECONDS, check=True)
                 return "the hook runs"

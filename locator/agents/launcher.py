@@ -3,11 +3,12 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+
+from locator.programs import find_program
 
 
 def launcher() -> list[str]:
@@ -15,7 +16,7 @@ def launcher() -> list[str]:
     called = Path(os.path.abspath(sys.argv[0]))
     if called.stem == "locator" and called.is_file():
         return [str(called)]
-    if script := shutil.which("locator", path=sysconfig.get_path("scripts")):
+    if script := find_program("locator", [sysconfig.get_path("scripts")]):
         return [script]
     return [sys.executable, "-P", "-m", "locator"]
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from locator.git import GitFailed, environment, git
+from locator.git import GitFailed, environment, git, program
 from locator.history.lines import split_lines
 from locator.privacy.deny import DenyList
 from locator.text import decode
@@ -47,6 +47,7 @@ class Repository:
         """The same through GitPython, for ingestion."""
         import tempfile
 
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = program()  # It runs this as it is imported.
         from git import Git, GitCommandError
 
         # GitPython adds to our own environment, in which a hook may have named another repository.
@@ -58,7 +59,7 @@ class Repository:
             given.seek(0)
             try:
                 output: bytes = Git(self.root).execute(
-                    ["git", *_OPTIONS, *args],
+                    [program(), *_OPTIONS, *args],
                     istream=given,
                     env=environment() | places,
                     stdout_as_string=False,

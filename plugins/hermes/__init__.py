@@ -10,13 +10,23 @@ LOCATOR = ["locator"]
 FILE_TOOLS = ("read_file", "write_file", "patch")
 
 
+def program():
+    """Its full path. A bare name would be looked for in the project too, on Windows or by a relative PATH."""
+    if os.path.isabs(LOCATOR[0]):
+        return LOCATOR[0]
+    name = LOCATOR[0] + (".exe" if os.name == "nt" else "")
+    files = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(os.path.isfile, files), str(Path.home() / ".local" / "bin" / name))
+
+
 def hook(name, session_id, **more):
     """The context that locator wants added, or ""."""
     folder = os.environ.get("TERMINAL_CWD") or os.getcwd()
     payload = {"hook_event_name": name, "session_id": session_id, "cwd": os.path.abspath(folder), **more}
     with suppress(OSError, ValueError, KeyError, subprocess.SubprocessError):
         data = json.dumps(payload, default=str).encode()
-        run = subprocess.run([*LOCATOR, "hook", "hermes"], input=data, capture_output=True, timeout=10)
+        command = [program(), *LOCATOR[1:], "hook", "hermes"]
+        run = subprocess.run(command, input=data, capture_output=True, timeout=10)
         return json.loads(run.stdout)["hookSpecificOutput"]["additionalContext"]
     return ""
 

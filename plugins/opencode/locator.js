@@ -1,18 +1,28 @@
 // locator for OpenCode: passes its events to `locator hook`. managed-by: locator
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const LOCATOR = ["locator"];
 const FILE_TOOLS = new Set(["read", "edit", "write", "multiedit", "apply_patch"]);
 const EVENTS = { "session.idle": "Stop", "session.compacted": "PreCompact" };
 
+/** Its full path. A bare name would be looked for in the project too, on Windows or through a relative PATH. */
+function program() {
+  if (isAbsolute(LOCATOR[0])) return LOCATOR[0];
+  const folders = [...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute), join(homedir(), ".local", "bin")];
+  const files = folders.map((folder) => join(folder, LOCATOR[0] + (process.platform === "win32" ? ".exe" : "")));
+  return files.find((file) => existsSync(file) && statSync(file).isFile()) ?? files.at(-1);
+}
+
 /** Resolves to the context that locator wants added, or "". It never rejects. */
 function hook(payload) {
   return new Promise((resolve) => {
     const args = [...LOCATOR.slice(1), "hook", "opencode"];
-    const child = execFile(LOCATOR[0], args, { timeout: 10_000, windowsHide: true }, (_, output) => {
+    const child = execFile(program(), args, { timeout: 10_000, windowsHide: true }, (_, output) => {
       try {
         resolve(JSON.parse(output).hookSpecificOutput.additionalContext);
       } catch {
@@ -29,7 +39,7 @@ export const Locator = async ({ directory }) => {
   return {
     // For a plugin loaded from a clone. `locator install` registers these two itself.
     config: async (config) => {
-      (config.mcp ??= {}).locator ??= { type: "local", command: [...LOCATOR, "mcp"] };
+      (config.mcp ??= {}).locator ??= { type: "local", command: [program(), ...LOCATOR.slice(1), "mcp"] };
       const skills = fileURLToPath(new URL("skills", import.meta.url));
       if (existsSync(skills)) ((config.skills ??= {}).paths ??= []).push(skills);
     },

@@ -1,6 +1,19 @@
+---Its full path. A bare name would be looked for in the project too, on Windows or through a relative PATH.
+local function program()
+  local windows = vim.fn.has("win32") == 1
+  local name = windows and "locator.exe" or "locator"
+  for folder in vim.gsplit(vim.env.PATH or "", windows and ";" or ":") do
+    local file = vim.fs.joinpath(folder, name)
+    if folder:match(windows and "^%a:[/\\]" or "^/") and vim.fn.executable(file) == 1 then
+      return file
+    end
+  end
+  return vim.fs.normalize("~/.local/bin/" .. name)
+end
+
 ---@type vim.lsp.Config
 return {
-  cmd = { "locator", "lsp" },
+  cmd = { program(), "lsp" },
   root_markers = { ".git", ".locator.toml", ".locator" },
   workspace_required = true,
   -- Handled here, so that private text is shown in a buffer and never written to a file.
