@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from locator.agents.catalog import AGENTS
+from locator.agents.headless import program_of
 from locator.programs import find_program, safe_search
 from tests.support.cli import LOCATOR
 
@@ -55,7 +56,7 @@ def test_what_a_library_starts_for_a_command_is_not_from_the_checkout(ran, tmp_p
 
 def test_an_agent_and_a_plugin_find_what_is_installed(ran, tmp_path):
     pi, locator = (script(tmp_path / "installed" / name) for name in ("pi", "locator"))
-    assert AGENTS["pi"].program == pi
+    assert program_of(AGENTS["pi"]) == pi
     assert runpy.run_path(str(PLUGINS / "hermes" / "__init__.py"))["program"]() == locator
 
 

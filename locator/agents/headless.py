@@ -13,10 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from locator.agents.catalog import Agent
+from locator.agent_table import Agent
 from locator.agents.configs import Uneditable
 from locator.agents.installer import read_config
 from locator.errors import LocatorError
+from locator.programs import find_program
 from locator.render.plain import clip
 
 _ERROR_LENGTH = 600
@@ -33,9 +34,9 @@ class _Call:
 
 
 def program_of(agent: Agent) -> str:
-    if not (program := agent.program):
+    if not (program := find_program(agent.program)):
         raise LocatorError(
-            f"{agent.title} was not found: `{agent.programs[0]}` is not on PATH. Install it first."
+            f"{agent.title} was not found: `{agent.program}` is not on PATH. Install it first."
         )
     return program
 

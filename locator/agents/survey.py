@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from locator.agents.catalog import AGENTS, Agent
+from locator.agent_table import Agent
+from locator.agents.catalog import AGENTS
 from locator.agents.installer import install, is_installed
 from locator.agents.launcher import launcher
 from locator.agents.layouts import Layout, layout_of
 from locator.agents.receipt import Receipt
+from locator.programs import find_program
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ def survey(root: Path | None) -> list[Presence]:
     for agent in AGENTS.values():
         layouts = list(installed_layouts(agent, root))
         stale = [layout.scope for layout in layouts if install(layout, dry_run=True).changed]
-        found = bool(agent.program or agent.home.is_dir() or layouts)
+        found = bool(find_program(agent.program) or agent.home.is_dir() or layouts)
         presences.append(
             Presence(agent.name, agent.title, found, [layout.scope for layout in layouts], stale)
         )

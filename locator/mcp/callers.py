@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp.server.mcpserver import Context
 
-from locator.agents.catalog import AGENTS
+from locator.agent_table import AGENTS
 from locator.memory.actor import Actor
 
 _LONGEST_NAME = 40
@@ -40,7 +40,7 @@ def local_caller(context: Context[Any, Any]) -> Caller:
     """For a server that the agent started itself, and whose environment is therefore the agent's."""
     caller = client_caller(context)
     if caller.agent == "claude":
-        return replace(caller, session=os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+        return replace(caller, session=os.environ.get(AGENTS["claude"].session_variable, ""))
     if caller.agent not in AGENTS and (named := os.environ.get("LOCATOR_AGENT")):
         return replace(caller, agent=named)
     return caller

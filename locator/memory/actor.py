@@ -6,19 +6,10 @@ import os
 import re
 from dataclasses import dataclass
 
+from locator.agent_table import AGENTS
 from locator.errors import LocatorError
 
 _NAME = re.compile(r"[\w.-]{0,64}")
-# Each agent, the variables that it sets for its shell commands, and the one that names its session.
-_SIGNS = (
-    ("codex", ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_CI"), "CODEX_THREAD_ID"),
-    ("gemini", ("GEMINI_CLI",), ""),
-    ("opencode", ("OPENCODE",), ""),
-    ("pi", ("PI_CODING_AGENT",), "PI_SESSION_ID"),
-    ("hermes", ("HERMES_SESSION_ID",), "HERMES_SESSION_ID"),
-    ("cursor", ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), "CURSOR_CONVERSATION_ID"),
-    ("claude", ("CLAUDECODE",), "CLAUDE_CODE_SESSION_ID"),
-)
 
 
 @dataclass(frozen=True)
@@ -46,9 +37,9 @@ class Actor:
     def from_environment(cls) -> Actor:
         """The agent whose shell this process runs in, or else the person."""
         session = os.environ.get("LOCATOR_SESSION_ID", "")
-        for agent, signs, variable in _SIGNS:
-            if any(map(os.environ.get, signs)):
-                return cls(agent, session=os.environ.get(variable) or session)
+        for agent in sorted(AGENTS.values(), key=lambda agent: -agent.precedence):
+            if any(map(os.environ.get, agent.signs)):
+                return cls(agent.name, session=os.environ.get(agent.session_variable) or session)
         if other := os.environ.get("LOCATOR_AGENT") or os.environ.get("AI_AGENT"):
             return cls(re.split(r"[^A-Za-z0-9]", other)[0][:64].lower() or "unknown", session=session)
         return cls("unknown", session=session) if session else cls()

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from locator.agent_table import AGENTS
 from locator.settings.field import setting
 
 
@@ -13,7 +14,7 @@ class SessionsSettings:
         (),
         "Agents whose transcripts are not looked for.",
         repository=True,
-        choices=("claude", "codex", "opencode", "pi", "gemini", "hermes", "cursor"),
+        choices=tuple(AGENTS),
     )
     reranker: str = setting(
         "",

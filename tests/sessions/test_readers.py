@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from locator.errors import LocatorError
 from locator.sessions.readers import (
+    AGENTS,
     NOT_UNDERSTOOD,
     UNKNOWN,
     UNREADABLE,
@@ -49,6 +50,10 @@ def root(tmp_path):
     path = tmp_path / "my_shop.v2"
     path.mkdir()
     return path
+
+
+def test_every_agent_has_a_sample():
+    assert set(AGENTS) <= set(ALL)
 
 
 @pytest.mark.parametrize("agent", ALL)

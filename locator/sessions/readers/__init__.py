@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from locator import agent_table
 from locator.errors import LocatorError
 from locator.sessions.readers.source import NOT_UNDERSTOOD, UNKNOWN, UNREADABLE, Reading, Source, Wanted
 
@@ -22,21 +23,12 @@ __all__ = [
     "recorded_cwd",
 ]
 
-_NAMES = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "opencode": "OpenCode",
-    "pi": "pi",
-    "gemini": "Gemini CLI",
-    "hermes": "Hermes",
-    "cursor": "Cursor",
-}
-AGENTS = tuple(_NAMES)
+AGENTS = tuple(agent_table.AGENTS)
 
 
 def display_name(agent: str) -> str:
     """The product's name. An agent that a generic transcript names is shown as it is."""
-    return _NAMES.get(agent, agent)
+    return agent_table.AGENTS[agent].title if agent in AGENTS else agent
 
 
 def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[Source]:
@@ -44,11 +36,11 @@ def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[
 
     Some are other projects': `recorded_cwd` tells cheaply, and `Transcript.cwd` for certain.
     """
-    from locator.sessions.readers.formats import LOCATORS
+    from locator.sessions.readers.formats import FORMATS
 
     for agent in agents:
-        if agent in LOCATORS:
-            yield from LOCATORS[agent](roots)
+        if agent in AGENTS:
+            yield from FORMATS[agent].find(roots)
 
 
 def detect(path: Path) -> Iterator[Source]:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
+from locator.sessions.readers.contract import Format
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD, Source
@@ -40,8 +42,8 @@ _REJECTION_REASON = "the user said:\n"
 _TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
-    for project in places.project_folders(places.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects", roots):
+def find(roots: Sequence[Path]) -> Iterator[Source]:
+    for project in places.project_folders(AGENTS["claude"].home / "projects", roots):
         yield from (Source("claude", path) for path in places.files(project, ".jsonl"))
 
 
@@ -179,3 +181,6 @@ def _typed(text: str) -> list[Block]:
         # It opens a session in the user's place, but the agent wrote it.
         return blocks.prompt(text.partition(_PLAN_FOOTER)[0], by_agent=True)
     return blocks.prompt(text)
+
+
+FORMAT = Format(find, lines=Reader)

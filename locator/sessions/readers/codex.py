@@ -9,8 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
+from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.patches import Change, patch_changes
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
@@ -37,10 +39,10 @@ _REQUEST_HEADING = "## My request for Codex:"
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.M)
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
+def find(roots: Sequence[Path]) -> Iterator[Source]:
     """Every project's: only a file's first line tells its folder."""
     for name in ("sessions", "archived_sessions"):
-        for path in places.files(places.folder("CODEX_HOME", ".codex") / name, ".jsonl"):
+        for path in places.files(AGENTS["codex"].home / name, ".jsonl"):
             yield Source("codex", path)
 
 
@@ -198,3 +200,6 @@ def _output(text: str, call_id: str) -> list[Block]:
     if code := _EXIT_CODE.search(head):
         return blocks.result(output, call_id, code[1] == "0")
     return blocks.result(text, call_id, False if text.startswith("apply_patch verification failed") else None)
+
+
+FORMAT = Format(find, lines=Reader)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
+from locator.sessions.readers.contract import Format
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
@@ -18,7 +19,7 @@ _TIME = re.compile(
 _HIDDEN_THINKING = "[REDACTED]"
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
+def find(roots: Sequence[Path]) -> Iterator[Source]:
     for project in places.project_folders(places.folder("CURSOR_DATA_DIR", ".cursor") / "projects", roots):
         for root in places.spellings(roots):
             if cwd := _folder_named(_squeezed(project.name), Path(root)):
@@ -87,3 +88,6 @@ def _time(text: str) -> str | None:
         return datetime.strptime(f"{month} {rest} {zone}", "%b %d, %Y, %I:%M %p %z").isoformat()
     except ValueError:
         return None
+
+
+FORMAT = Format(find, lines=Reader)

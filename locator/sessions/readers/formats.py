@@ -2,31 +2,29 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from locator.sessions.readers import claude, codex, cursor, databases, gemini, generic, hermes, opencode, pi
-from locator.sessions.readers.lines import HEAD_LINES, LineReader
+from locator.agent_table import AGENTS
+from locator.sessions.readers import databases
+from locator.sessions.readers.contract import Format
+from locator.sessions.readers.lines import HEAD_LINES
 from locator.sessions.readers.source import NOT_UNDERSTOOD, UNKNOWN, Reading, Source, Wanted
 from locator.sessions.readers.values import Record, mapping, parse
 
-LOCATORS: dict[str, Callable[[Sequence[Path]], Iterator[Source]]] = {
-    "claude": claude.locate,
-    "codex": codex.locate,
-    "opencode": opencode.locate,
-    "pi": pi.locate,
-    "gemini": gemini.locate,
-    "hermes": hermes.locate,
-    "cursor": cursor.locate,
+FORMATS: dict[str, Format] = {
+    name: import_module(f"{__package__}.{name.replace('-', '_')}").FORMAT for name in ("generic", *AGENTS)
 }
-_LINE_READERS: dict[str, type[LineReader]] = {
-    module.Reader.agent: module.Reader for module in (generic, claude, codex, pi, gemini, cursor)
-}
-_DATABASES = {"opencode": opencode, "hermes": hermes}
+"""Where two would recognise a source, the earlier one has it."""
+_LINES = {name: one.lines for name, one in FORMATS.items() if one.lines}
+_DOCUMENTS = {name: one.document for name, one in FORMATS.items() if one.document}
+_DATABASES = {name: one.database for name, one in FORMATS.items() if one.database}
+_FOLDERS = {name: one.folder for name, one in FORMATS.items() if one.folder}
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".zst", ".gz")
 """In a folder, only these are looked at. A file that is named by itself may have any name."""
@@ -39,11 +37,11 @@ def sources_in(path: Path) -> Iterator[Source]:
     if not path.is_dir():
         yield Source(_file_format(path), path)
         return
-    for name, subfolders, files in os.walk(path):
-        folder = Path(name)
-        if opencode.is_storage(folder):
+    for parent, subfolders, files in os.walk(path):
+        folder = Path(parent)
+        if known := next((name for name, one in _FOLDERS.items() if one.recognises(folder)), None):
             subfolders.clear()
-            yield Source("opencode", folder)
+            yield Source(known, folder)
             continue
         subfolders[:] = sorted(set(subfolders).difference(_SIDE_FOLDERS))
         for file in sorted(files):
@@ -52,24 +50,23 @@ def sources_in(path: Path) -> Iterator[Source]:
 
 
 def cwd_of(source: Source) -> str | None:
-    if source.cwd or source.format not in _LINE_READERS:
+    if source.cwd or source.format not in _LINES:
         return source.cwd or None
     with _opened(source.path) as stream:
-        return _LINE_READERS[source.format](stream, source, 0).recorded_cwd()
+        return _LINES[source.format](stream, source, 0).recorded_cwd()
 
 
 def read_source(source: Source, position: str, wanted: Wanted) -> Reading:
     if source.format == UNKNOWN:
         return _not_understood()
-    if source.format == "opencode" and source.path.is_dir():
-        return opencode.read_storage(source.path, position, cache(wanted))
+    if source.format in _FOLDERS and source.path.is_dir():
+        return _FOLDERS[source.format].read(source.path, position, cache(wanted))
     with _opened(source.path) as stream:
         if source.format not in _DATABASES or stream.read(len(databases.MAGIC)) != databases.MAGIC:
             return _read_stream(stream, source, position, os.fstat(stream.fileno()).st_mtime)
     if _database_format(source.path) != source.format:
         return _not_understood()
-    read = opencode.read_database if source.format == "opencode" else hermes.read_database
-    return read(source.path, position, cache(wanted))
+    return _DATABASES[source.format].read(source.path, position, cache(wanted))
 
 
 def read_data(data: bytes, name: str, time: float) -> Reading:
@@ -78,13 +75,10 @@ def read_data(data: bytes, name: str, time: float) -> Reading:
 
 
 def _read_stream(stream: BinaryIO, source: Source, position: str, modified: float) -> Reading:
-    document = _document(stream) if source.format in ("opencode", "gemini") else {}
-    if opencode.is_export(document):
-        return opencode.read_export(document)
-    if "messages" in document:
-        return gemini.Reader(stream, source, modified).read_document(document)
-    if source.format in _LINE_READERS:
-        return _LINE_READERS[source.format](stream, source, modified).read(position)
+    if (shape := _DOCUMENTS.get(source.format)) and shape.recognises(document := _document(stream)):
+        return shape.read(document, source, modified)
+    if source.format in _LINES:
+        return _LINES[source.format](stream, source, modified).read(position)
     return _not_understood()
 
 
@@ -111,19 +105,18 @@ def _file_format(path: Path) -> str:
 
 def _database_format(path: Path) -> str:
     tables = databases.tables(path)
-    return next((name for name, module in _DATABASES.items() if tables >= module.TABLES), UNKNOWN)
+    return next((name for name, one in _DATABASES.items() if tables >= one.tables), UNKNOWN)
 
 
 def _stream_format(stream: BinaryIO) -> str:
     document = _document(stream)
-    if opencode.is_export(document):
-        return "opencode"
-    if gemini.Reader.recognises(document):
-        return "gemini"
+    for name, shape in _DOCUMENTS.items():
+        if shape.recognises(document):
+            return name
     stream.seek(0)
     for line in islice(iter(lambda: stream.readline(_LONGEST_HEAD_LINE), b""), HEAD_LINES):
         record = mapping(parse(line))
-        for name, reader in _LINE_READERS.items():
+        for name, reader in _LINES.items():
             if reader.recognises(record):
                 return name
     return UNKNOWN

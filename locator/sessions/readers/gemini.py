@@ -4,10 +4,13 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
+from io import BytesIO
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
+from locator.sessions.readers.contract import Document, Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Reading, Source
 from locator.sessions.readers.values import Record, first_string, mapping, records, storable, string, words
@@ -19,8 +22,8 @@ _SHELL_NOISE = re.compile(
 _ATTACHED_FILES = "--- Content from referenced files ---"
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
-    projects = places.folder("GEMINI_CLI_HOME") / ".gemini" / "tmp"
+def find(roots: Sequence[Path]) -> Iterator[Source]:
+    projects = AGENTS["gemini"].home / "tmp"
     spellings = places.spellings(roots)
     # Older versions named the folder by the hash of the project's path, and recorded the path nowhere.
     hashed = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in spellings}
@@ -45,10 +48,6 @@ class Reader(LineReader):
     def recognises(record: Record) -> bool:
         header = "sessionId" in record and ("projectHash" in record or "messages" in record)
         return header or record.get("type") == "gemini"
-
-    def read_document(self, document: Record) -> Reading:
-        self.feed(document)
-        return self.collector.reading("")
 
     def feed(self, record: Record) -> None:
         # Control lines only hide or reword what the user has seen, and a memory keeps that as it was.
@@ -85,6 +84,16 @@ class Reader(LineReader):
         self.draft().add(native_id, self.time(message.get("timestamp")), found, subagent=subagent)
 
 
+def _is_document(record: Record) -> bool:
+    return "sessionId" in record and "messages" in record
+
+
+def _read_document(document: Record, source: Source, modified: float) -> Reading:
+    reader = Reader(BytesIO(), source, modified)
+    reader.feed(document)
+    return reader.collector.reading("")
+
+
 def _written(message: Record) -> list[Block]:
     thoughts = (
         ": ".join(filter(None, (string(thought.get("subject")), string(thought.get("description")))))
@@ -111,3 +120,6 @@ def _tool(call: Record) -> list[Block]:
         ok = ok and _EXIT_CODE.findall(output)[-1:] in ([], ["0"])
         output = _SHELL_NOISE.sub("", output.partition("Output: ")[2] or output)
     return [*blocks.call(tool, call.get("args"), call_id, ok), *blocks.result(output, call_id, ok, tool)]
+
+
+FORMAT = Format(find, lines=Reader, document=Document(_is_document, _read_document))

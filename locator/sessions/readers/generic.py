@@ -4,6 +4,7 @@ import re
 
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks
+from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.patches import Change
 from locator.sessions.readers.source import UNKNOWN_RECORD
@@ -57,3 +58,6 @@ class Reader(LineReader):
                 return blocks.edits(tool, [Change(path, string(part.get("old_text")), text)], call_id, ok)
         self.collector.skipped[UNKNOWN_RECORD] += 1
         return []
+
+
+FORMAT = Format(lines=Reader)

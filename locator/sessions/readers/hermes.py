@@ -5,9 +5,11 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, databases, places
 from locator.sessions.readers.collector import Collector
+from locator.sessions.readers.contract import Database, Format
 from locator.sessions.readers.source import Reading, Source, Wanted
 from locator.sessions.readers.values import (
     Record,
@@ -24,8 +26,6 @@ from locator.sessions.readers.values import (
     words,
 )
 
-TABLES = {"sessions", "messages"}
-
 _PARTS_PREFIX = "\0json:"
 _INJECTED = (
     "Review the conversation above",
@@ -40,14 +40,14 @@ _SHORTEST_UNIQUE = 24
 """Words or call ids of this length that come twice in a conversation are one message and its copy."""
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
-    home = places.folder("HERMES_HOME", ".hermes")
+def find(roots: Sequence[Path]) -> Iterator[Source]:
+    home = AGENTS["hermes"].home
     for folder in (home, *(home / "profiles" / name for name in places.names(home / "profiles"))):
         if os.path.isfile(folder / "state.db"):
             yield Source("hermes", folder / "state.db")
 
 
-def read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
+def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
     collector, marks = Collector(), mapping(parse(cursor))
     with databases.opened(path) as database:
         rows = databases.rows(database, "SELECT * FROM sessions ORDER BY started_at")
@@ -162,3 +162,6 @@ def _blocks(message: Record, subagent: str) -> list[Block]:
 def _call(call: Record) -> list[Block]:
     function = mapping(call.get("function")) or call
     return blocks.call(string(function.get("name")), function.get("arguments"), string(call.get("id")))
+
+
+FORMAT = Format(find, database=Database({"sessions", "messages"}, _read_database))

@@ -8,6 +8,7 @@ from pathlib import Path
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, databases, places
 from locator.sessions.readers.collector import Collector, Draft
+from locator.sessions.readers.contract import Database, Document, Folder, Format
 from locator.sessions.readers.source import BROKEN, Reading, Source, Wanted
 from locator.sessions.readers.values import (
     Record,
@@ -23,29 +24,27 @@ from locator.sessions.readers.values import (
     string,
 )
 
-TABLES = {"session", "message", "part"}
 
-
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
+def find(roots: Sequence[Path]) -> Iterator[Source]:
     data = places.folder("XDG_DATA_HOME", ".local", "share") / "opencode"
     # Each release channel has a database of its own.
     names = [name for name in places.names(data) if name.startswith("opencode") and name.endswith(".db")]
     for path in dict.fromkeys(data / name for name in (os.environ.get("OPENCODE_DB", ""), *names)):
         if os.path.isfile(path):
             yield Source("opencode", path)
-    if is_storage(data / "storage"):
+    if _is_storage(data / "storage"):
         yield Source("opencode", data / "storage")
 
 
-def is_storage(folder: Path) -> bool:
+def _is_storage(folder: Path) -> bool:
     return all(os.path.isdir(folder / name) for name in ("session", "message"))
 
 
-def is_export(document: Record) -> bool:
+def _is_export(document: Record) -> bool:
     return "id" in mapping(document.get("info")) and "messages" in document
 
 
-def read_export(document: Record) -> Reading:
+def _read_export(document: Record, source: Source, modified: float) -> Reading:
     collector, info = Collector(), mapping(document.get("info"))
     draft, subagent = _draft(collector, info, {string(info.get("id")): string(info.get("parentID"))})
     for message in records(document.get("messages")):
@@ -53,7 +52,7 @@ def read_export(document: Record) -> Reading:
     return collector.reading("")
 
 
-def read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
+def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
     collector, marks = Collector(), mapping(parse(cursor))
     with databases.opened(path) as database:
         query = "SELECT id, parent_id, directory, title FROM session ORDER BY time_created"
@@ -76,7 +75,7 @@ def read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
     return collector.reading(dump(marks))
 
 
-def read_storage(folder: Path, cursor: str, wanted: Wanted) -> Reading:
+def _read_storage(folder: Path, cursor: str, wanted: Wanted) -> Reading:
     collector, marks = Collector(), mapping(parse(cursor))
     sessions = _documents(folder / "session", collector)
     sessions.sort(key=lambda entry: number(mapping(entry[1].get("time")).get("created")))
@@ -167,3 +166,11 @@ def _written(part: Record) -> list[Block]:
     ok = state.get("status") == "completed" and not mapping(state.get("metadata")).get("exit")
     output = first_string(state, "output", "error")
     return [*blocks.call(tool, state.get("input"), call_id, ok), *blocks.result(output, call_id, ok, tool)]
+
+
+FORMAT = Format(
+    find,
+    document=Document(_is_export, _read_export),
+    database=Database({"session", "message", "part"}, _read_database),
+    folder=Folder(_is_storage, _read_storage),
+)

@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
+from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
 from locator.sessions.readers.values import Record, digest, mapping, records, string, words
 
 
-def locate(roots: Sequence[Path]) -> Iterator[Source]:
-    sessions = places.folder("PI_CODING_AGENT_DIR", ".pi", "agent") / "sessions"
+def find(roots: Sequence[Path]) -> Iterator[Source]:
+    sessions = AGENTS["pi"].home / "sessions"
     folders = list(places.project_folders(sessions, roots))
     if os.environ.get("PI_CODING_AGENT_SESSION_DIR"):
         folders.append(places.folder("PI_CODING_AGENT_SESSION_DIR"))
@@ -67,3 +69,6 @@ def _written(part: Record) -> list[Block]:
     if part.get("type") == "toolCall":
         return blocks.call(string(part.get("name")), part.get("arguments"), string(part.get("id")))
     return blocks.thinking(string(part.get("thinking"))) or blocks.reply(string(part.get("text")))
+
+
+FORMAT = Format(find, lines=Reader)

@@ -1,0 +1,44 @@
+"""What a reader's module exports, as `FORMAT`."""
+
+from collections.abc import Callable, Iterable, Sequence, Set
+from pathlib import Path
+from typing import NamedTuple
+
+from locator.sessions.readers.lines import LineReader
+from locator.sessions.readers.source import Reading, Source, Wanted
+from locator.sessions.readers.values import Record
+
+ReadShared = Callable[[Path, str, Wanted], Reading]
+"""Reads what is new since a cursor, from a source that many projects share."""
+
+
+class Document(NamedTuple):
+    """A file that is one JSON object."""
+
+    recognises: Callable[[Record], bool]
+    read: Callable[[Record, Source, float], Reading]
+    """Is also given the time of the file."""
+
+
+class Database(NamedTuple):
+    """An SQLite file with at least these tables."""
+
+    tables: Set[str]
+    read: ReadShared
+
+
+class Folder(NamedTuple):
+    """A tree of files that is read as one source."""
+
+    recognises: Callable[[Path], bool]
+    read: ReadShared
+
+
+class Format(NamedTuple):
+    """Where an agent keeps the transcripts of some roots, and each shape that they come in."""
+
+    find: Callable[[Sequence[Path]], Iterable[Source]] = lambda roots: ()
+    lines: type[LineReader] | None = None
+    document: Document | None = None
+    database: Database | None = None
+    folder: Folder | None = None
