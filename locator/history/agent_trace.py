@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
-from locator import __version__
+from locator import __version__, values
 from locator.history.commits import Commit
-from locator.history.mentions import Mention, line_range, parsed, string, table, tables
+from locator.history.mentions import Mention, line_range
 from locator.history.repository import Repository
 from locator.history.results import CommitStory, Why
+from locator.values import mapping, parse_object, string
 
 SPECIFICATION = "0.1.0"
 _FOLDER = ".agent-trace"
@@ -33,15 +34,15 @@ def stored_records(repository: Repository) -> dict[str, list[bytes]]:
 
 def mentions(stored: dict[str, list[bytes]], commit: Commit) -> Iterator[Mention]:
     # The reference hook calls itself 1.0 and records HEAD at the time of the edit: the commit's parent.
-    own = [one for one in map(parsed, stored.get(commit.sha, ())) if one.get("version") != "1.0"]
-    before = map(parsed, stored.get(commit.parents[0], ()) if commit.parents else ())
+    own = [one for one in map(parse_object, stored.get(commit.sha, ())) if one.get("version") != "1.0"]
+    before = map(parse_object, stored.get(commit.parents[0], ()) if commit.parents else ())
     hooked = [one for one in before if one.get("version") == "1.0" and _time(one) <= commit.committed + 1]
     lines: dict[tuple[str, str], dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
     for record in own + hooked:
-        metadata = table(record.get("metadata"))
+        metadata = mapping(record.get("metadata"))
         named = string(metadata.get("conversation_id")) or string(metadata.get("session_id"))
-        for file in tables(record.get("files")):
-            for conversation in tables(file.get("conversations")):
+        for file in values.records(record.get("files")):
+            for conversation in values.records(file.get("conversations")):
                 url = string(conversation.get("url"))
                 session = named or unquote(url.rstrip("/").rpartition("/")[2]).removesuffix(".jsonl")
                 if session and (spans := _agents_ranges(conversation)):
@@ -53,8 +54,8 @@ def mentions(stored: dict[str, list[bytes]], commit: Commit) -> Iterator[Mention
 def _agents_ranges(conversation: dict[str, Any]) -> Sequence[range]:
     return [
         line_range(span.get("start_line"), span.get("end_line"))
-        for span in tables(conversation.get("ranges"))
-        if table(span.get("contributor") or conversation.get("contributor")).get("type") != "human"
+        for span in values.records(conversation.get("ranges"))
+        if mapping(span.get("contributor") or conversation.get("contributor")).get("type") != "human"
     ]
 
 

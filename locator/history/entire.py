@@ -7,9 +7,10 @@ from itertools import count
 
 from locator.history import messages
 from locator.history.commits import Commit
-from locator.history.mentions import Mention, parsed, string, tables
+from locator.history.mentions import Mention
 from locator.history.repository import Repository
 from locator.sessions.model import Transcript
+from locator.values import parse_object, records, string
 
 BRANCH = "entire/checkpoints/v1"
 REFS = (f"refs/heads/{BRANCH}", f"refs/remotes/*/{BRANCH}")
@@ -35,12 +36,12 @@ def mentions(repository: Repository, refs: Sequence[str], commit: Commit) -> Ite
             continue
         (ref, folder), summary = held[0]
         # The first checkpoints held one session, in the checkpoint's own folder.
-        listed = list(tables(parsed(summary).get("sessions"))) or [
+        listed = records(parse_object(summary).get("sessions")) or [
             {"metadata": f"{folder}metadata.json", "transcript": f"{folder}full.jsonl"}
         ]
         about = repository.blobs(f"{ref}:{string(one.get('metadata')).lstrip('/')}" for one in listed)
         for one, data in reversed(list(zip(listed, about, strict=True))):
-            if session := _DATE_PREFIX.sub("", string(parsed(data).get("session_id"))):
+            if session := _DATE_PREFIX.sub("", string(parse_object(data).get("session_id"))):
                 transcript = f"{ref}:{string(one.get('transcript')).lstrip('/')}"
                 read = partial(_transcripts, repository, transcript, session, commit.authored)
                 yield Mention(_SOURCE, session, transcripts=read, copy=f"{checkpoint} {session}")

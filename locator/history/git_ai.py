@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from locator.history.commits import Commit
-from locator.history.mentions import Mention, line_range, parsed, string, table, tables
+from locator.history.mentions import Mention, line_range
 from locator.history.repository import Repository
 from locator.sessions.model import Block, Role, Transcript, Turn
+from locator.values import mapping, parse_object, records, string
 
 REFS = ("refs/notes/ai", "refs/notes/ai-remote")
 FETCH = "git fetch origin refs/notes/ai:refs/notes/ai"
@@ -30,13 +31,13 @@ def mentions(repository: Repository, refs: Sequence[str], commit: Commit) -> Ite
     names = [f"{ref}:{path}" for ref in refs if ref.startswith(REFS) for path in paths]
     note = next(filter(None, repository.blobs(names)), b"").decode(errors="replace")
     above, _, below = ("\n" + note).partition("\n---\n")
-    about = parsed(below)
-    records = table(about.get("prompts")) | table(about.get("sessions"))
+    about = parse_object(below)
+    entries = mapping(about.get("prompts")) | mapping(about.get("sessions"))
     for key, lines in _attributions(above).items():
-        record = table(records.get(key))
-        agent = table(record.get("agent_id"))
+        record = mapping(entries.get(key))
+        agent = mapping(record.get("agent_id"))
         if session := string(agent.get("id")):
-            said = list(tables(record.get("messages")))
+            said = records(record.get("messages"))
             read = partial(_transcripts, string(agent.get("tool")), session, said, commit.authored)
             url = string(record.get("messages_url"))
             yield Mention(

@@ -1,9 +1,7 @@
 """Conversations that a commit's trailers, or other tools' records in the repository, name."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from locator.sessions.model import Transcript
 
@@ -34,23 +32,3 @@ def line_range(start: object, end: object) -> range:
     if type(start) is int and type(end) is int and start >= 1:
         return range(start, min(end, _MAX_LINE) + 1)
     return range(0)
-
-
-def parsed(data: bytes | str | None) -> dict[str, Any]:
-    """A JSON object, or an empty one: these records are a stranger's input."""
-    try:
-        return table(json.loads(data or "{}"))
-    except (ValueError, RecursionError):
-        return {}
-
-
-def table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def tables(value: object) -> Iterator[dict[str, Any]]:
-    return (item for item in (value if isinstance(value, list) else ()) if isinstance(item, dict))
-
-
-def string(value: object) -> str:
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from locator.sessions.model import Block
 from locator.sessions.readers.injected import clean_output, clean_prompt
 from locator.sessions.readers.patches import Change, patch_changes
-from locator.sessions.readers.values import Record, dump, first_string, parse, records, string
+from locator.values import Record, dump, first_string, parse, records, string
 
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
 _OLD = ("old_string", "oldString", "oldText", "old_str")

@@ -10,7 +10,7 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD, Source
-from locator.sessions.readers.values import (
+from locator.values import (
     Record,
     digest,
     first_string,

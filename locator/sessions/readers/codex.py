@@ -16,12 +16,12 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.patches import Change, patch_changes
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
-from locator.sessions.readers.values import (
+from locator.values import (
     Record,
     first_string,
     mapping,
     number,
-    parse,
+    parse_object,
     records,
     sequence,
     string,
@@ -192,7 +192,7 @@ def _changes(changes: Record) -> Iterator[Change]:
 
 
 def _output(text: str, call_id: str) -> list[Block]:
-    wrapped = mapping(parse(text)) if text.startswith('{"output"') else {}
+    wrapped = parse_object(text) if text.startswith('{"output"') else {}
     if wrapped:
         code = mapping(wrapped.get("metadata")).get("exit_code")
         return blocks.result(string(wrapped.get("output")), call_id, None if code is None else code == 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import Reading, Source, Wanted
-from locator.sessions.readers.values import Record
+from locator.values import Record
 
 ReadShared = Callable[[Path, str, Wanted], Reading]
 """Reads what is new since a cursor, from a source that many projects share."""

@@ -11,7 +11,8 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
-from locator.sessions.readers.values import Record, mapping, records, storable, string, words
+from locator.text import storable
+from locator.values import Record, mapping, records, string, words
 
 _TIME = re.compile(
     r"([A-Z][a-z]{2})[a-z]{0,6} (\d\d?, \d{4}, \d\d?:\d\d [AP]M) \(UTC(?:([+-])(\d\d?):?(\d\d)?)?\)"

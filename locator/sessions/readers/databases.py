@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from locator.sessions.readers.source import Source
-from locator.sessions.readers.values import Record, string
+from locator.values import Record, string
 
 MAGIC = b"SQLite format 3\0"
 

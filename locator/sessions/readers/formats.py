@@ -15,7 +15,7 @@ from locator.sessions.readers import databases
 from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import HEAD_LINES
 from locator.sessions.readers.source import NOT_UNDERSTOOD, UNKNOWN, Reading, Source, Wanted
-from locator.sessions.readers.values import Record, mapping, parse
+from locator.values import Record, parse_object
 
 FORMATS: dict[str, Format] = {
     name: import_module(f"{__package__}.{name.replace('-', '_')}").FORMAT for name in ("generic", *AGENTS)
@@ -115,7 +115,7 @@ def _stream_format(stream: BinaryIO) -> str:
             return name
     stream.seek(0)
     for line in islice(iter(lambda: stream.readline(_LONGEST_HEAD_LINE), b""), HEAD_LINES):
-        record = mapping(parse(line))
+        record = parse_object(line)
         for name, reader in _LINES.items():
             if reader.recognises(record):
                 return name
@@ -127,5 +127,5 @@ def _document(stream: BinaryIO) -> Record:
     stream.seek(0)
     first = stream.readline(_LONGEST_HEAD_LINE)
     if first.strip() == b"{":
-        return mapping(parse(first + stream.read()))
-    return {} if stream.read(2).strip() else mapping(parse(first))
+        return parse_object(first + stream.read())
+    return {} if stream.read(2).strip() else parse_object(first)

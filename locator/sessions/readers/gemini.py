@@ -13,7 +13,8 @@ from locator.sessions.readers import blocks, places
 from locator.sessions.readers.contract import Document, Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Reading, Source
-from locator.sessions.readers.values import Record, first_string, mapping, records, storable, string, words
+from locator.text import storable
+from locator.values import Record, first_string, mapping, records, string, words
 
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})$", re.M)
 _SHELL_NOISE = re.compile(

@@ -8,7 +8,7 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.patches import Change
 from locator.sessions.readers.source import UNKNOWN_RECORD
-from locator.sessions.readers.values import Record, digest, records, string
+from locator.values import Record, digest, records, string
 
 _AGENT_NAME = re.compile(r"\w[\w .-]{0,39}")
 

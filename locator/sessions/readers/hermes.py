@@ -11,7 +11,7 @@ from locator.sessions.readers import blocks, databases, places
 from locator.sessions.readers.collector import Collector
 from locator.sessions.readers.contract import Database, Format
 from locator.sessions.readers.source import Reading, Source, Wanted
-from locator.sessions.readers.values import (
+from locator.values import (
     Record,
     digest,
     dump,
@@ -19,6 +19,7 @@ from locator.sessions.readers.values import (
     mapping,
     number,
     parse,
+    parse_object,
     records,
     seconds,
     sequence,
@@ -48,7 +49,7 @@ def find(roots: Sequence[Path]) -> Iterator[Source]:
 
 
 def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
-    collector, marks = Collector(), mapping(parse(cursor))
+    collector, marks = Collector(), parse_object(cursor)
     with databases.opened(path) as database:
         rows = databases.rows(database, "SELECT * FROM sessions ORDER BY started_at")
         sessions = {string(row.get("id")): _session(row) for row in rows}
@@ -82,7 +83,7 @@ def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
 
 
 def _session(row: Record) -> Record:
-    settings, parent = mapping(parse(string(row.get("model_config")))), string(row.get("parent_session_id"))
+    settings, parent = parse_object(string(row.get("model_config"))), string(row.get("parent_session_id"))
     delegated = "_delegate_from" in settings or row.get("source") == "subagent"
     return {
         "cwd": first_string(row, "cwd", "git_repo_root"),
@@ -151,7 +152,7 @@ def _blocks(message: Record, subagent: str) -> list[Block]:
                 *(block for call in _calls(message) for block in _call(call)),
             ]
         case "tool":
-            answer = mapping(parse(content)) if content.startswith("{") else {}
+            answer = parse_object(content) if content.startswith("{") else {}
             failed = answer.get("error") or answer.get("exit_code") or answer.get("success") is False
             output = first_string(answer, "output", "content", "error") or content
             call_id, tool = string(message.get("tool_call_id")), string(message.get("tool_name"))

@@ -7,17 +7,8 @@ from typing import BinaryIO, ClassVar
 
 from locator.sessions.readers.collector import Collector, Draft
 from locator.sessions.readers.source import BROKEN, Reading, Source
-from locator.sessions.readers.values import (
-    Record,
-    digest,
-    dump,
-    mapping,
-    number,
-    parse,
-    seconds,
-    storable,
-    string,
-)
+from locator.text import storable
+from locator.values import Record, digest, dump, mapping, number, parse, parse_object, seconds, string
 
 HEAD_LINES = 200
 """How far into a file its format and its folder are looked for."""
@@ -51,7 +42,7 @@ class LineReader(ABC):
     def feed(self, record: Record) -> None: ...
 
     def read(self, cursor: str) -> Reading:
-        saved = mapping(parse(cursor))
+        saved = parse_object(cursor)
         offset = number(saved.get("offset"))
         if offset > 0 and saved.get("check") == self._check(offset):
             self.offset, self.state = offset, mapping(saved.get("state"))
@@ -98,7 +89,7 @@ class LineReader(ABC):
         self._stream.seek(offset)
         line = self._stream.readline()
         self._stream.seek(position)
-        return mapping(parse(line))
+        return parse_object(line)
 
     def has_line(self, *marks: bytes) -> bool:
         """Whether any line of the whole file holds all the marks."""

@@ -10,14 +10,14 @@ from locator.sessions.readers import blocks, databases, places
 from locator.sessions.readers.collector import Collector, Draft
 from locator.sessions.readers.contract import Database, Document, Folder, Format
 from locator.sessions.readers.source import BROKEN, Reading, Source, Wanted
-from locator.sessions.readers.values import (
+from locator.values import (
     Record,
     digest,
     dump,
     first_string,
     mapping,
     number,
-    parse,
+    parse_object,
     records,
     seconds,
     sequence,
@@ -53,7 +53,7 @@ def _read_export(document: Record, source: Source, modified: float) -> Reading:
 
 
 def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
-    collector, marks = Collector(), mapping(parse(cursor))
+    collector, marks = Collector(), parse_object(cursor)
     with databases.opened(path) as database:
         query = "SELECT id, parent_id, directory, title FROM session ORDER BY time_created"
         sessions = list(databases.rows(database, query))
@@ -76,7 +76,7 @@ def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
 
 
 def _read_storage(folder: Path, cursor: str, wanted: Wanted) -> Reading:
-    collector, marks = Collector(), mapping(parse(cursor))
+    collector, marks = Collector(), parse_object(cursor)
     sessions = _documents(folder / "session", collector)
     sessions.sort(key=lambda entry: number(mapping(entry[1].get("time")).get("created")))
     parents = {string(session.get("id")): string(session.get("parentID")) for _, session in sessions}
@@ -112,7 +112,7 @@ def _documents(folder: Path, collector: Collector) -> list[tuple[str, Record]]:
 
 
 def _record(data: object, collector: Collector) -> Record:
-    record = mapping(parse(data)) if isinstance(data, bytes | str) else {}
+    record = parse_object(data) if isinstance(data, bytes | str) else {}
     if not record:
         collector.skipped[BROKEN] += 1
     return record

@@ -10,7 +10,7 @@ from locator.sessions.readers import blocks, places
 from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import UNKNOWN_RECORD, Source
-from locator.sessions.readers.values import Record, digest, mapping, records, string, words
+from locator.values import Record, digest, mapping, records, string, words
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:

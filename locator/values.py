@@ -5,8 +5,6 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-
 Record = dict[str, Any]
 
 _LARGEST_SECONDS = 1e11
@@ -15,6 +13,8 @@ _LARGEST_SECONDS = 1e11
 
 def parse(data: bytes | str) -> Any:
     """The JSON value, or None. Mends invalid UTF-8 and the half emoji that clipped output ends in."""
+    import orjson  # Not at the top: `why` loads this module, and seldom has anything to parse.
+
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -26,17 +26,18 @@ def parse(data: bytes | str) -> Any:
         return None
 
 
+def parse_object(data: bytes | str | None) -> Record:
+    return mapping(parse(data)) if data else {}
+
+
 def dump(value: object) -> str:
+    import orjson
+
     return orjson.dumps(value).decode()
 
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
-
-
-def storable(name: str) -> str:
-    """A file's name may hold bytes that are not UTF-8."""
-    return name.encode("utf-8", "replace").decode()
 
 
 def number(value: object) -> int:
