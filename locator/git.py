@@ -1,8 +1,9 @@
-"""Short questions to git on the query path, where importing GitPython would cost more than the answer."""
+"""The one way to run git, such that the user's configuration cannot change the answer."""
 
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from locator.errors import LocatorError
@@ -10,6 +11,14 @@ from locator.programs import find_program, safe_search
 
 # Set when we are called from a git hook; they would point every command at that hook's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_NEUTRAL = (
+    *("core.quotePath=false", "core.fsmonitor=false", "color.ui=never", "i18n.logOutputEncoding=UTF-8"),
+    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "log.diffMerges=separate"),
+    *("diff.algorithm=myers", "diff.indentHeuristic=true", "diff.renameLimit=1000", "diff.renames=true"),
+    *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.suppressBlankEmpty=false"),
+    *("diff.relative=false", f"diff.orderFile={os.devnull}", "diff.ignoreSubmodules=none"),
+)
+_OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
 
 
 class GitFailed(LocatorError):
@@ -22,26 +31,51 @@ def environment() -> dict[str, str]:
     return inherited | safe_search() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 
 
-def program() -> str:
+def command(*args: str) -> list[str]:
     # Never a batch file, whose arguments the shell would read as commands.
     if found := find_program("git.exe" if sys.platform == "win32" else "git"):
-        return found
+        return [found, *_OPTIONS, *args]
     raise LocatorError("git is not on PATH. Install it: locator reads repositories through it.")
 
 
 def git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
     """Git's output. The child never gets our own input, which may be a protocol stream."""
     run = subprocess.run(
-        [program(), "-C", str(folder), *args], input=stdin, capture_output=True, env=environment()
+        command("-C", str(folder), *args), input=stdin, capture_output=True, env=environment()
     )
     if run.returncode != 0:
         raise GitFailed(f"git {args[0]} failed in {folder}: {run.stderr.decode(errors='replace').strip()}")
     return run.stdout
 
 
-def git_line(folder: Path, *args: str) -> str:
+def git_line(folder: Path, *args: str, stdin: bytes = b"") -> str:
     """Git's answer as text, or "" where it has none (an unset key, an unborn branch)."""
     try:
-        return os.fsdecode(git(folder, *args)).strip()
+        return os.fsdecode(git(folder, *args, stdin=stdin)).strip()
     except GitFailed:
         return ""
+
+
+def commit_named(folder: Path, name: str) -> str:
+    """The full hash, or "". The name goes on stdin, where git cannot take it for an option."""
+    if "\n" in name or "\0" in name:
+        return ""
+    answer = git_line(folder, "cat-file", "--batch-check", stdin=as_input([name + "^{commit}"])).split()
+    return answer[0] if answer[1:2] == ["commit"] and len(answer) == 3 else ""
+
+
+def shallow_commits(common_dir: Path | None) -> frozenset[str]:
+    """The commits at which a shallow clone's history is cut."""
+    try:
+        return frozenset((common_dir / "shallow").read_text().split() if common_dir else ())
+    except OSError:
+        return frozenset()
+
+
+def literal(path: str) -> str:
+    """A pathspec that means this path and no pattern."""
+    return f":(literal){path}"
+
+
+def as_input(lines: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{line}\n" for line in lines))

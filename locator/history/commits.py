@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from locator.history.repository import Repository, as_input
+from locator.git import as_input
+from locator.history.repository import Repository
 
 FORMAT = "--format=%H%x00%P%x00%aN%x00%aI%x00%at%x00%ct%x00%B%x00"
 FIELDS = FORMAT.count("%x00")

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from locator.git import literal
 from locator.history.commits import Changed, Commit, against_first_parent, changed_files, read_commits
-from locator.history.repository import Repository, literal
+from locator.history.repository import Repository
 from locator.text import decode
 
 MAX_FILES = 150

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cache
 
-from locator.git import GitFailed
+from locator.git import GitFailed, as_input
 from locator.history import marks
 from locator.history.carried import Carried
 from locator.history.catalog import EMBEDDED_CHARACTERS, Catalog, meta, set_meta
@@ -14,7 +14,7 @@ from locator.history.commits import Changed, parse_raw, read_commits
 from locator.history.diffs import Diffs
 from locator.history.messages import said
 from locator.history.reasons import MAX_FILES
-from locator.history.repository import Repository, as_input
+from locator.history.repository import Repository
 from locator.privacy import redact
 from locator.search.corpus import text_key
 from locator.search.words import terms

@@ -1,32 +1,14 @@
-"""Git, asked so that the user's configuration cannot change the answer."""
+"""A workspace's git repository, as history reads it."""
 
 import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from locator.git import GitFailed, environment, git, program
+from locator.git import GitFailed, as_input, command, commit_named, environment, git, literal, shallow_commits
 from locator.history.lines import split_lines
 from locator.privacy.deny import DenyList
 from locator.text import decode
 from locator.workspace import Workspace
-
-_NEUTRAL = (
-    *("core.quotePath=false", "core.fsmonitor=false", "color.ui=never", "i18n.logOutputEncoding=UTF-8"),
-    *("log.showSignature=false", "log.follow=false", "log.showRoot=true", "log.diffMerges=separate"),
-    *("diff.algorithm=myers", "diff.indentHeuristic=true", "diff.renameLimit=1000", "diff.renames=true"),
-    *("diff.noprefix=false", "diff.mnemonicPrefix=false", "diff.suppressBlankEmpty=false"),
-    *("diff.relative=false", f"diff.orderFile={os.devnull}", "diff.ignoreSubmodules=none"),
-)
-_OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
-
-
-def literal(path: str) -> str:
-    """A pathspec that means this path and no pattern."""
-    return f":(literal){path}"
-
-
-def as_input(lines: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{line}\n" for line in lines))
 
 
 class Repository:
@@ -38,16 +20,13 @@ class Repository:
         self.deny = DenyList(workspace.settings.privacy)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        try:
-            return git(self.root, *_OPTIONS, *args, stdin=stdin)
-        except GitFailed as error:
-            raise GitFailed(str(error).replace("git -c", f"git {args[0]}", 1)) from None
+        return git(self.root, *args, stdin=stdin)
 
     def run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
         """The same through GitPython, for ingestion."""
         import tempfile
 
-        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = program()  # It runs this as it is imported.
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = command()[0]  # It runs this as it is imported.
         from git import Git, GitCommandError
 
         # GitPython adds to our own environment, in which a hook may have named another repository.
@@ -59,7 +38,7 @@ class Repository:
             given.seek(0)
             try:
                 output: bytes = Git(self.root).execute(
-                    [program(), *_OPTIONS, *args],
+                    command(*args),
                     istream=given,
                     env=environment() | places,
                     stdout_as_string=False,
@@ -68,10 +47,10 @@ class Repository:
                 raise GitFailed(f"git {args[0]} failed in {self.root}: {error.stderr.strip()}") from None
         return output
 
-    def ask(self, *args: str, stdin: bytes = b"") -> str:
+    def ask(self, *args: str) -> str:
         """Git's answer, or "" where it refuses."""
         try:
-            return os.fsdecode(self.run(*args, stdin=stdin))
+            return os.fsdecode(self.run(*args))
         except GitFailed:
             return ""
 
@@ -82,11 +61,7 @@ class Repository:
 
     @cached_property
     def shallow(self) -> frozenset[str]:
-        """The commits at which a shallow clone's history is cut."""
-        try:
-            return frozenset(((self.workspace.common_dir or self.root) / "shallow").read_text().split())
-        except OSError:
-            return frozenset()
+        return shallow_commits(self.workspace.common_dir)
 
     @cached_property
     def is_partial(self) -> bool:
@@ -94,11 +69,7 @@ class Repository:
         return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
 
     def commit_named(self, name: str) -> str:
-        """The full hash, or "". The name goes on stdin, where git cannot take it for an option."""
-        if "\n" in name or "\0" in name:
-            return ""
-        answer = self.ask("cat-file", "--batch-check", stdin=as_input([name + "^{commit}"])).split()
-        return answer[0] if answer[1:2] == ["commit"] and len(answer) == 3 else ""
+        return commit_named(self.root, name)
 
     def last_changed(self, revision: str, path: str) -> float:
         """The author time of the last commit up to `revision` that changed the file, or 0."""

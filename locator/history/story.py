@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
+from locator.git import as_input, literal
 from locator.history import messages
 from locator.history.blame import Origin, Tracer
 from locator.history.commits import Commit, parse_raw, read_commits
 from locator.history.diffs import Diffs, FileDiff, parse_patches
 from locator.history.lines import aligned, essence
-from locator.history.repository import Repository, as_input, literal
+from locator.history.repository import Repository
 from locator.history.results import Part
 from locator.history.targets import Lines, MissingSymbol
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from locator.errors import LocatorError
+from locator.git import as_input, literal
 from locator.history.lines import split_lines
-from locator.history.repository import Repository, as_input, literal
+from locator.history.repository import Repository
 from locator.history.results import Span, TargetKind
 from locator.place import parse_place
 from locator.text import read_text
