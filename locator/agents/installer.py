@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from locator.agents.configs import Config, Uneditable
 from locator.agents.entries import Entry
 from locator.agents.layouts import Layout
 from locator.agents.receipt import Receipt, digest
+from locator.store.files import write_atomically
 
 
 @dataclass(frozen=True)
@@ -172,29 +172,12 @@ def _carry_out(change: Change, receipt: Receipt) -> Change:
         elif change._text is not None:
             missing = [str(folder) for folder in file.parents if not folder.exists()]
             receipt.folders = list(dict.fromkeys([*receipt.folders, *missing]))
-            _write(file.resolve(), change._text.encode())
+            if file.exists():
+                file.open("ab").close()  # A rename would get round a file that was made read-only.
+            write_atomically(file.resolve(), change._text.encode(), keep_mode=True)
     except OSError as error:
         return Change(change.path, "fail", change.what, error.strerror or str(error))
     return change
-
-
-def _write(file: Path, data: bytes) -> None:
-    """Settings may hold keys, so the draft is private from the start and the file keeps its mode."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if not file.exists():
-        file.write_bytes(data)
-        return
-    file.open("ab").close()  # A rename would get round a file that was made read-only.
-    handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-    try:
-        with os.fdopen(handle, "wb") as out:
-            out.write(data)
-            out.flush()
-            os.fsync(handle)
-        shutil.copymode(file, draft)
-        os.replace(draft, file)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -1,19 +1,25 @@
 """File writes that a kill cannot tear, and locks that die with their holder."""
 
 import os
+import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 
-def write_atomically(file: Path, data: bytes | bytearray) -> None:
+def write_atomically(file: Path, data: bytes | bytearray, *, keep_mode: bool = False) -> None:
+    """`keep_mode` is for a file that may hold keys: its draft is never open to more people than it is."""
+    mode = stat.S_IMODE(file.stat().st_mode) if keep_mode and file.exists() else None
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with draft.open("xb") as out:
+        with open(draft, "xb", opener=partial(os.open, mode=0o666 if mode is None else mode)) as out:
             out.write(data)
             out.flush()
             os.fsync(out.fileno())
+        if mode is not None:
+            draft.chmod(mode)  # The umask may have narrowed it.
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
