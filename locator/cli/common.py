@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,7 +99,7 @@ def stdin_lines() -> Iterator[str]:
     stream = sys.stdin.buffer
     first = stream.readline()
     # UTF-16 cannot be cut into lines before it is decoded.
-    raw: Iterable[bytes] = [first + stream.read()] if b"\0" in first else _chain(first, stream)
+    raw = [first + stream.read()] if b"\0" in first else chain([first], stream) if first else []
     for data in raw:
         text = decode(data)
         yield from (data.decode(errors="replace") if text is None else text).removesuffix("\n").split("\n")
@@ -115,8 +117,6 @@ def answer_stdin(answer: Callable[[str], object], empty: Mapping[str, Any]) -> N
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Shows a bar with the time left, on stderr, once a stage has run for a second."""
-    import time
-
     started: dict[str, float] = {}
     bars: dict[str, Any] = {}
 
@@ -142,9 +142,3 @@ def progress_bars() -> Iterator[Progress]:
     finally:
         for bar in bars.values():
             bar.close()
-
-
-def _chain(first: bytes, rest: Iterable[bytes]) -> Iterator[bytes]:
-    if first:
-        yield first
-        yield from rest
