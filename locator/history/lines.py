@@ -36,12 +36,16 @@ def aligned(old: list[str], new: list[str]) -> dict[int, int]:
     if old == new:
         return {number: number for number in range(1, len(new) + 1)}
     from difflib import SequenceMatcher
-from os.path import commonprefix
 
     before, after = (["".join(line.split()) for line in side] for side in (old, new))
-    head = len(commonprefix([before, after]))
-    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    head = _shared_start(before, after)
+    tail = _shared_start(before[head:][::-1], after[head:][::-1])
     middle = SequenceMatcher(None, before[head : len(old) - tail], after[head : len(new) - tail])
     blocks = [(head + a, head + b, size) for a, b, size in middle.get_matching_blocks()]
     blocks += [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
     return {b + i: a + i for a, b, size in blocks for i in range(1, size + 1)}
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
