@@ -1,48 +1,41 @@
-"""Writing to memory, and reviewing what agents propose."""
+"""Writing to memory, and answering what agents propose."""
 
-from __future__ import annotations
-
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
-from locator.project.memory_stores import USES_GLOBAL, MemoryStores
+from locator.memory import documents, excerpts
+from locator.memory.actor import TIDY, Actor
+from locator.memory.anchors import capture, renewed
+from locator.memory.drafts import changes_of, draft_of, listed
+from locator.memory.entries import Version
+from locator.memory.kinds import DOCUMENT, NARRATIVES
+from locator.memory.ledger import history
+from locator.memory.results import Documents, Review, Saved
+from locator.memory.tidy import suggestions
+from locator.memory.writing import Writer, Written, find, waiting_version
+from locator.project.services import Service
+from locator.store.journal import log_write
 
-if TYPE_CHECKING:
-    from locator.memory.actor import Actor
-    from locator.memory.entries import Version
-    from locator.memory.results import Review, Saved
-    from locator.memory.writing import Writer, Written
 
-
-class MemoryWrites(MemoryStores):
-    """Every `actor` is by default the agent whose shell this runs in, or else the person."""
-
+class MemoryWriteService(Service):
     def remember(
         self,
         kind: str,
         text: str,
-        *,
-        why: str = "",
-        key: str = "",
-        at: Sequence[str] = (),
-        tags: Sequence[str] = (),
-        triggers: Sequence[str] = (),
-        pin: bool = False,
-        scope: str = "project",
-        ok: bool | None = None,
-        actor: Actor | None = None,
+        why: str,
+        key: str,
+        at: Sequence[str],
+        tags: Sequence[str],
+        triggers: Sequence[str],
+        pin: bool,
+        scope: str,
+        ok: bool | None,
+        actor: Actor | None,
     ) -> Saved:
-        """Records a memory, or a new version of the one that has this `key` or says the same.
-
-        `at` ties it to code: PATH:LINE, PATH:LINE-LINE, a path or a symbol. `scope` may be "global".
-        `ok` tells how a run of a command ended. What an agent claims is only proposed.
-        """
-        from locator.memory.drafts import draft_of
-
-        actor = actor_or_default(actor)
+        actor = _or_default(actor)
         draft = draft_of(kind, text, why, key, tags, triggers, pin)
         if scope not in ("project", "global"):
             raise LocatorError(f"There is no scope {scope!r}. Use project or global.")
@@ -61,28 +54,20 @@ class MemoryWrites(MemoryStores):
             if ok is not None:
                 writer.report(written.version.memory, "success" if ok else "failure")
         if kind == "command":
-            self._refresh_memory()
+            self.services.memory.refresh()
         return self._saved(scope, written, actor)
 
-    def edit_memory(
+    def edit(
         self,
         id: str,
-        *,
-        text: str | None = None,
-        why: str | None = None,
-        at: Sequence[str] | None = None,
-        tags: Sequence[str] | None = None,
-        triggers: Sequence[str] | None = None,
-        pin: bool | None = None,
-        actor: Actor | None = None,
+        text: str | None,
+        why: str | None,
+        at: Sequence[str] | None,
+        tags: Sequence[str] | None,
+        triggers: Sequence[str] | None,
+        pin: bool | None,
+        actor: Actor | None,
     ) -> Saved:
-        """Makes a new version with what is given; an empty value clears it.
-
-        A person who edits a proposal thereby accepts it.
-        """
-        from locator.memory.drafts import changes_of
-        from locator.memory.kinds import NARRATIVES
-
         changes = changes_of(text, why, tags, triggers, pin)
         if not changes and at is None:
             raise LocatorError("Say what to change: the text, why, anchors, tags, triggers or pin.")
@@ -95,30 +80,25 @@ class MemoryWrites(MemoryStores):
             new = replace(old, **changes, state="moved" if old.promote and old.state == "moved" else "active")
             return new if at is None else self._placed(replace(new, anchors=()), at)
 
-        return self._revise(id, "edit", change, actor_or_default(actor))
+        return self._revise(id, "edit", change, _or_default(actor))
 
-    def verify_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Says that it still holds: its age starts again, and its anchors take the code as it is now."""
-        from locator.memory.anchors import renewed
-
+    def verify(self, id: str, actor: Actor | None) -> Saved:
         def change(old: Version, scope: str) -> Version:
-            checkout = self._viewer().checkout
+            checkout = self.services.memory.viewer().checkout
             new = replace(old, anchors=tuple(renewed(checkout, anchor) for anchor in old.anchors))
             return self._placed(new, ()) if new.anchors else new
 
-        return self._revise(id, "verify", change, actor_or_default(actor))
+        return self._revise(id, "verify", change, _or_default(actor))
 
-    def finish_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Marks a task as done, or retires any other memory. Its versions stay."""
+    def finish(self, id: str, actor: Actor | None) -> Saved:
 
         def change(old: Version, scope: str) -> Version:
             return replace(old, state="done" if old.kind == "task" else "retired")
 
-        return self._revise(id, "done", change, actor_or_default(actor))
+        return self._revise(id, "done", change, _or_default(actor))
 
-    def promote_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Copies a memory to the machine-wide store, without its anchors."""
-        actor = actor_or_default(actor)
+    def promote(self, id: str, actor: Actor | None) -> Saved:
+        actor = _or_default(actor)
 
         def change(old: Version, scope: str) -> Version:
             if scope == "global" or old.kind == "state":
@@ -129,82 +109,89 @@ class MemoryWrites(MemoryStores):
 
         return self._revise(id, "promote", change, actor)
 
-    def use_global(self, enabled: bool = True, *, actor: Actor | None = None) -> None:
-        """Whether this project sees the machine-wide store here. Only a person may turn it on."""
-        if enabled and actor_or_default(actor).agent:
+    def use_global(self, enabled: bool, actor: Actor | None) -> None:
+        if enabled and _or_default(actor).agent:
             raise LocatorError(
                 "Only a person can turn this on. Ask the user to run `locator memory global on`."
             )
-        self._records.require_writable()
-        marker = self.workspace.data_dir / USES_GLOBAL
-        marker.touch() if enabled else marker.unlink(missing_ok=True)
+        self.stores.use_global(enabled)
 
-    def review(self) -> Review:
-        """What waits for a person: proposals, and edits that conflict."""
-        from locator.memory.ledger import histories
-        from locator.memory.results import Review
-
-        found = []
-        for scope, records in self._stores().items():
-            with records.reading() as db:
-                waiting, viewer = histories(db, "waiting"), self._viewer(scope)
-            found += [proposal for past in waiting for proposal in viewer.proposals(past)]
-        return Review(sorted(found, key=lambda proposal: proposal.memory.time))
-
-    def accept(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Accepts a proposal. An agent may only pass on a person's answer, and is logged as doing so."""
-        return self._decide(id, "accept", actor_or_default(actor))
-
-    def reject(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Rejects a proposal. It stays among the memory's versions."""
-        return self._decide(id, "reject", actor_or_default(actor))
+    def decide(self, id: str, verdict: str, actor: Actor | None) -> Saved:
+        actor = _or_default(actor)
+        scope, past, named = self.services.memory.find(id)
+        with self._writer(scope, actor) as writer:
+            past, named = find(writer.db, named.id if named else past.shown.memory) or (past, named)
+            written = writer.decide(past, waiting_version(past, named, id), verdict)
+            if verdict == "accept":
+                documents.allow(writer.db, written.version)
+        return self._saved(scope, written, actor)
 
     def tidy(self) -> Review:
-        """Proposes merges, retirements, lessons from corrections, and procedures. Returns what is new."""
-        from locator.memory.actor import TIDY
-        from locator.memory.ledger import history
-        from locator.memory.results import Review
-        from locator.memory.tidy import suggestions
-
-        self._records.require_writable()
-        notes, made = self._fresh_sessions(), set()
-        self._refresh_memory()
-        drafts = suggestions(self._records, self._viewer())
+        self.stores.records.require_writable()
+        notes, made = self.services.transcripts.refresh(), set()
+        self.services.memory.refresh()
+        drafts = suggestions(self.stores.records, self.services.memory.viewer())
         with self._writer("project", TIDY) as writer:
             for draft in drafts:
                 past = history(writer.db, draft.memory)
                 # Someone may have written meanwhile.
                 if not past.waiting and draft.id == (past.shown.id if past.versions else ""):
                     made.add(writer.revise(past, draft, "tidy").version.id)
-        return Review([one for one in self.review().proposals if one.id in made] if made else [], notes)
+        return Review(
+            [one for one in self.services.memory.review().proposals if one.id in made] if made else [], notes
+        )
+
+    def add_documents(self, paths: Sequence[str | os.PathLike[str]], actor: Actor | None) -> Documents:
+        actor = _or_default(actor)
+        named = [paths] if isinstance(paths, (str, os.PathLike)) else paths
+        found = [path for one in named for path in documents.paths_in(self.workspace, one)]
+        with self._writer("project", actor) as writer:
+            for path in found:
+                written = writer.remember(Version("", "", DOCUMENT, path, key=path))
+                if not actor.agent:
+                    documents.allow(writer.db, written.version)
+        held = self.services.memory.documents()
+        return replace(held, documents=[one for one in held.documents if one.path in found])
+
+    def remove_document(self, path: str | os.PathLike[str], actor: Actor | None) -> Saved:
+        name, wanted = (
+            documents.name_of(self.workspace, self.workspace.root / os.path.expanduser(path)),
+            os.fspath(path),
+        )
+        for one in self.services.memory.documents().documents:
+            if one.path in (name, wanted) or (len(wanted) >= 4 and one.id.startswith(wanted)):
+                saved = self.finish(one.id, actor)
+                self.services.memory.refresh()
+                return saved
+        raise LocatorError(f"{wanted!r} is not a document in memory. `locator doc list` shows them.")
+
+    def archive(self, messages: Sequence[tuple[str, str]], conversation: str) -> None:
+        with self.stores.records.writing() as db:
+            excerpts.prune(db)
+            excerpts.add_messages(db, conversation, messages)
+            log_write(db, "locator", "archive messages", count=len(messages))
 
     @contextmanager
     def _writer(self, scope: str, actor: Actor) -> Iterator[Writer]:
-        from locator.memory.writing import Writer
-
-        records = self._global_records if scope == "global" else self._records
+        records = self.stores.of_scope(scope)
         owner = actor.person or records.owner
         with records.writing() as db:
             yield Writer(db, actor, owner)
 
     def _placed(self, draft: Version, at: Sequence[str]) -> Version:
         """With this checkout's branch and commit, and new anchors if any are named."""
-        from locator.memory.drafts import listed
-
-        checkout, anchors = self._viewer().checkout, draft.anchors
+        checkout, anchors = self.services.memory.viewer().checkout, draft.anchors
         if at:
-            from locator.memory.anchors import capture
-
             anchors = tuple(
-                dict.fromkeys(capture(checkout, place, self.definitions) for place in listed(at, "anchor"))
+                dict.fromkeys(
+                    capture(checkout, place, self.services.code.definitions) for place in listed(at, "anchor")
+                )
             )
         key = draft.key or (checkout.branch or "HEAD" if draft.kind == "state" else "")
         return replace(draft, anchors=anchors, branch=checkout.branch, commit=checkout.head, key=key)
 
     def _revise(self, id: str, action: str, change: Callable[[Version, str], Version], actor: Actor) -> Saved:
-        from locator.memory.ledger import history
-
-        scope, past, named = self._find_memory(id)
+        scope, past, named = self.services.memory.find(id)
         old = named if named and named in past.waiting else past.shown
         if scope == "global" and actor.agent:
             raise LocatorError("Only a person changes a global memory. Ask the user to run the command.")
@@ -228,26 +215,11 @@ class MemoryWrites(MemoryStores):
             written = writer.revise(past, draft, action, after=[old] if waiting else None)
         return self._saved(scope, written, actor)
 
-    def _decide(self, id: str, verdict: str, actor: Actor) -> Saved:
-        from locator.memory import documents
-        from locator.memory.writing import find, waiting_version
-
-        scope, past, named = self._find_memory(id)
-        with self._writer(scope, actor) as writer:
-            past, named = find(writer.db, named.id if named else past.shown.memory) or (past, named)
-            written = writer.decide(past, waiting_version(past, named, id), verdict)
-            if verdict == "accept":
-                documents.allow(writer.db, written.version)
-        return self._saved(scope, written, actor)
-
     def _saved(self, scope: str, written: Written, actor: Actor) -> Saved:
-        from locator.memory.ledger import history
-        from locator.memory.results import Saved
-
-        records = self._global_records if scope == "global" else self._records
+        records = self.stores.of_scope(scope)
         with records.reading() as db:
             past = history(db, written.version.memory)
-        viewer, notes = self._viewer(scope), []
+        viewer, notes = self.services.memory.viewer(scope), []
         version, previous = (
             past.versions.get(one.id, one) if one else None for one in (written.version, written.previous)
         )
@@ -260,7 +232,7 @@ class MemoryWrites(MemoryStores):
         if written.similar:
             other = written.similar.memory[:8]
             notes.append(f"{other} is much like it. If that no longer holds: `locator memory done {other}`.")
-        if scope == "global" and not self._uses_global():
+        if scope == "global" and not self.stores.uses_global:
             notes.append(
                 "This project does not use the machine-wide store. `locator memory global on` lets it."
             )
@@ -272,7 +244,5 @@ class MemoryWrites(MemoryStores):
         )
 
 
-def actor_or_default(actor: Actor | None) -> Actor:
-    from locator.memory.actor import Actor
-
+def _or_default(actor: Actor | None) -> Actor:
     return actor or Actor.from_environment()

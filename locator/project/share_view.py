@@ -1,27 +1,24 @@
 """Answers from a published memory, through a cached copy that is kept apart from the project's own."""
 
-from __future__ import annotations
-
 import hashlib
 import tempfile
-from collections.abc import Sequence
+import weakref
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from locator import settings
-from locator.project import Project
-from locator.project.share import REMOTE_COPIES
-from locator.search.corpus import Corpus
-from locator.search.meaning import Meaning
-from locator.sessions.sources import RecallSource
+from locator.project.services import Services
+from locator.project.stores import PARTS, Stores
+from locator.share.local import Local
 from locator.share.pull import look_at, pull
 from locator.share.storage.base import Unreachable
 from locator.store.files import locked
 from locator.store.records import ReadOnlyStore, Records, meta, set_meta
-from locator.store.tombstones import Tombstone, tombstones
+from locator.store.tombstones import tombstones
 from locator.workspace import Workspace
 
+REMOTE_COPIES = "remotes"
+"""In the data folder: the copies from which `remote` answers."""
 _COMPLETE = "copied"
 
 
@@ -54,60 +51,30 @@ class _Sealed(Records):
         raise ReadOnlyStore("A remote's memory can only be read. `locator sync REMOTE` merges it with yours.")
 
 
-class _Copy(Project):
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+class _Copy(Stores):
+    own = False
 
-    def _corpora(self) -> list[Corpus]:
-        return [
-            corpus for corpus in super()._corpora() if corpus.folder.is_relative_to(self.workspace.data_dir)
-        ]
-
-    def _forget_globally(self, stones: Sequence[Tombstone], *, dry_run: bool) -> int:
-        return 0
-
-    def _stores(self, *, asked: bool = False) -> dict[str, Records]:
-        return {"project": self._records}
-
-    def _memory_file(self) -> Path:
-        return self._records.file
+    @property
+    def file(self) -> Path:
+        return self.records.file
 
 
-class _View(_Copy):
-    def __init__(self, workspace: Workspace, notes: list[str], scratch: object) -> None:
-        super().__init__(workspace)
-        self._notes = notes
-        self._scratch = scratch
-
-    @cached_property
-    def _records(self) -> Records:
-        return _Sealed(self.workspace.data_dir, *self._record_parts())
-
-    def _fresh_sessions(self) -> list[str]:
-        return list(self._notes)
-
-    def _recall_sources(self) -> list[RecallSource]:
-        """Without commits, which are this checkout's."""
-        return [source for source in super()._recall_sources() if "commit" not in source.kinds]
-
-    def _meaning(self, corpus: Corpus, query: str) -> tuple[Meaning | None, str]:
-        """Without the advice to run `locator index`, which adds nothing to a remote's vectors."""
-        return super()._meaning(corpus, query)[0], ""
-
-
-def open_view(workspace: Workspace, own: Records, url: str) -> Project:
+def open_view(workspace: Workspace, own: Records, url: str) -> Services:
     # Where nothing can be kept, as in a sandbox, the copy lasts as long as the view.
     scratch = None if own.can_write() else tempfile.TemporaryDirectory(prefix="locator-")
     copies = (Path(scratch.name) if scratch else own.folder) / REMOTE_COPIES
     folder = copies / hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16]
     apart = _Apart(workspace.root, workspace.git_dir, workspace.common_dir, folder)
     with locked(copies.with_suffix(".lock")):
-        notes = _refresh(_Copy(apart), own, url)
-    return _View(apart, notes, scratch)
+        notes = _refresh(Services(_Copy(apart)).share.local(), own, url)
+    view = _Copy(apart)
+    view.records, view.notes = _Sealed(folder, *PARTS), tuple(notes)
+    if scratch:
+        weakref.finalize(view, scratch.cleanup)
+    return Services(view)
 
 
-def _refresh(copy: _Copy, own: Records, url: str) -> list[str]:
-    local = copy._local()
+def _refresh(local: Local, own: Records, url: str) -> list[str]:
     with local.records.reading() as db:
         complete = meta(db, _COMPLETE)
     with own.reading() as db:

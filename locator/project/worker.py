@@ -8,4 +8,4 @@ if __name__ == "__main__":
         os.nice(19)
     from locator.project import Project
 
-    Project(sys.argv[1])._work_in_background()
+    Project(sys.argv[1])._services.maintenance.work_in_background()

@@ -1,0 +1,54 @@
+"""Forgetting, in every store and in all that derives from one."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from locator.project.services import Service
+from locator.sessions.forgetting import apply_tombstones, scrub_if_owed, tombstones_for
+from locator.sessions.results import Forgotten
+from locator.store.tombstones import Tombstone
+
+
+class ForgetService(Service):
+    def forget(
+        self, ids: Sequence[str], before: str | datetime | None, text: str | None, dry_run: bool
+    ) -> Forgotten:
+        self.stores.records.require_writable()
+        self.services.maintenance.update_sessions()
+        matches = [self.services.recall.resolve(id) for id in ([ids] if isinstance(ids, str) else ids)]
+        return self.apply(
+            tombstones_for(self.stores.records, matches, before, text), text=text, dry_run=dry_run
+        )
+
+    def apply(
+        self,
+        stones: Sequence[Tombstone],
+        *,
+        text: str | None = None,
+        dry_run: bool = False,
+        actor: str = "user",
+    ) -> Forgotten:
+        """Forgets what tombstones name, whether they were made here or came from another machine."""
+        records = self.stores.records
+        # A teammate's tombstone has no say over this machine's own store.
+        own = [stone for stone in stones if stone.replica == records.replica]
+        shared = self.services.memory.forget_globally(own, dry_run=dry_run)
+        found = apply_tombstones(records, stones, self._erase, text=text, dry_run=dry_run, actor=actor)
+        if not dry_run:
+            self.finish()
+        return replace(found, others=found.others + shared)
+
+    def finish(self) -> None:
+        """Clears the traces of what was forgotten, if that is still owed, as after a kill."""
+        scrub_if_owed(self.stores.records, self._clear_derived)
+
+    def _erase(self, db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
+        return sum(keeper.erase(db, stones) for keeper in self.services.keepers)
+
+    def _clear_derived(self) -> None:
+        for keeper in self.services.keepers:
+            keeper.clear_derived()
+        for corpus in self.services.maintenance.private_corpora():
+            self.services.vectors.store(corpus).purge()

@@ -1,0 +1,123 @@
+"""Where is the code that does X? Joins the code index, history's reasons and the memories on each hit."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from locator.code import present, rank, similar
+from locator.code.candidates import Candidate, gather
+from locator.code.query import Filters, Query
+from locator.code.results import CodeHit, Located, Reason
+from locator.errors import LocatorError
+from locator.history import reasons
+from locator.history.catalog import Catalog
+from locator.project.services import Service
+from locator.search.words import checked_query
+from locator.store.progress import Progress
+
+if TYPE_CHECKING:
+    from locator.code.evaluate import LocateScores
+
+T = TypeVar("T")
+MAX_RESULTS = 1000
+MODES = ("hybrid", "keyword")
+
+
+class LocateService(Service):
+    def locate(
+        self,
+        query: str,
+        k: int,
+        paths: Sequence[str],
+        langs: Sequence[str],
+        kinds: Sequence[str],
+        mode: str,
+        like: str | None,
+        others: Sequence["LocateService"],
+        explain: bool,
+        progress: Progress,
+    ) -> Located:
+        if not 1 <= k <= MAX_RESULTS:
+            raise LocatorError(f"k must be from 1 to {MAX_RESULTS:,}, not {k}.")
+        if mode not in MODES:
+            raise LocatorError(f"There is no mode {mode!r}. Use {' or '.join(MODES)}.")
+        if like and query:
+            raise LocatorError("Give a query or --like, not both.")
+        filters, root, example = Filters(paths, langs, kinds), str(self.workspace.root), None
+        if like:
+            path, line = similar.split_place(like)
+            path = self.workspace.relative(path)
+            example = self.services.code.index.read(lambda db: similar.example_at(db, path, line), progress)
+        parsed = example.query if example else Query.parse(checked_query(query))
+        projects = {one.workspace.root: one for one in (self, *others)}
+        notes: list[str] = []
+
+        def answer(waiting: list[LocateService], found: list[Candidate]) -> tuple[list[CodeHit], bool]:
+            """Each project's index stays open until the snippets are cut, so that they match the ranking."""
+            if waiting:
+                return waiting[0].with_candidates(
+                    parsed, filters, mode, k, notes, progress, lambda own: answer(waiting[1:], found + own)
+                )
+            if example:
+                found = [one for one in found if not example.is_itself(root, one)]
+            ranked, weak = rank.rank(parsed, found, k, similar=bool(example))
+            return [present.present(hit, parsed, explain=explain) for hit in ranked], weak
+
+        hits, weak = answer(list(projects.values()), [])
+        if not hits:
+            notes.append(self._why_nothing(filters))
+        elif weak:
+            notes.append("Nothing matches well. These are only the closest.")
+        return Located(self._with_memories(hits), list(dict.fromkeys(notes)), weak)
+
+    def with_candidates(
+        self,
+        query: Query,
+        filters: Filters,
+        mode: str,
+        depth: int,
+        notes: list[str],
+        progress: Progress,
+        use: Callable[[list[Candidate]], T],
+    ) -> T:
+        code, explained = self.services.code, self.reasons(query.terms) if query.name else []
+
+        def search(db: sqlite3.Connection) -> T:
+            meaning = None
+            if mode == "hybrid":
+                meaning, note = self.services.vectors.meaning(code.corpus(), query.text)
+                notes.extend(filter(None, [note]))
+            return use(gather(db, str(self.workspace.root), query, filters, meaning, explained, depth))
+
+        return code.index.read(search, progress)
+
+    def reasons(self, terms: list[str]) -> list[Reason]:
+        """Code that was written for a reason that has these terms."""
+        if not self.workspace.has_git or not reasons.could_match(terms):
+            return []
+        if not reasons.is_prepared(catalog := Catalog(self.workspace)):
+            if (length := reasons.history_length(catalog)) < 2:  # A first commit explains nothing.
+                return []
+            if length > reasons.FEW_COMMITS or not self.services.commits.read_if_few():
+                self.services.vectors.start_background()
+        return reasons.code_reasons(catalog, terms)
+
+    def evaluate(self, file: Path, search: Callable[[str, int], Located]) -> "LocateScores":
+        from locator.code.evaluate import DEPTH, evaluate  # noqa: PLC0415
+        from locator.search.golden import read_golden  # noqa: PLC0415
+
+        golden, files, root = read_golden(file), self.services.code.files(), self.workspace.root.as_posix()
+        return evaluate(golden, files, root, lambda query: search(query, DEPTH).results)
+
+    def _with_memories(self, hits: list[CodeHit]) -> list[CodeHit]:
+        root = str(self.workspace.root)
+        places = [(hit.path, hit.start_line, hit.end_line) for hit in hits if hit.repo == root]
+        notes = iter(self.services.anchors.notes_on(places))
+        return [replace(hit, memories=tuple(next(notes))) if hit.repo == root else hit for hit in hits]
+
+    def _why_nothing(self, filters: Filters) -> str:
+        if not (files := len(self.services.code.files())):
+            return f"Nothing is indexed in {self.workspace.root}. `locator status` lists what was skipped."
+        return f"No match in {files:,} files." + (" Try without the filters." if filters.narrow else "")

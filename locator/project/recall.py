@@ -1,0 +1,94 @@
+"""`recall` and `get`, over turns, commits and memories together."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from locator.history.searching import commit_matches, commit_source
+from locator.memory.kinds import KINDS
+from locator.memory.searching import triggered
+from locator.project.services import Service
+from locator.project.sessions import check_numbers
+from locator.search.rerank import relevance
+from locator.search.words import MAX_QUERY_LENGTH
+from locator.sessions import views
+from locator.sessions.recall import recall
+from locator.sessions.results import Passage, Recalled
+from locator.sessions.searching import turn_source
+from locator.sessions.sources import Filters, Match, checked_prefix, only_match
+
+if TYPE_CHECKING:
+    from locator.sessions.evaluation import RecallScores
+
+_USED_HITS = 3
+_RELEVANT = 60
+
+
+class RecallService(Service):
+    def recall(self, query: str, k: int, filters: Filters) -> Recalled:
+        commits, memory, settings = self.services.commits, self.services.memory, self.workspace.settings
+        name, device = settings.sessions.reranker, settings.embedding.device
+        with self.stores.records.kept_open():
+            notes, sources = self.services.transcripts.refresh(), [turn_source(self.stores.records)]
+            if self.stores.own:
+                commits.refresh()
+                sources.append(commit_source(commits.catalog, commits.corpus()))
+            sources += memory.recall_sources()
+            reranker = partial(relevance, name, device) if name else None
+            found = recall(query, sources, k, filters, self.services.vectors.meaning, reranker)
+            memory.count_uses(hit.id for hit in found.results[:_USED_HITS] if hit.kind in KINDS)
+        if not found.results and not self.services.transcripts.report().sessions:
+            notes.append("No conversations are stored yet. `locator sessions import PATH` adds some.")
+        notes += found.notes
+        if self.stores.own and "commit" in (filters.kinds or ["commit"]) and commits.is_behind:
+            notes.append("Some commits have not been read yet. `locator index` does it.")
+        return replace(found, notes=notes)
+
+    def bearing_on(self, query: str) -> tuple[list[str], list[str], list[str]]:
+        """The memories and the sessions that bear on a query, best first; and notes."""
+        query = query[:MAX_QUERY_LENGTH]
+        found = recall(
+            query,
+            self.services.memory.recall_sources(),
+            _RELEVANT,
+            Filters(kinds=KINDS),
+            self.services.vectors.meaning,
+        )
+        said = recall(
+            query,
+            [replace(turn_source(self.stores.records), corpus=None, complete=list)],
+            3,
+            Filters(kinds=("user",)),
+            self.services.vectors.meaning,
+        )
+        ids = [hit.id for hit in found.results]
+        for records in self.stores.by_scope().values():
+            with records.reading() as db:
+                ids = [*sorted(triggered(db, query)), *ids]
+        return list(dict.fromkeys(ids)), [hit.session for hit in said.results if hit.session], found.notes
+
+    def get(self, id: str, around: int) -> Passage:
+        check_numbers(around=around)
+        return self.resolve(id).open(around)
+
+    def resolve(self, id: str) -> Match:
+        prefix = checked_prefix(id)
+        if not (found := self._matches(prefix)):
+            self.services.transcripts.refresh()
+            found = self._matches(prefix)
+        return only_match(prefix, found)
+
+    def evaluate(self, file: Path, search: Callable[[str, int], Recalled]) -> "RecallScores":
+        from locator.search.golden import read_golden  # noqa: PLC0415
+        from locator.sessions.evaluation import DEPTH, evaluate  # noqa: PLC0415
+
+        return evaluate(read_golden(file), lambda question: search(question, DEPTH))
+
+    def _matches(self, prefix: str) -> list[Match]:
+        """A few of the records whose ids begin so."""
+        commits = self.services.commits
+        if not (found := views.matches(self.stores.records, prefix)):
+            commits.refresh()
+        return [*found, *commit_matches(commits.catalog, prefix), *self.services.memory.matches(prefix)]

@@ -1,0 +1,37 @@
+"""Takes in what agents have written to their own files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from locator.project.services import Service
+from locator.sessions.ingest import Ingest, Tally, report
+from locator.store.progress import Progress
+
+if TYPE_CHECKING:
+    from locator.sessions.results import SessionsReport
+
+_QUERY_PATIENCE = 2.0
+
+
+class TranscriptService(Service):
+    def refresh(self) -> list[str]:
+        """What every query about sessions does first. Returns notes for the user."""
+        run = Ingest(self.workspace, self.stores.records)
+        run.update(patience=_QUERY_PATIENCE)
+        return [*self.stores.notes, *run.tally.notes]
+
+    def update(self, transcript: Path | None, progress: Progress) -> SessionsReport:
+        run = Ingest(self.workspace, self.stores.records, progress)
+        run.update(transcript)
+        return self.report(run.tally)
+
+    def adopt(self, path: Path, progress: Progress) -> SessionsReport:
+        run = Ingest(self.workspace, self.stores.records, progress)
+        run.adopt(path.expanduser().absolute())
+        return self.report(run.tally)
+
+    def report(self, tally: Tally | None = None) -> SessionsReport:
+        with self.stores.records.reading() as db:
+            return report(db, tally)

@@ -1,0 +1,48 @@
+"""Why is this code here? Joins commits, the sessions behind them and the memories on those lines."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
+
+from locator.errors import LocatorError
+from locator.history.explain import Explainer
+from locator.history.linking import Linker, opened
+from locator.history.provenance import Provenance
+from locator.history.repository import Repository
+from locator.history.results import Block, Why
+from locator.project.services import Service
+
+
+class WhyService(Service):
+    def explain(self, target: str, text: str | None, limit: int | None) -> Why:
+        if limit is not None and limit < 1:
+            raise LocatorError(f"limit must be 1 or more, not {limit}.")
+        notes = self.services.transcripts.refresh()
+        with self._linker() as linker:
+            found = Explainer(linker).why(
+                target, text, limit, lambda name: self.services.code.definitions(name)
+            )
+        places = [(span.path, span.start_line, span.end_line) for span in found.spans]
+        memories = dict.fromkeys(note for one in self.services.anchors.notes_on(places, text) for note in one)
+        return replace(found, memories=list(memories), notes=[*notes, *found.notes])
+
+    def provenance(self, path: str, text: str | None) -> list[Block]:
+        self.services.transcripts.refresh()
+        with self._linker() as linker:
+            return self._provenance.blocks(linker, path, text)
+
+    def cited_turns(self, shas: Iterable[str]) -> list[str]:
+        """The ids of the turns that `why` quotes, or needs as evidence, for these commits and their lines."""
+        if not self.workspace.has_git:
+            return []
+        with self._linker() as linker:
+            return linker.cited_turns(shas)
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        return Provenance()
+
+    def _linker(self) -> AbstractContextManager[Linker]:
+        adopting = self.workspace.settings.history.adopt_transcripts
+        return opened(Repository(self.workspace), self.stores.records, adopting=adopting)
