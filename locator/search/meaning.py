@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -48,18 +46,6 @@ class Meaning:
     def similarities(self, keys: Iterable[int]) -> dict[int, float]:
         """For each of `keys` that has a vector."""
         return self.vectors.similarities(self.query, keys)
-
-
-def embed_ahead(query: str, store: VectorStore) -> Callable[[], None]:
-    """Starts on a query's vector while the caller does other work. Returns a function that waits for it."""
-
-    def embed() -> None:
-        with suppress(Exception):  # The caller's own `Meaning.of` meets the same failure, and reports it.
-            Meaning.of(query, store)
-
-    thread = threading.Thread(target=embed)
-    thread.start()
-    return thread.join
 
 
 @lru_cache(maxsize=16)

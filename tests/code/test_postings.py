@@ -30,7 +30,10 @@ def project(repo):
 def test_each_chunk_gets_its_own_terms_and_counts_after_text_that_is_not_ascii(project):
     query, anything = Query.parse("retry größe"), Filters((), (), ())
     found = {
-        c.symbol: c for c in project._with_candidates(query, anything, "keyword", 10, [], no_progress, list)
+        c.symbol: c
+        for c in project._services.locate.with_candidates(
+            query, anything, "keyword", 10, [], no_progress, list
+        )
     }
     for symbol, code in zip(found, SOURCE.split("\n\n\n"), strict=True):
         assert found[symbol].terms.split() == terms(f"{symbol} {code}")
@@ -49,7 +52,7 @@ def test_each_chunk_gets_its_own_terms_and_counts_after_text_that_is_not_ascii(p
 def test_damage_inside_a_blob_is_repaired_by_the_next_query(project, damage):
     project.index(vectors=False)
     sound = project.locate("retry upload", mode="keyword")
-    with closing(sqlite3.connect(project._code._database().file)) as db, db:
+    with closing(sqlite3.connect(project._services.code.index._database().file)) as db, db:
         db.execute(damage)
     assert project.locate("retry upload", mode="keyword") == sound
 

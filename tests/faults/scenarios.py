@@ -6,7 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from locator import Project
-from locator.store.records import Migration
+from locator.project.stores import PARTS
+from locator.store.records import Migration, Records
 from tests.support import shop
 from tests.support.environment import MACHINE
 from tests.support.machines import Machine, agree
@@ -221,9 +222,11 @@ class NextRelease(Project):
         ),
     )
 
-    def _record_parts(self):
-        first, *rest = super()._record_parts()
-        return [replace(first, migrations=first.migrations + self._STEPS), *rest]
+    def __init__(self, root):
+        super().__init__(root)
+        first, *rest = PARTS
+        newer = replace(first, migrations=first.migrations + self._STEPS)
+        self._services.stores.records = Records(self.workspace.data_dir, newer, *rest, checkout=self.root)
 
 
 class Migrate(Scenario):

@@ -16,7 +16,7 @@ def recalled(project, query, **filters):
 
 
 def reasons(project, query):
-    return project._code_reasons(query_terms(query))
+    return project._services.locate.reasons(query_terms(query))
 
 
 def test_recall_and_get(repo, commit, project):
@@ -82,7 +82,7 @@ def test_a_long_history_does_not_hold_up_a_query(repo, project, monkeypatch):
     assert reasons(project, "raise limit n299") == []
     assert (project.status()["history"].commits, project.status()["history"].complete) == (0, False)
     monkeypatch.setenv("GIT_DIR", "/nowhere")  # As in a git hook.
-    project._catch_up()
+    project._services.maintenance.catch_up()
     assert (project.status()["history"].commits, project.status()["history"].complete) == (300, True)
     assert "M a.py" in project.get(recalled(project, "n7")[0]).text
 
@@ -159,7 +159,7 @@ def test_warm_queries_stay_light(repo, home, project):
     script = """
 import sys
 from locator import Project
-assert Project()._code_reasons(["inventori", "api", "drop", "request", "load"])
+assert Project()._services.locate.reasons(["inventori", "api", "drop", "request", "load"])
 assert "locator.history.repository" not in sys.modules
 assert Project().why("client.py:7").commits[0].sessions
 assert not {"git", "numpy", "tree_sitter", "filelock"} & set(sys.modules)

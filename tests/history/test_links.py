@@ -302,7 +302,7 @@ def test_forgetting_reaches_links(repo, base, agent, origin, project, what):
         project.index(vectors=False, rebuild=True)
 
 
-def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_path):
+def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_path, monkeypatch):
     from locator.sessions import queries
     from locator.sessions.schema import SESSIONS
     from locator.sessions.writing import merge
@@ -313,11 +313,14 @@ def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_pa
     sha = add(one, AUDIT, "Write an audit log of trades").commits("Cache and audit")
     targets = ("HEAD", "cached_quote", "audit_trade", "app.py:6")
     expected = [project.why(target).commits for target in targets]
-    with project._records.reading() as db:
-        turns = queries.turns_by_id(db, project._cited_turns([sha]))
+    with project._services.stores.records.reading() as db:
+        turns = queries.turns_by_id(db, project._services.why.cited_turns([sha]))
     assert "dentists" not in repr(turns)
     remote = Records(tmp_path / "remote", SESSIONS)
     with remote.writing() as db:
         merge(db, turns=turns)
     project.forget([one.id])
-    assert [Project(repo.root)._why_from(remote, target).commits for target in targets] == expected
+    teammate = Project(repo.root)
+    teammate._services.stores.records = remote
+    monkeypatch.setenv("LOCATOR_SESSIONS_DISCOVER", "false")
+    assert [teammate.why(target).commits for target in targets] == expected

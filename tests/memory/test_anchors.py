@@ -185,7 +185,7 @@ def test_anchors_work_in_a_shallow_clone_and_write_nothing(project, repo, tmp_pa
         return {file: file.stat().st_mtime_ns for file in clone.rglob("*")}
 
     before, workspace = files(), Project(clone).workspace
-    with project._records.reading() as db:
+    with project._services.stores.records.reading() as db:
         past = ledger.history(db, id)
     checkouts = (Checkout(workspace), Checkout.at(workspace, "HEAD"), Checkout.at(workspace, "HEAD~1"))
     states = [Viewer(checkout).memory(past).anchors[0] for checkout in checkouts]
@@ -227,7 +227,7 @@ def test_locate_creates_no_store(project):
 def test_a_hook_learns_cheaply_that_a_file_has_no_anchors(project, repo):
     project.remember("decision", "Cap the wait", at=["backoff_delay"])
     repo.write("caller.py", "from client import backoff_delay\n")
-    asked = (str(project._records.file), str(repo.root))
+    asked = (str(project._services.stores.records.file), str(repo.root))
     assert may_have_anchors(*asked, "client.py") and not may_have_anchors(*asked, "caller.py")
     script = (
         "import sys, locator.memory.probes; print(sorted(m for m in sys.modules if m.startswith('locator')))"

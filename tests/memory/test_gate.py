@@ -118,7 +118,7 @@ def test_a_relayed_acceptance_is_logged_as_such(project):
     id = project.remember("decision", "Use UTC", actor=Actor("codex", person="Ana")).memory.id
     memory = project.accept(id, actor=Actor("claude")).memory
     assert (memory.relayed_by, memory.owner) == ("agent:claude", "Ana")
-    with project._records.reading() as db:
+    with project._services.stores.records.reading() as db:
         assert [(w.actor, w.action) for w in writes(db)] == [
             ("agent:claude", "accept (relayed)"),
             ("agent:codex (Ana)", "propose (remember)"),

@@ -30,12 +30,12 @@ def another(tmp_path):
 
 
 def records_of(project, seq=0):
-    with project._records.reading() as db:
+    with project._services.stores.records.reading() as db:
         return list(exchange.records_since(db, seq))
 
 
 def merge(project, records):
-    with project._records.writing() as db:
+    with project._services.stores.records.writing() as db:
         return exchange.merge(db, records)
 
 
@@ -118,7 +118,7 @@ def test_lessons_gain_with_use_and_fade_without(project, pass_days):
 def test_reads_neither_wait_for_a_writer_nor_fail(project):
     id = project.remember("lesson", "Flush the cache").memory.id
     project.recall("flush")
-    with closing(sqlite3.connect(project._records.file, isolation_level=None)) as writer:
+    with closing(sqlite3.connect(project._services.stores.records.file, isolation_level=None)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         assert "Flush" in project.context("flush").text + project.get(id).text
     assert project.memory(id).memory.uses == 1
@@ -214,7 +214,7 @@ def test_the_state_is_the_same_in_any_order_of_arrival(project, another):
 
 def test_records_since_gives_only_what_is_new(project):
     project.remember("note", "One")
-    with project._records.reading() as db:
+    with project._services.stores.records.reading() as db:
         seq = last_change(db)
     project.remember("note", "Two")
     assert [record["text"] for record in records_of(project, seq)] == ["Two"]
@@ -261,8 +261,8 @@ def test_forgetting_reaches_every_byte_and_no_merge_brings_it_back(project, anot
         "text": {"text": word},
     }
     assert project.forget(**asked[how]).others >= 3
-    with project._records.reading() as db:
-        other._apply_tombstones(tombstones(db))
+    with project._services.stores.records.reading() as db:
+        other._services.forget.apply(tombstones(db))
     merge(project, records)
     os.utime(tmp_path / "hosts.md")
     assert project.recall(word).results == []

@@ -76,7 +76,10 @@ def test_duplicates_from_two_machines_are_proposed_for_merging(project, tmp_path
     project.remember("fact", "The staging server of the shop listens on port 8080")
     other.remember("decision", "Retries use exponential backoff with full jitter")
     other.remember("fact", "The staging server of the shop listens on port 8081")
-    with other._records.reading() as theirs, project._records.writing() as ours:
+    with (
+        other._services.stores.records.reading() as theirs,
+        project._services.stores.records.writing() as ours,
+    ):
         exchange.merge(ours, exchange.records_since(theirs))
     assert proposed(project.tidy()) == [
         ("merge", "decision", "Retries use exponential backoff with full jitter")
@@ -114,7 +117,10 @@ def test_another_machine_cannot_make_us_read_an_outside_file(project, tmp_path):
     (tmp_path / "diary.md").write_text(GUIDE)
     other = Project(Repo.create(tmp_path / "other").root)
     other.add_documents([tmp_path / "diary.md"])
-    with other._records.reading() as theirs, project._records.writing() as ours:
+    with (
+        other._services.stores.records.reading() as theirs,
+        project._services.stores.records.writing() as ours,
+    ):
         exchange.merge(ours, exchange.records_since(theirs))
     assert project.recall("restore snapshot").results == []
     assert "another machine" in project.documents().documents[0].problem

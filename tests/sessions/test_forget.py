@@ -25,9 +25,9 @@ def on_disk(project):
 @pytest.mark.parametrize("how", ["session", "turn", "before", "text"])
 def test_what_is_forgotten_leaves_the_disk_and_stays_out(how, project, repo, home, tmp_path):
     talk = Talk(repo.root).user(f"The door code is {SECRET}, use it.").agent("Understood.")
-    with project._records.kept_open():
+    with project._services.stores.records.kept_open():
         turn = project.recall(SECRET).results[0].id
-        project._records.backup("test")
+        project._services.stores.records.backup("test")
         assert len(on_disk(project)) >= 2
         what = {
             "session": {"ids": [talk.id[:8]]},
@@ -88,7 +88,7 @@ def test_vectors_of_what_is_forgotten_go_in_every_version(project, repo, with_mo
 def test_a_forget_that_was_cut_short_is_finished_by_the_next_run(project, repo, monkeypatch):
     Talk(repo.root).user(f"It is {SECRET}.")
     project.update_sessions()
-    project._records.backup("test")
+    project._services.stores.records.backup("test")
     with monkeypatch.context() as patch:
         patch.setattr(Records, "scrub", lambda self: 1 / 0)
         with pytest.raises(ZeroDivisionError):

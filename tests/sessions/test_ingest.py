@@ -16,7 +16,7 @@ from tests.support.talk import Talk, files_holding
 
 def stored(project, ask=queries.edits, *args, **options):
     project.update_sessions()
-    with project._records.reading() as db:
+    with project._services.stores.records.reading() as db:
         return ask(db, *args, **options)
 
 

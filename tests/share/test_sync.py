@@ -205,7 +205,7 @@ def test_the_second_scan_holds_a_record_back(ann, drive):
     with ann.project() as project:
         project.update_sessions()
         # As if it had been stored under older rules.
-        with project._records.writing() as db:
+        with project._services.stores.records.writing() as db:
             (*_, turn) = queries.turns_where(db, "1")
             blocks = (replace(turn.blocks[0], text=f"Use {token}"),)
             writing.merge(db, turns=[replace(turn, blocks=blocks, version=2)])

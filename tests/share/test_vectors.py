@@ -66,8 +66,8 @@ def test_bad_vectors_are_refused(ann, bob, drive, vectors, cause):
         else lance.pack(path, lance.Rows([1], [0], vectors))
     )
     with ann.project() as project:
-        piece = Piece.of(path, 1, files, "code", project._model().id)
-        manifest = Manifest(project._local().marks, "Eve", [piece], [])
+        piece = Piece.of(path, 1, files, "code", project._services.vectors.model.id)
+        manifest = Manifest(project._services.share.local().marks, "Eve", [piece], [])
     for name, data in [*files, (f"{stem}.json", manifest.encode())]:
         (drive / name).parent.mkdir(parents=True, exist_ok=True)
         (drive / name).write_bytes(data)

@@ -3,7 +3,7 @@ import click
 from locator.cli import eval_recall
 from locator.cli.common import json_option, open_project, progress_bars, show, show_json
 from locator.errors import LocatorError
-from locator.project.code import MODES
+from locator.project.locate import MODES
 from locator.project.reports import VectorReport
 
 _MISS = 0.5

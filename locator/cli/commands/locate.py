@@ -16,7 +16,7 @@ from locator.cli.common import (
     styled,
 )
 from locator.code.chunking import KINDS
-from locator.project.code import MAX_RESULTS, MODES
+from locator.project.locate import MAX_RESULTS, MODES
 from locator.render.code import render_hit, render_vimgrep
 
 
