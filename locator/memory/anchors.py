@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from locator.errors import LocatorError
 from locator.memory.checkout import Checkout
-from locator.memory.entries import Anchor, Version
+from locator.memory.entries import HIDDEN, Anchor, Version
 from locator.memory.kinds import MAX_ANCHORED_TEXT
+from locator.memory.matching import is_same, same_lines
 from locator.memory.model import AnchorState, AnchorStatus
 from locator.memory.probes import probes_of
 from locator.memory.shapes import Source, size_of
+from locator.place import parse_place
 
 if TYPE_CHECKING:
     from locator.code.chunking import Symbol
@@ -26,7 +28,8 @@ TELLING_SIZE = 8
 ENOUGH_LIKENESS = 0.5
 _MOST_FILES = 40
 _FAMILIES = {"jsx": "js", "ts": "js", "tsx": "js", "mjs": "js", "h": "c", "cpp": "c", "hpp": "c", "cc": "c"}
-_PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
+
+Reader = Callable[[str], Source | None]
 
 
 class Place(NamedTuple):
@@ -41,14 +44,13 @@ def capture(checkout: Checkout, target: str, definitions: Callable[[str], Sequen
     """For PATH:LINE, PATH:LINE-LINE, a path or a symbol. The line of a definition stands for all of it."""
     if not target.strip() or not target.isprintable():
         raise LocatorError(f"{target!r} is not a place in the code. Give PATH:LINE, a path or a symbol.")
-    lines = _PLACE.fullmatch(target)
-    if lines and not os.path.isfile(checkout.workspace.root / target):
-        source, start, end = _source(checkout, lines[1]), int(lines[2]), int(lines[3] or lines[2])
+    if lines := parse_place(target, checkout.workspace.root):
+        source, start, end = _source(checkout, lines.path), lines.start, lines.end
         if not 1 <= start <= end <= len(source.lines):
             raise LocatorError(
                 f"Cannot anchor to {target}: {source.path} has lines 1 to {len(source.lines)}."
             )
-        defined = any(one.name_line == start for one in source.symbols) and not lines[3]
+        defined = any(one.name_line == start for one in source.symbols) and not lines.is_range
         return anchor_at(source, "symbol" if defined else "lines", start, end)
     if os.path.isfile(checkout.workspace.root / target):
         source = _source(checkout, target)
@@ -89,13 +91,13 @@ def anchor_at(source: Source, form: str, start: int, end: int) -> Anchor:
 
 def renewed(checkout: Checkout, anchor: Anchor) -> Anchor:
     """The anchor for the code as it is now."""
-    place = find(checkout, anchor)
-    if not place or not (source := checkout.source(place.path)):
+    if not (place := find(checkout, anchor)):
         raise LocatorError(
             f"The code at {anchor.path}:{anchor.start_line} is gone. Say where it is now with "
             "`locator memory edit ID --at PLACE`, or retire the memory with `locator memory done ID`."
         )
-    return anchor_at(source, anchor.form, place.start_line, place.end_line)
+    source = checkout.redacted(place.path)
+    return anchor_at(source, anchor.form, place.start_line, place.end_line) if source else anchor
 
 
 def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorState:
@@ -112,25 +114,41 @@ def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorStat
         return AnchorState(*where, status, True)
     from difflib import unified_diff
 
+    from locator.privacy.redact import redact
+
     names = (f"{anchor.path} (as anchored)", f"{place.path} (now)" if place else "(gone)")
-    diff = unified_diff(anchor.text.split("\n"), now.split("\n") if now else [], *names, lineterm="")
+    diff = unified_diff(redact(anchor.text).split("\n"), now.split("\n") if now else [], *names, lineterm="")
     return AnchorState(*where, status, True, "\n".join(diff))
 
 
 def find(checkout: Checkout, anchor: Anchor) -> Place | None:
-    """The same code where it was, what stands in its place, the same code elsewhere, or else its like."""
     if place := _untouched(anchor, checkout.text(anchor.path)):
         return place
-    home = checkout.source(anchor.path)
+    if checkout.is_out_of_reach(anchor.path):
+        return _place(anchor)
+    place = _search(checkout, anchor, checkout.source)
+    if not (place and place.same) and HIDDEN.search(anchor.text):
+        # A secret that looks like code is not taken for one, unless it is hidden still.
+        place = _search(checkout, anchor, checkout.redacted)
+    if place and place.name != anchor.name:
+        from locator.privacy.redact import redact
+
+        return place._replace(name=redact(place.name))
+    return place
+
+
+def _search(checkout: Checkout, anchor: Anchor, read: Reader) -> Place | None:
+    """The same code where it was, what stands in its place, the same code elsewhere, or else its like."""
+    home = read(anchor.path)
     if home and (place := _in_place(anchor, home)):
         return place
-    others = list(_others(checkout, anchor, probes_of(anchor.text, anchor.name)))
+    others = list(_others(checkout, anchor, probes_of(anchor.text, anchor.name), read))
     for source in [home, *others] if home else others:
         if place := _moved(anchor, source):
             return place
     if home and (place := _similar(anchor, home)):
         return place
-    others += _others(checkout, anchor, [anchor.name] if anchor.name else [])
+    others += _others(checkout, anchor, [anchor.name] if anchor.name else [], read)
     # While its file is still there, code elsewhere must at least have its name.
     others = [one for one in others if not home or any(symbol.name == anchor.name for symbol in one.symbols)]
     return next(filter(None, (_similar(anchor, source) for source in others)), None)
@@ -140,7 +158,7 @@ def _source(checkout: Checkout, path: str) -> Source:
     path = checkout.workspace.relative(path)
     if ".git" in path.split("/"):
         raise LocatorError(f"Cannot anchor to {path}: it is one of git's own files.")
-    if source := checkout.source(path):
+    if source := checkout.redacted(path):
         return source
     reason = checkout.policy.refusal(path) or "not a text file that locator reads"
     exists = os.path.exists(checkout.workspace.root / path)
@@ -154,7 +172,7 @@ def _place(anchor: Anchor) -> Place:
 
 
 def _text(checkout: Checkout, place: Place | None) -> str:
-    source = checkout.source(place.path) if place else None
+    source = checkout.redacted(place.path) if place else None
     return source.span(place.start_line, place.end_line) if source and place else ""
 
 
@@ -177,13 +195,13 @@ def _untouched(anchor: Anchor, text: str | None) -> Place | None:
 
 def _in_place(anchor: Anchor, source: Source) -> Place | None:
     if anchor.form == "file":
-        return Place(source.path, 1, len(source.lines), "", source.file_shape() == anchor.shape)
+        return Place(source.path, 1, len(source.lines), "", is_same(anchor, source, source.code))
     own = [one for one in source.symbols if one.breadcrumb == anchor.breadcrumb and one.name == anchor.name]
     if anchor.form == "symbol":
-        same = [one for one in own if source.symbol_shape(one) == anchor.shape]
+        same = [one for one in own if _is_symbol(anchor, source, one)]
         best = max(same or own, key=lambda one: _likeness(anchor, _lines_of(source, one)), default=None)
         return Place(source.path, best.start_line, best.end_line, best.name, bool(same)) if best else None
-    runs = source.find_lines(anchor.shape)
+    runs = same_lines(anchor, source)
     # Its twin in another function must not vouch for a line that was changed.
     inside = [run for run in runs if any(one.start_line <= run[0] <= one.end_line for one in own)]
     if runs := inside or (runs if not anchor.name else []):
@@ -192,12 +210,16 @@ def _in_place(anchor: Anchor, source: Source) -> Place | None:
     return _closest_lines(anchor, source, own[0].start_line, own[0].end_line) if own else None
 
 
-def _others(checkout: Checkout, anchor: Anchor, words: Sequence[str]) -> Iterator[Source]:
+def _is_symbol(anchor: Anchor, source: Source, symbol: Symbol) -> bool:
+    return is_same(anchor, source, source.definition(symbol.name, symbol.start_line, symbol.end_line))
+
+
+def _others(checkout: Checkout, anchor: Anchor, words: Sequence[str], read: Reader) -> Iterator[Source]:
     """Files of the same type, since a quote in the docs is not the code."""
     name = anchor.path.rpartition("/")[2]
     paths = [p for p in checkout.holding(words) if p != anchor.path and _type_of(p) == _type_of(name)]
     paths.sort(key=lambda path: not f"/{path}".endswith(f"/{name}"))
-    return filter(None, map(checkout.source, islice(paths, _MOST_FILES)))
+    return filter(None, map(read, islice(paths, _MOST_FILES)))
 
 
 def _type_of(path: str) -> str:
@@ -210,15 +232,15 @@ def _moved(anchor: Anchor, source: Source) -> Place | None:
     if anchor.form == "file":
         return (
             Place(source.path, 1, len(source.lines), "", True)
-            if source.file_shape() == anchor.shape
+            if is_same(anchor, source, source.code)
             else None
         )
     if anchor.form == "symbol":
         for one in sorted(source.symbols, key=lambda one: one.name != anchor.name):
-            if (telling or one.name == anchor.name) and source.symbol_shape(one) == anchor.shape:
+            if (telling or one.name == anchor.name) and _is_symbol(anchor, source, one):
                 return Place(source.path, one.start_line, one.end_line, one.name, True)
         return None
-    runs = source.find_lines(anchor.shape)
+    runs = same_lines(anchor, source)
     for start, end in runs:
         name = holder.name if (holder := source.holder(start, end)) else ""
         if telling or (name and name == anchor.name) or (len(runs) == 1 and source.path == anchor.path):

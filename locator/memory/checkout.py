@@ -27,6 +27,8 @@ class Checkout:
         self.workspace, self._commit = workspace, commit
         self._texts: dict[str, str | None] = dict(buffers or {})
         self._sources: dict[str, Source] = {}
+        self._redacted: dict[str, Source] = {}
+        self._unfetched: set[str] = set()
         self._forks: dict[str, str] = {}
         self._held: dict[str, bool] = {}
         self._earlier: dict[str, Checkout] = {}
@@ -65,27 +67,36 @@ class Checkout:
         return self._texts[path]
 
     def source(self, path: str) -> Source | None:
+        """With its secrets, so only to compare with: store and show what `redacted` gives."""
+        if path not in self._sources and (text := self.text(path)) is not None:
+            self._sources[path] = Source(path, text)
+        return self._sources.get(path)
+
+    def redacted(self, path: str) -> Source | None:
         from locator.privacy.redact import redact
 
-        if path not in self._sources and (text := self.text(path)) is not None:
-            self._sources[path] = Source(path, redact(text))
-        return self._sources.get(path)
+        if path not in self._redacted and (source := self.source(path)):
+            text = redact(source.text)
+            self._redacted[path] = source if text == source.text else Source(path, text)
+        return self._redacted.get(path)
+
+    def is_out_of_reach(self, path: str) -> bool:
+        """Whether a sparse checkout leaves the file out, and a partial clone has not fetched it either."""
+        return self.text(path) is None and path in self._unfetched
 
     def holding(self, words: Sequence[str]) -> Iterator[str]:
         """The files that have all of these words."""
         if not words:
             return
-        patterns = [part for word in words for part in ("-e", word)]
-        within = ["--untracked"] if self.workspace.has_git else ["--no-index", "--exclude-standard"]
-        within = [self._commit] if self._commit else within
-        try:
-            listing = git(
-                self.workspace.root, "grep", "-lzIFw", "--no-color", "--all-match", *patterns, *within
-            )
-        except GitFailed:
-            return
-        for name in filter(None, listing.split(b"\0")):
-            yield os.fsdecode(name).removeprefix(f"{self._commit}:")
+        if self._commit:
+            yield from self._grep(words, self._commit)
+        elif not self.workspace.has_git:
+            yield from self._grep(words, "--no-index", "--exclude-standard")
+        else:
+            yield from self._grep(words, "--untracked")
+            # In a partial clone, git would fetch every file to search it.
+            if self._left_out and not self._git("config", "--get-regexp", r"^remote\..*\.promisor$"):
+                yield from (path for path in self._grep(words, "--cached") if path in self._left_out)
 
     def parted_from(self, branch: str, commit: str) -> Checkout | None:
         """Where we left the branch on which something was recorded at `commit`, unless it has been merged."""
@@ -100,6 +111,24 @@ class Checkout:
         if (commit != fork or branch in TRUNKS) and self._holds(commit):
             return None
         return self._earlier.setdefault(fork, Checkout(self.workspace, fork))
+
+    def _grep(self, words: Sequence[str], *within: str) -> list[str]:
+        patterns = [part for word in words for part in ("-e", word)]
+        try:
+            listing = git(
+                self.workspace.root, "grep", "-lzIFw", "--no-color", "--all-match", *patterns, *within
+            )
+        except GitFailed:
+            return []
+        return [os.fsdecode(name).removeprefix(f"{self._commit}:") for name in listing.split(b"\0") if name]
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        """The files that are tracked, but not in a sparse checkout."""
+        git_dir = self.workspace.git_dir
+        if not git_dir or not (git_dir / "info" / "sparse-checkout").exists():
+            return set()
+        return {row[2:] for row in self._git("ls-files", "-tz").split("\0") if row.startswith("S ")}
 
     def _holds(self, commit: str) -> bool:
         if commit not in self._held:
@@ -123,6 +152,15 @@ class Checkout:
         try:
             if self._commit:
                 return git(root, "cat-file", "blob", f"{self._commit}:{path}")
-            return read_bytes(str(root), path, self.policy.max_bytes) if os.path.isfile(root / path) else None
+            if os.path.isfile(root / path):
+                return read_bytes(str(root), path, self.policy.max_bytes)
         except (GitFailed, Unusable):
+            return None
+        return self._read_left_out(path) if path in self._left_out else None
+
+    def _read_left_out(self, path: str) -> bytes | None:
+        try:
+            return git(self.workspace.root, "-c", "protocol.allow=never", "cat-file", "blob", f":0:{path}")
+        except GitFailed:
+            self._unfetched.add(path)
             return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -13,6 +14,9 @@ VERSION, MARK = "memory", "memory-mark"
 STATES = ("active", "done", "retired", "moved")
 VERDICTS = ("accept", "reject")
 COUNTERS = ("use", "success", "failure", "seen-success", "seen-failure")
+SECRET_MARK, FORGOTTEN_MARK = "[REDACTED]", "[FORGOTTEN]"
+HIDDEN = re.compile(f"{re.escape(SECRET_MARK)}|{re.escape(FORGOTTEN_MARK)}")
+"""What stands in stored code where something was taken out. It is part of the stored format."""
 
 
 class Anchor(NamedTuple):
@@ -30,6 +34,16 @@ class Anchor(NamedTuple):
     """A fingerprint of it that formatting and comments do not alter."""
     frame: int
     """A checksum of the lines around it."""
+
+    def cleaned(self, clean: Callable[[str], str]) -> Anchor:
+        text, shape = clean(self.text), self.shape
+        hides_more = len(HIDDEN.findall(text)) > len(HIDDEN.findall(self.text))
+        if hides_more and text.count("\n") == self.text.count("\n"):
+            # With the rest of the code in plain sight, the fingerprint would confirm guesses at the gap.
+            size = len(re.findall(r"\w+|\S", text))
+            shape = f"{size}:0:{derived_id(text)}"
+        names = {name: clean(getattr(self, name)) for name in ("path", "name", "breadcrumb")}
+        return Anchor(**self._asdict() | names | {"text": text, "shape": shape})
 
 
 @dataclass(frozen=True)
@@ -74,12 +88,6 @@ class Version:
 
     def cleaned(self, clean: Callable[[str], str]) -> Version:
         """With `clean` applied to every piece of free text."""
-        anchors = (
-            a._replace(
-                path=clean(a.path), name=clean(a.name), breadcrumb=clean(a.breadcrumb), text=clean(a.text)
-            )
-            for a in self.anchors
-        )
         return replace(
             self,
             text=clean(self.text),
@@ -89,7 +97,7 @@ class Version:
             branch=clean(self.branch),
             tags=tuple(map(clean, self.tags)),
             triggers=tuple(map(clean, self.triggers)),
-            anchors=tuple(anchors),
+            anchors=tuple(anchor.cleaned(clean) for anchor in self.anchors),
         )
 
 

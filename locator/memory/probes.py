@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 _COMMENT = re.compile(r'""".*?"""|/\*.*?\*/|(?:^|\s)(?:#|//)[^\n]*', re.S)
+_NOT_CODE = ("REDACTED", "FORGOTTEN")
 _PROBES = 4
 _PATIENCE = 0.2
 _MOST_BYTES = 2_000_000
@@ -16,7 +17,7 @@ Row = tuple[str, str, str, str]
 
 def probes_of(code: str, name: str) -> list[str]:
     """Its longest identifiers, which go with it wherever it moves."""
-    found = set(_WORD.findall(_COMMENT.sub(" ", code)) or _WORD.findall(code)) - {name}
+    found = set(_WORD.findall(_COMMENT.sub(" ", code)) or _WORD.findall(code)) - {name, *_NOT_CODE}
     return sorted(found, key=lambda word: (-len(word), word))[:_PROBES]
 
 

@@ -10,6 +10,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from locator.memory.hints import typed_ranges
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -19,7 +21,8 @@ _TOKEN = re.compile(r"\w+|\S")
 # A quote is escaped or not as the string's own quotes demand.
 _LITERAL_TOKEN = re.compile(r"""\w+| +|\\\\|(?!\\['"])\S""")
 _OPENERS, _CLOSERS = set("([{,:"), set(")]},{")
-_BLOCK_END, _OWN_NAME = "\x01", "\x02"
+BLOCK_END, _OWN_NAME = "\x01", "\x02"
+TYPE_IMPORT = -1
 _INDENTED = {"python": "block", "yaml": "block_mapping"}
 _OPTIONAL_SEMICOLONS = {"javascript", "typescript", "tsx", "go", "python", "kotlin", "swift", "scala", "lua"}
 _EITHER_QUOTE = {"python", "javascript", "typescript", "tsx", "lua", "dart", "ruby", "css", "scss", "yaml"}
@@ -34,6 +37,8 @@ _BINDING = re.compile(
 class Token(NamedTuple):
     line: int
     text: str
+    hint: int = 0
+    """The number of the type hint that it is a part of, or `TYPE_IMPORT`."""
 
 
 def fingerprint(texts: Sequence[str]) -> str:
@@ -51,10 +56,10 @@ def _weight(text: str) -> int:
 
 
 class Source:
-    """One file, redacted. It is parsed only when that is needed."""
+    """One file, or a part of one in a given language. It is parsed only when that is needed."""
 
-    def __init__(self, path: str, text: str) -> None:
-        self.path, self.text = path, text
+    def __init__(self, path: str, text: str, language: str = "") -> None:
+        self.path, self.text, self._language = path, text, language
         self.lines = text.removesuffix("\n").split("\n")
 
     def span(self, start: int, end: int) -> str:
@@ -64,30 +69,38 @@ class Source:
     def symbols(self) -> list[Symbol]:
         return self._outline[0]
 
+    @property
+    def language(self) -> str:
+        return self._language or self._outline[1]
+
     def holder(self, start: int, end: int) -> Symbol | None:
         around = [one for one in self.symbols if one.start_line <= start and end <= one.end_line]
         return min(around, key=lambda one: one.end_line - one.start_line, default=None)
 
-    def symbol_shape(self, symbol: Symbol) -> str:
-        inside = (text for line, text in self._code if symbol.start_line <= line <= symbol.end_line)
-        texts = [_OWN_NAME if text == symbol.name else text for text in inside]
+    def definition(self, name: str, start: int, end: int) -> list[Token]:
+        """The tokens of a symbol, whatever it is called."""
+        inside = (token for token in self.code if start <= token.line <= end)
+        tokens = [token._replace(text=_OWN_NAME) if token.text == name else token for token in inside]
         # How many blocks end with it depends on where it stands.
-        while texts and texts[-1] == _BLOCK_END:
-            texts.pop()
-        return fingerprint(texts)
+        while tokens and tokens[-1].text == BLOCK_END:
+            tokens.pop()
+        return tokens
+
+    def symbol_shape(self, symbol: Symbol) -> str:
+        return fingerprint([t.text for t in self.definition(symbol.name, symbol.start_line, symbol.end_line)])
 
     def file_shape(self) -> str:
-        return fingerprint([token.text for token in self._code])
+        return fingerprint([token.text for token in self.code])
 
     def lines_shape(self, start: int, end: int) -> str:
         """Of their code; or of their words, where they hold only comments."""
-        code, words = ([t.text for t in run if start <= t.line <= end] for run in (self._flat, self._words))
+        code, words = ([t.text for t in run if start <= t.line <= end] for run in (self.flat, self.words))
         return fingerprint(code or words)
 
     def find_lines(self, shape: str) -> list[tuple[int, int]]:
-        coded = {token.line for token in self._flat}
-        comments = (run for run in _runs(self._words, shape) if run[0] not in coded)
-        return list(_runs(self._flat, shape)) or list(comments)
+        coded = {token.line for token in self.flat}
+        comments = (run for run in _runs(self.words, shape) if run[0] not in coded)
+        return list(_runs(self.flat, shape)) or list(comments)
 
     @cached_property
     def _outline(self) -> tuple[list[Symbol], str]:
@@ -97,27 +110,36 @@ class Source:
         return found.symbols, found.language
 
     @cached_property
-    def _words(self) -> list[Token]:
+    def words(self) -> list[Token]:
         return [Token(n, text) for n, line in enumerate(self.lines, 1) for text in _TOKEN.findall(line)]
 
     @cached_property
-    def _flat(self) -> list[Token]:
-        return [token for token in self._code if token.text != _BLOCK_END]
+    def flat(self) -> list[Token]:
+        return [token for token in self.code if token.text != BLOCK_END]
+
+    @property
+    def code(self) -> list[Token]:
+        return self._parsed[0]
+
+    @property
+    def has_errors(self) -> bool:
+        return self._parsed[1]
 
     @cached_property
-    def _code(self) -> list[Token]:
+    def _parsed(self) -> tuple[list[Token], bool]:
         from locator.code.chunking.grammars import Budget, load_grammar
         from locator.code.chunking.languages import MARKDOWN, TEXT
         from locator.code.chunking.outlining import may_crash_a_grammar
 
-        language = self._outline[1]
+        language = self.language
         parsed = language not in (TEXT, MARKDOWN) and not may_crash_a_grammar(self.text)
         grammar = load_grammar(language) if parsed else ""
         if isinstance(grammar, str):
-            return self._words
+            return self.words, False
         source, budget = self.text.encode(errors="replace"), Budget()
-        tokens = list(_tokens(grammar.parse(source, budget), source, language))
-        return self._words if budget.is_spent() else tokens
+        root = grammar.parse(source, budget)
+        tokens = list(_tokens(root, source, language))
+        return self.words if budget.is_spent() else tokens, root.has_error
 
 
 def _runs(tokens: list[Token], shape: str) -> Iterator[tuple[int, int]]:
@@ -127,14 +149,14 @@ def _runs(tokens: list[Token], shape: str) -> Iterator[tuple[int, int]]:
         end = at + size
         if (
             sums[end] - sums[at] == total
-            and _is_break(tokens, at)
-            and _is_break(tokens, end)
+            and is_break(tokens, at)
+            and is_break(tokens, end)
             and fingerprint([token.text for token in tokens[at:end]]) == shape
         ):
             yield tokens[at].line, tokens[end - 1].line
 
 
-def _is_break(tokens: list[Token], at: int) -> bool:
+def is_break(tokens: Sequence[Token], at: int) -> bool:
     """Whether a line ends before this token, or a formatter could have ended one there."""
     if at in (0, len(tokens)):
         return True
@@ -144,8 +166,12 @@ def _is_break(tokens: list[Token], at: int) -> bool:
 
 def _tokens(root: Node, source: bytes, language: str) -> Iterator[Token]:
     """Cut from the text. The tree only says what to leave out, so that a new grammar changes little."""
-    position, line = 0, 1
-    for start, end, treatment in sorted([*_special(root, language), (len(source), len(source), "skip")]):
+    marks = [*_special(root, language), (len(source), len(source), "skip")]
+    for start, end, kind in typed_ranges(root, language):
+        # In sorted order, one is left before the next is entered.
+        marks += [(start, start, f"open {kind}"), (end, end, "leave")]
+    position, line, hint = 0, 1, 0
+    for start, end, treatment in sorted(marks):
         for piece, pattern in (
             (source[position:start], _TOKEN),
             (source[max(position, start) : end], _LITERAL_TOKEN if treatment == "literal" else None),
@@ -153,9 +179,10 @@ def _tokens(root: Node, source: bytes, language: str) -> Iterator[Token]:
             for number, row in enumerate(piece.decode(errors="replace").split("\n")):
                 line += number > 0
                 for text in pattern.findall(row.lstrip() if number else row) if pattern else ():
-                    yield Token(line, '"' if text == "'" and language in _EITHER_QUOTE else text)
+                    yield Token(line, '"' if text == "'" and language in _EITHER_QUOTE else text, hint)
         if treatment == "end":
-            yield Token(line, _BLOCK_END)
+            yield Token(line, BLOCK_END, hint if hint == TYPE_IMPORT else 0)
+        hint = {"open hint": start + 1, "open import": TYPE_IMPORT, "leave": 0}.get(treatment, hint)
         position = max(position, end)
 
 
