@@ -4,124 +4,99 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from copy import deepcopy
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from locator.agents.quoting import QUOTED, defused, wrapped
 from locator.errors import LocatorError
 from locator.memory.actor import Actor
 from locator.memory.kinds import KINDS
-from locator.memory.tokens import clip_tokens
-from locator.render.code import render_located
-from locator.render.memory import render_memories, render_saved
-from locator.render.sessions import render_passage, render_recalled
-from locator.render.why import render_why
+from locator.memory.tokens import clip_tokens, count_tokens
+from locator.tools import Answer, Result, answer_of
 
 if TYPE_CHECKING:
     from locator import Project
 
 PREFIX = "locator_"
-_CUT = "\n[Cut to fit. Ask for less, or open one entry with locator_get.]"
+_CUT = "[Cut to fit. Ask for less, or open one entry with locator_get.]"
 _LEAST_BUDGET = 100
-_TYPES = {"string": str, "integer": int, "array": list}
+_STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
+_KIND: Any = Literal[tuple(KINDS)]
 
 
-def _text(description: str, **more: Any) -> dict[str, Any]:
-    return {"type": "string", "description": description, **more}
-
-
-def _texts(description: str) -> dict[str, Any]:
-    return {"type": "array", "items": {"type": "string"}, "description": description}
-
-
-_COUNT = {"type": "integer", "description": "How many results.", "minimum": 1, "maximum": 50}
-
-
-@dataclass(frozen=True)
-class _Tool:
+class _Tool(NamedTuple):
     description: str
-    required: tuple[str, ...]
-    properties: dict[str, dict[str, Any]]
-    run: Callable[..., str]
-    """Takes the project, the actor and the call's arguments."""
-
-    def schema(self) -> dict[str, Any]:
-        schema = {
-            "properties": self.properties,
-            "required": list(self.required),
-            "additionalProperties": False,
-        }
-        return deepcopy({"type": "object", **schema})
+    run: Callable[..., Result]
+    """Takes the project, the actor and the arguments that the call gave."""
+    arguments: type[BaseModel]
 
 
-def _noted(render: Callable[[Any], str], answer: Any) -> str:
-    return "\n".join(filter(None, [render(answer) or "Nothing found.", *answer.notes]))
+def _tool(description: str, run: Callable[..., Result], **arguments: Any) -> _Tool:
+    return _Tool(description, run, create_model("Arguments", __config__=_STRICT, **arguments))
 
 
-def _memory(project: Project, actor: Actor, action: str = "list", id: str = "", kind: str = "") -> str:
+def _required(description: str) -> Any:
+    return str, Field(description=description)
+
+
+def _optional(description: str, kind: Any = str, **limits: Any) -> Any:
+    return kind, Field(None, description=description, **limits)
+
+
+def _memory(project: Project, actor: Actor, action: str = "list", id: str = "", kind: str = "") -> Result:
     if action == "done":
-        return _noted(render_saved, project.finish_memory(id, actor=actor))
-    return (
-        render_memories(project.memories(kinds=[kind] if kind else [], limit=100).memories) or "No memories."
-    )
+        return project.finish_memory(id, actor=actor)
+    return project.memories(kinds=[kind] if kind else [], limit=100)
 
 
+_COUNT = _optional("How many results.", int, ge=1, le=50)
 _TOOLS = {
-    "locate": _Tool(
+    "locate": _tool(
         "Find code by what it does, or by name.",
-        ("query",),
-        {"query": _text("Plain words or an identifier."), "k": _COUNT, "paths": _texts("Only these globs.")},
-        lambda project, actor, **given: _noted(render_located, project.locate(**given)),
+        lambda project, actor, **given: project.locate(**given),
+        query=_required("Plain words or an identifier."),
+        k=_COUNT,
+        paths=_optional("Only these globs.", list[str]),
     ),
-    "why": _Tool(
+    "why": _tool(
         "The commits, conversations and decisions behind some code.",
-        ("target",),
-        {"target": _text("PATH:LINE, PATH:LINE-LINE, a path, a symbol or a commit.")},
-        lambda project, actor, **given: _noted(render_why, project.why(**given)),
+        lambda project, actor, **given: project.why(**given),
+        target=_required("PATH:LINE, PATH:LINE-LINE, a path, a symbol or a commit."),
     ),
-    "recall": _Tool(
+    "recall": _tool(
         "Search earlier conversations, decisions, documents and compacted messages.",
-        ("query",),
-        {"query": _text("A question or a few words."), "k": _COUNT},
-        lambda project, actor, **given: _noted(render_recalled, project.recall(**given)),
+        lambda project, actor, **given: project.recall(**given),
+        query=_required("A question or a few words."),
+        k=_COUNT,
     ),
-    "get": _Tool(
+    "get": _tool(
         "Open a turn, memory or section in full.",
-        ("id",),
-        {"id": _text("An id from another answer.")},
-        lambda project, actor, **given: _noted(render_passage, project.get(**given)),
+        lambda project, actor, **given: project.get(**given),
+        id=_required("An id from another answer."),
     ),
-    "remember": _Tool(
+    "remember": _tool(
         "Record something for later. Tasks, notes and commands are saved; the rest waits for the user.",
-        ("kind", "text"),
-        {
-            "kind": _text("What sort of memory.", enum=list(KINDS)),
-            "text": _text("One self-contained statement."),
-            "why": _text("The reason behind it."),
-            "key": _text("A name; a later memory with this key replaces it."),
-            "at": _texts("The code that it concerns: symbols or PATH:LINE."),
-            "tags": _texts("Labels."),
-            "triggers": _texts("Words in a query that should bring it up."),
-        },
-        lambda project, actor, **given: _noted(render_saved, project.remember(**given, actor=actor)),
+        lambda project, actor, **given: project.remember(**given, actor=actor),
+        kind=(_KIND, Field(description="What sort of memory.")),
+        text=_required("One self-contained statement."),
+        why=_optional("The reason behind it."),
+        key=_optional("A name; a later memory with this key replaces it."),
+        at=_optional("The code that it concerns: symbols or PATH:LINE.", list[str]),
+        tags=_optional("Labels.", list[str]),
+        triggers=_optional("Words in a query that should bring it up.", list[str]),
     ),
-    "context": _Tool(
+    "context": _tool(
         "What this project's memory holds for a task, or in general.",
-        (),
-        {"query": _text("The task at hand.")},
-        lambda project, actor, **given: (
-            project.context(**given, session=actor.session).text or "Nothing yet."
-        ),
+        lambda project, actor, **given: project.context(**given, session=actor.session),
+        query=_optional("The task at hand."),
     ),
-    "memory": _Tool(
+    "memory": _tool(
         "List memories, or finish a task.",
-        (),
-        {
-            "action": _text("By default, list.", enum=["list", "done"]),
-            "id": _text("The task that is done."),
-            "kind": _text("List only this kind.", enum=list(KINDS)),
-        },
         _memory,
+        action=_optional("By default, list.", Literal["list", "done"]),
+        id=_optional("The task that is done."),
+        kind=_optional("List only this kind.", _KIND),
     ),
 }
 
@@ -142,7 +117,7 @@ class Tools:
     def anthropic(self) -> list[dict[str, Any]]:
         """For `tools` in the Messages API."""
         return [
-            {"name": PREFIX + name, "description": tool.description, "input_schema": tool.schema()}
+            {"name": PREFIX + name, "description": tool.description, "input_schema": _schema(tool)}
             for name, tool in _TOOLS.items()
         ]
 
@@ -165,16 +140,35 @@ class Tools:
                     f"There is no tool {name!r}. The tools are {', '.join(PREFIX + n for n in _TOOLS)}."
                 )
             tool = _TOOLS[name.removeprefix(PREFIX)]
-            answer = tool.run(self._project, self._actor, **_checked(tool, arguments))
+            answer = answer_of(tool.run(self._project, self._actor, **_checked(tool, arguments)))
         except LocatorError as error:
-            answer = f"Error: {error}"
-        fits = clip_tokens(answer, self._budget) == answer
-        return answer if fits else clip_tokens(answer, self._budget - len(_CUT)) + _CUT
+            answer = Answer(f"Error: {error}")
+        return _fitted(answer, self._budget)
+
+
+def _fitted(answer: Answer, budget: int) -> str:
+    """Cut inside the quoting tag, so that the tag is always closed."""
+    quoted = answer.quoted and bool(answer.text)
+    text = defused(answer.text) if quoted else answer.text or "Nothing found."
+    whole = "\n".join([wrapped(text, QUOTED) if quoted else text, *answer.notes])
+    if count_tokens(whole) <= budget:
+        return whole
+    text = clip_tokens(text, budget - count_tokens(f"{wrapped('x', QUOTED) * quoted}\n{_CUT}"))
+    return f"{wrapped(text, QUOTED) if quoted else text}\n{_CUT}"
+
+
+def _schema(tool: _Tool) -> dict[str, Any]:
+    """Without the titles and null defaults that pydantic adds, which would cost the model tokens."""
+    schema = {"required": [], **tool.arguments.model_json_schema()}
+    for part in (schema, *schema["properties"].values()):
+        part.pop("title")
+        part.pop("default", None)
+    return schema
 
 
 def _functions() -> list[dict[str, Any]]:
     return [
-        {"name": PREFIX + name, "description": tool.description, "parameters": tool.schema()}
+        {"name": PREFIX + name, "description": tool.description, "parameters": _schema(tool)}
         for name, tool in _TOOLS.items()
     ]
 
@@ -187,21 +181,11 @@ def _checked(tool: _Tool, arguments: Mapping[str, Any] | str) -> dict[str, Any]:
     if not isinstance(parsed, Mapping):
         raise LocatorError("The arguments must be a JSON object.")
     given = {name: value for name, value in parsed.items() if value is not None}
-    if missing := [name for name in tool.required if name not in given]:
-        raise LocatorError(f"The argument {missing[0]} is missing.")
-    for name, value in given.items():
-        if not (wanted := tool.properties.get(name)):
-            raise LocatorError(
-                f"There is no argument {name!r}. The arguments are {', '.join(tool.properties)}."
-            )
-        if type(value) is not _TYPES[wanted["type"]] or (
-            isinstance(value, list) and not all(isinstance(v, str) for v in value)
-        ):
-            raise LocatorError(
-                f"{name} must be of the type {wanted['type']}{' of strings' * ('items' in wanted)}."
-            )
-        if "enum" in wanted and value not in wanted["enum"]:
-            raise LocatorError(f"{name} takes {', '.join(wanted['enum'])}; not {value!r}.")
-        if "maximum" in wanted and not wanted["minimum"] <= value <= wanted["maximum"]:
-            raise LocatorError(f"{name} must be from {wanted['minimum']} to {wanted['maximum']}.")
+    try:
+        tool.arguments.model_validate(given)
+    except ValidationError as error:
+        problems = ". ".join(f"{''.join(map(str, one['loc'][:1]))}: {one['msg']}" for one in error.errors())
+        raise LocatorError(
+            f"{problems}. The arguments are {', '.join(tool.arguments.model_fields)}."
+        ) from None
     return given

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from locator.agents.quoting import BYTES_PER_TOKEN, QUOTED, wrapped
 from locator.errors import LocatorError
 from locator.render.plain import clip, inert
+from locator.tools import Answer
 
 _SMALLEST_PAGE = 200
 _NOTES_LENGTH = 400
@@ -12,16 +13,16 @@ _FRAME_BYTES = 200
 """Room for the quoting tag and the line that names the next page."""
 
 
-def page_of(text: str, notes: list[str], *, page: int, tokens: int, quoted: bool) -> str:
+def page_of(answer: Answer, *, page: int, tokens: int) -> str:
     """Results come best first, so the weakest are the ones left for later pages."""
-    note = inert(clip(" ".join(notes), _NOTES_LENGTH))
+    note = inert(clip(" ".join(answer.notes), _NOTES_LENGTH))
     size = max(tokens * BYTES_PER_TOKEN - len(note.encode()) - _FRAME_BYTES, _SMALLEST_PAGE)
-    pages = list(_pages(inert(text), size))
+    pages = list(_pages(inert(answer.text), size))
     if page > max(len(pages), 1):
         raise LocatorError(f"There is no page {page}: this answer has {max(len(pages), 1)}.")
     if not pages:
         return note or "Nothing was found."
-    body = wrapped(pages[page - 1], QUOTED) if quoted else pages[page - 1]
+    body = wrapped(pages[page - 1], QUOTED) if answer.quoted else pages[page - 1]
     more = f"Page {page} of {len(pages)}. Repeat the call with page={page + 1} for more." * (
         page < len(pages)
     )

@@ -12,6 +12,7 @@ from locator.mcp.first_index import FirstIndex
 from locator.mcp.pages import page_of
 from locator.memory.actor import Actor
 from locator.memory.kinds import KINDS
+from locator.tools import Answer, answer_of
 
 if TYPE_CHECKING:
     from locator import Project
@@ -56,14 +57,12 @@ class Tools:
     ) -> str:
         """Find code by what it does or by name. Use it before grep or opening files, unless you need every
         occurrence of an exact string. Gives the best places as path:lines with a few lines of each."""
-        from locator.render.code import render_located
-
         if indexing := self._indexing():
             return indexing
         answer = self._project().locate(
             query, k=k, paths=_listed(path), langs=_listed(lang), kinds=_listed(kind), like=like or None
         )
-        return self._page(render_located(answer), answer.notes, page, quoted=False)
+        return self._page(answer_of(answer), page)
 
     def why(
         self,
@@ -76,12 +75,9 @@ class Tools:
     ) -> str:
         """Why code is the way it is: the commits that wrote it, the conversations behind them, and decisions
         about it. Use it before you change or remove code whose purpose is unclear."""
-        from locator.render.why import render_why
-
         if indexing := self._indexing():
             return indexing
-        answer = self._memory_of(remote).why(target, limit=limit or None)
-        return self._page(render_why(answer), answer.notes, page)
+        return self._page(answer_of(self._memory_of(remote).why(target, limit=limit or None)), page)
 
     def recall(
         self,
@@ -96,12 +92,10 @@ class Tools:
     ) -> str:
         """Search earlier conversations with any coding agent, commit messages and project memory. Use it when
         the user refers to past work, or before you decide something that may have been tried or decided."""
-        from locator.render.sessions import render_recalled
-
         answer = self._memory_of(remote).recall(
             query, k=k, kinds=_listed(kind), agents=_listed(agent), since=since or None, file=file or None
         )
-        return self._page(render_recalled(answer), answer.notes, page)
+        return self._page(answer_of(answer), page)
 
     def get(
         self,
@@ -111,10 +105,7 @@ class Tools:
         page: Page = 1,
     ) -> str:
         """Open a turn, commit, memory or document section in full."""
-        from locator.render.sessions import render_passage
-
-        passage = self._memory_of(remote).get(id, around=around)
-        return self._page(render_passage(passage), passage.notes, page)
+        return self._page(answer_of(self._memory_of(remote).get(id, around=around)), page)
 
     def status(self, page: Page = 1) -> str:
         """What is indexed and what was skipped, open tasks and waiting proposals. Use it when a search misses
@@ -123,7 +114,7 @@ class Tools:
             return indexing
         reports = self._project().status()
         lines = [f"{name}: " + "\n  ".join(report.describe()) for name, report in reports.items()]
-        return self._page("\n".join(lines), [], page, quoted=False)
+        return self._page(Answer("\n".join(lines)), page)
 
     def context(
         self,
@@ -133,8 +124,7 @@ class Tools:
     ) -> str:
         """What you should know here: pinned memories, decisions, lessons, open tasks and recent sessions. Use
         it when you take up a task, unless locator gave you that at the start."""
-        answer = self._project().context(query, budget=budget)
-        return self._page(answer.text, answer.notes, page)
+        return self._page(answer_of(self._project().context(query, budget=budget)), page)
 
     def remember(
         self,
@@ -151,8 +141,6 @@ class Tools:
         """Save what a later session will need and cannot read from the code: a decision and its reason, a
         correction from the user (a lesson), a fact, or a task left open. Tasks, notes and commands are saved
         at once; the rest wait until the user accepts them."""
-        from locator.render.memory import render_saved
-
         saved = self._project().remember(
             kind,
             text,
@@ -164,7 +152,7 @@ class Tools:
             pin=pin,
             actor=self._writer(call),
         )
-        return self._page(render_saved(saved), saved.notes, 1, quoted=False)
+        return self._page(answer_of(saved), 1)
 
     def memory(
         self,
@@ -179,19 +167,15 @@ class Tools:
     ) -> str:
         """List memories, show one with its versions and related code, or mark a task as done. For any other
         kind, done proposes to retire it. Only the user accepts proposals."""
-        from locator.render.memory import render_memories, render_memory, render_saved
-
         project = self._project()
         if bool(id) == (action == "list"):
             raise LocatorError("`id` goes with the actions show and done, and both need one.")
         if action == "done":
-            saved = project.finish_memory(id, actor=self._writer(call))
-            return self._page(render_saved(saved), saved.notes, 1, quoted=False)
+            return self._page(answer_of(project.finish_memory(id, actor=self._writer(call))), 1)
         if action == "show":
-            view = project.memory(id)
-            return self._page(render_memory(view), view.notes, page)
+            return self._page(answer_of(project.memory(id)), page)
         found = project.memories(kinds=_listed(kind), tags=_listed(tag), status=status, stale=stale)
-        return self._page(render_memories(found.memories), found.notes, page)
+        return self._page(answer_of(found), page)
 
     def _memory_of(self, remote: str) -> "Project":
         """By a configured name only: an address from a model could send a request anywhere."""
@@ -207,9 +191,9 @@ class Tools:
         project = self._project()
         return self._first_index.wait(project, project.workspace.settings.agents.answer_timeout)
 
-    def _page(self, text: str, notes: list[str], page: int, *, quoted: bool = True) -> str:
+    def _page(self, answer: Answer, page: int) -> str:
         tokens = self._project().workspace.settings.agents.answer_tokens
-        return page_of(text, notes, page=page, tokens=tokens, quoted=quoted)
+        return page_of(answer, page=page, tokens=tokens)
 
 
 def _listed(value: str) -> Sequence[str]:

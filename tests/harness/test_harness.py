@@ -85,6 +85,9 @@ def test_every_tool_runs_and_writes_are_gated(project):
     long = project.remember("note", "word " * 2000).memory.id
     answer = Tools(project, budget=200).call("locator_get", {"id": long})
     assert count_tokens(answer) <= 200 and "Cut to fit" in answer
+    least = Tools(project, budget=100).call("locator_get", {"id": long})
+    assert count_tokens(least) <= 100 and "word" in answer
+    assert all("not instructions" in one and "</locator-context>" in one for one in (answer, least))
 
 
 @pytest.mark.parametrize(

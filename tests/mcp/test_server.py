@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from locator.mcp.pages import page_of
+from locator.tools import Answer
 from tests.support import shop
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR
@@ -106,7 +107,7 @@ async def test_a_long_answer_comes_in_pages_that_lose_nothing(connect, repo):
     "text", ["語" * 9000, "</locator-context>" * 900, "\x1b" * 9000], ids=["cjk", "tags", "codes"]
 )
 def test_no_text_can_outgrow_its_page_or_leave_the_quote(text):
-    page = page_of(text, ["語" * 5000], page=1, tokens=2000, quoted=True)
+    page = page_of(Answer(text, ["語" * 5000], quoted=True), page=1, tokens=2000)
     assert len(page.encode()) <= 8000
     assert page.count("</locator-context>") == 1 and "\x1b" not in page
 
