@@ -13,6 +13,7 @@ from locator.agents.headless import complete, program_of
 from locator.agents.quoting import wrapped
 from locator.errors import LocatorError
 from locator.render.plain import clip
+from locator.sessions.readers import display_name
 
 if TYPE_CHECKING:
     from locator import Project
@@ -101,8 +102,6 @@ def _checked(text: str, evidence: list[Evidence]) -> Answer:
 
 
 def _passage(hit: RecallHit) -> tuple[str, str, str, str]:
-    from locator.sessions.readers import display_name
-
     what = f"{hit.role} in {display_name(hit.agent)}" if hit.kind == "turn" and hit.agent else hit.kind
     about = ", ".join(filter(None, [what, hit.time[:10], "stale" * hit.stale]))
     context = [

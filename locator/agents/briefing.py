@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from locator.agents.events import PROMPT, TOOL, Event
 from locator.agents.quoting import defused, wrapped
 from locator.errors import LocatorError
+from locator.memory.probes import may_have_anchors
+from locator.text import read_text
 from locator.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -59,8 +61,6 @@ def _context(workspace: Workspace, query: str, tokens: int, event: Event) -> Con
 
 
 def _anchored(workspace: Workspace, touches: list[Touch], shown: Shown) -> str:
-    from locator.memory.probes import may_have_anchors
-
     store, parts, room = _store(workspace), [], _MOST_ANCHORED
     for touch in touches:
         with suppress(LocatorError):  # The file is outside the project, or denied.
@@ -69,7 +69,6 @@ def _anchored(workspace: Workspace, touches: list[Touch], shown: Shown) -> str:
                 continue
             from locator import Project
             from locator.render.memory import render_anchored
-            from locator.text import read_text
 
             ranges = touch.lines(read_text(Path(touch.path)))
             new = []

@@ -4,6 +4,7 @@ import posixpath
 
 from lsprotocol import types as lsp
 
+from locator.code.chunking import language_named, language_of
 from locator_lsp import search
 from locator_lsp.documents import Document
 from locator_lsp.server import EXPECTED, Server, log
@@ -63,8 +64,6 @@ def _kind(kind: str) -> lsp.SymbolKind:
 
 
 def _outline(document: Document) -> list[lsp.DocumentSymbol]:
-    from locator.code.chunking import language_named, language_of
-
     wanted = document.folder.settings.document_symbols
     if "*" not in wanted and language_of(document.path) not in map(language_named, wanted):
         return []

@@ -1,5 +1,6 @@
 import click
 
+from locator.agents.ask import ask, render_answer
 from locator.cli.common import json_option, note, open_project, show, show_json
 from locator.cli.remote import project_or_remote, remote_option
 
@@ -31,8 +32,6 @@ def command(
     The passages and code that are found go to AGENT's model, on your account with it. The agent runs
     outside the project and cannot write. Exits with 1 if the evidence does not say.
     """
-    from locator.agents.ask import ask, render_answer
-
     project = open_project()
     memory = project if remote is None else project_or_remote(remote)
     answer = ask(project, memory, agent, " ".join(question), model=model, timeout=timeout)

@@ -1,6 +1,7 @@
 import click
 
 from locator import LocatorError, Project
+from locator.agents.checks import agent_checks
 from locator.cli.common import json_option, show, show_json
 from locator.project.reports import Check
 
@@ -9,8 +10,6 @@ from locator.project.reports import Check
 @json_option
 def command(as_json: bool) -> None:
     """Try each part for real, and name the fix for what fails."""
-    from locator.agents.checks import agent_checks
-
     try:
         project = Project()
     except LocatorError as error:

@@ -1,5 +1,7 @@
 import click
 
+from locator.agents.hook import main
+
 
 @click.command("hook")
 @click.argument("agent")
@@ -9,6 +11,4 @@ def command(agent: str) -> None:
     `locator install` registers this; you do not run it yourself. It stores finished turns in the
     background, prints any project memory that the agent should see, and always exits 0.
     """
-    from locator.agents.hook import main
-
     main([agent])

@@ -1,17 +1,20 @@
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from locator.agents.catalog import agent_named
+from locator.agents.describe import describe_outcome, describe_survey
+from locator.agents.events import in_known_project
+from locator.agents.hook import hand_off
+from locator.agents.installer import Outcome, install
+from locator.agents.launcher import launcher
+from locator.agents.layouts import Layout, layout_of
+from locator.agents.survey import survey
 from locator.cli.common import json_option, note, show, show_json
-
-if TYPE_CHECKING:
-    from locator.agents.installer import Outcome
-    from locator.agents.layouts import Layout
+from locator.errors import LocatorError
+from locator.workspace import Workspace
 
 scope_option = click.option(
     "--scope",
@@ -38,12 +41,6 @@ def command(
     AGENT is claude, codex, opencode, pi, gemini, hermes or cursor. With none, list the agents that are
     found. Run it again after an upgrade, to refresh what it installed.
     """
-    from locator.agents.describe import describe_survey
-    from locator.agents.hook import hand_off
-    from locator.agents.installer import install
-    from locator.agents.launcher import launcher
-    from locator.agents.survey import survey
-
     if print_entry:
         if names:
             raise click.UsageError("--print takes no agent. To see what an agent would get, use --dry-run.")
@@ -65,20 +62,12 @@ def command(
 
 
 def layouts(names: tuple[str, ...], scope: str) -> list[Layout]:
-    from locator.agents.catalog import agent_named
-    from locator.agents.launcher import launcher
-    from locator.agents.layouts import layout_of
-    from locator.workspace import Workspace
-
     agents = dict.fromkeys(map(agent_named, names))
     root = Workspace.find(Path()).root if scope == "project" else None
     return [layout_of(agent, root, launcher()) for agent in agents]
 
 
 def report(outcomes: list[Outcome], *, adding: bool, dry_run: bool, as_json: bool) -> None:
-    from locator.agents.describe import describe_outcome
-    from locator.errors import LocatorError
-
     if as_json:
         show_json({"results": outcomes, "dry_run": dry_run})
     else:
@@ -88,7 +77,4 @@ def report(outcomes: list[Outcome], *, adding: bool, dry_run: bool, as_json: boo
 
 
 def _known_root() -> Path | None:
-    from locator.agents.events import in_known_project
-    from locator.workspace import Workspace
-
     return Workspace.find(Path()).root if in_known_project(os.getcwd()) else None

@@ -1,5 +1,6 @@
 import click
 
+from locator.agents.installer import uninstall
 from locator.cli.commands.install import dry_run_option, layouts, report, scope_option
 from locator.cli.common import json_option
 
@@ -14,7 +15,5 @@ def command(names: tuple[str, ...], scope: str, dry_run: bool, as_json: bool) ->
 
     The index, conversations and memories stay.
     """
-    from locator.agents.installer import uninstall
-
     outcomes = [uninstall(layout, dry_run=dry_run) for layout in layouts(names, scope)]
     report(outcomes, adding=False, dry_run=dry_run, as_json=as_json)
