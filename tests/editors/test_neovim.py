@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.cli import LOCATOR
 from tests.support.repo import Repo
 from tests.support.shop import REASON, REQUEST, SUBJECT
 from tests.support.tools import CHECKOUT, conda_tool
@@ -187,6 +188,16 @@ def test_a_missing_command_is_explained(nvim):
         init=INSTALL + 'vim.lsp.config("locator", { cmd = { "absent", "lsp" } })',
     )
     assert [note for note in seen["notes"] if "`absent` was not found" in note]
+
+
+def test_a_command_in_the_checkout_is_never_chosen(nvim, shop):
+    planted = shop.repo.root / "locator"
+    planted.write_text("#!/bin/sh\n")
+    planted.chmod(0o755)
+    init = 'vim.env.PATH = ".::" .. vim.env.PATH\n' + INSTALL
+    seen = nvim("seen.program = vim.lsp.config.locator.cmd[1]", init=init)
+    planted.unlink()
+    assert seen["program"] == LOCATOR
 
 
 def test_vim_pack_installs_it_as_the_manual_says(nvim, tmp_path):
