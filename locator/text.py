@@ -5,13 +5,14 @@ from pathlib import Path
 
 from locator.errors import LocatorError
 
+# The detector refuses some UTF-16 source files even with their mark, and all that are cut short.
 # UTF-32 first: its little-endian mark begins with UTF-16's.
 _MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 # Left to choose among all code pages, the detector takes short Western files for exotic ones.
-_LEGACY = ["cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949", "utf_16_le", "utf_16_be"]
+_LEGACY = ["cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949"]
 
 
 def decode(data: bytes) -> str | None:
@@ -47,9 +48,9 @@ def _characters(data: bytes) -> str | None:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+        from charset_normalizer import from_bytes  # noqa: PLC0415
 
-        guesses = from_bytes(data, cp_isolation=_LEGACY[:-2])
+        guesses = from_bytes(data, cp_isolation=_LEGACY)
         best = guesses.best()
         # An accent here and there in ASCII text fits most code pages, and is nearly always Western.
         western = best is None or any("cp1252" in guess.could_be_from_charset for guess in guesses)
@@ -57,7 +58,7 @@ def _characters(data: bytes) -> str | None:
 
 
 def _unmarked_utf16(data: bytes) -> str | None:
-    for encoding in _LEGACY[-2:]:
+    for encoding in ("utf-16-le", "utf-16-be"):
         start = data[:200].decode(encoding, "replace")
         mostly_ascii = len(start.encode("ascii", "ignore")) > len(start) * 0.7
         if mostly_ascii and "".join(start.split()).isprintable():

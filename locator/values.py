@@ -1,4 +1,7 @@
-"""Takes values out of records that may have any shape. A value of the wrong type reads as empty."""
+"""Takes values out of records that may have any shape. A value of the wrong type reads as empty.
+
+orjson is loaded on use: `why` imports this module, and seldom has anything to parse.
+"""
 
 import hashlib
 import json
@@ -13,7 +16,7 @@ _LARGEST_SECONDS = 1e11
 
 def parse(data: bytes | str) -> Any:
     """The JSON value, or None. Mends invalid UTF-8 and the half emoji that clipped output ends in."""
-    import orjson  # Not at the top: `why` loads this module, and seldom has anything to parse.
+    import orjson  # noqa: PLC0415
 
     try:
         return orjson.loads(data)
@@ -31,7 +34,7 @@ def parse_object(data: bytes | str | None) -> Record:
 
 
 def dump(value: object) -> str:
-    import orjson
+    import orjson  # noqa: PLC0415
 
     return orjson.dumps(value).decode()
 

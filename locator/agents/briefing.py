@@ -52,8 +52,8 @@ def _store(workspace: Workspace) -> str:
 
 
 def _context(workspace: Workspace, query: str, tokens: int, event: Event) -> Context:
-    from locator import Project
-    from locator.memory.tokens import clip_tokens, count_tokens
+    from locator import Project  # noqa: PLC0415
+    from locator.memory.tokens import clip_tokens, count_tokens  # noqa: PLC0415
 
     budget = max(0, tokens - count_tokens(wrapped("x")))
     context = Project(workspace.root).context(query, budget=budget, session=event.session)
@@ -67,8 +67,8 @@ def _anchored(workspace: Workspace, touches: list[Touch], shown: Shown) -> str:
             path = workspace.relative(touch.path)
             if not may_have_anchors(store, str(workspace.root), path):
                 continue
-            from locator import Project
-            from locator.render.memory import render_anchored
+            from locator import Project  # noqa: PLC0415
+            from locator.render.memory import render_anchored  # noqa: PLC0415
 
             ranges = touch.lines(read_text(Path(touch.path)))
             new = []

@@ -114,8 +114,8 @@ def _start(command: Command) -> str:
 
 
 def _count_tools(command: list[str], folder: Path) -> int:
-    import anyio
-    from mcp import Client, StdioServerParameters
+    import anyio  # noqa: PLC0415
+    from mcp import Client, StdioServerParameters  # noqa: PLC0415
 
     async def count() -> int:
         server = StdioServerParameters(command=command[0], args=command[1:], cwd=folder, env=dict(os.environ))

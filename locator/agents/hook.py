@@ -22,7 +22,7 @@ def main(args: list[str]) -> None:
 
 
 def hand_off(folder: str, job: str) -> None:
-    from locator.detach import detach
+    from locator.detach import detach  # noqa: PLC0415
 
     detach("locator.agents.worker", folder, job)
 
@@ -43,11 +43,11 @@ def _respond() -> str:
     touches = touched(event) if event.kind == TOOL else []
     if event.kind == COMPACT or not _may_have_news(event, touches, shown):
         return ""
-    from pathlib import Path
+    from pathlib import Path  # noqa: PLC0415
 
-    from locator import settings
-    from locator.agents.briefing import briefing
-    from locator.workspace import Workspace
+    from locator import settings  # noqa: PLC0415
+    from locator.agents.briefing import briefing  # noqa: PLC0415
+    from locator.workspace import Workspace  # noqa: PLC0415
 
     _give_up_after(settings.load(None).agents.hook_timeout)
     context = briefing(Workspace.find(Path(event.folder)), event, touches, shown)
@@ -63,7 +63,7 @@ def _may_have_news(event: Event, touches: list[Touch], shown: Shown) -> bool:
     root, store, per_prompt = setup
     if event.kind == PROMPT:
         return per_prompt
-    from locator.memory.probes import may_have_anchors
+    from locator.memory.probes import may_have_anchors  # noqa: PLC0415
 
     paths = [os.path.realpath(touch.path) for touch in touches]
     return any(

@@ -44,12 +44,12 @@ def work(workspace: Workspace, job: str) -> None:
 
 
 def _run(root: Path, jobs: set[str]) -> None:
-    from locator import Project
+    from locator import Project  # noqa: PLC0415
 
     project = Project(root)
     if "index" in jobs:
         project.index(vectors=False)
-        project._start_background()
+        project._services.vectors.start_background()
     if jobs - {"index"}:
         project.update_sessions()
     if "end" in jobs:

@@ -38,7 +38,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def open_project(path: str = ".") -> Project:
-    from locator import Project
+    from locator import Project  # noqa: PLC0415
 
     project = Project(path)
     note(*project.workspace.settings.ignored)
@@ -123,7 +123,7 @@ def progress_bars() -> Iterator[Progress]:
     def report(stage: str, done: int, total: int) -> None:
         waited = time.monotonic() - started.setdefault(stage, time.monotonic())
         if stage not in bars and waited > _PROGRESS_DELAY and done < total:
-            from tqdm import tqdm
+            from tqdm import tqdm  # noqa: PLC0415
 
             terminal = sys.stderr.isatty()
             shape = "{desc} {percentage:3.0f}% {bar:24} {n_fmt} of {total_fmt}, {remaining} left"

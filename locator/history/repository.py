@@ -24,10 +24,10 @@ class Repository:
 
     def run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
         """The same through GitPython, for ingestion."""
-        import tempfile
+        import tempfile  # noqa: PLC0415
 
         os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = command()[0]  # It runs this as it is imported.
-        from git import Git, GitCommandError
+        from git import Git, GitCommandError  # noqa: PLC0415
 
         # GitPython adds to our own environment, in which a hook may have named another repository.
         git_dir, common_dir = self.workspace.git_dir, self.workspace.common_dir

@@ -19,7 +19,7 @@ def serve() -> None:
 
     def project() -> "Project":
         """Opened at the first call, so that a session which asks nothing creates nothing."""
-        from locator import Project
+        from locator import Project  # noqa: PLC0415
 
         with lock:
             if not opened:

@@ -7,6 +7,6 @@ def command() -> None:
 
     `locator install` registers it. `locator install --print` gives the entry for any other client.
     """
-    from locator.mcp.stdio import serve
+    from locator.mcp.stdio import serve  # noqa: PLC0415
 
     serve()

@@ -36,7 +36,7 @@ def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[
 
     Some are other projects': `recorded_cwd` tells cheaply, and `Transcript.cwd` for certain.
     """
-    from locator.sessions.readers.formats import FORMATS
+    from locator.sessions.readers.formats import FORMATS  # noqa: PLC0415
 
     for agent in agents:
         if agent in AGENTS:
@@ -45,7 +45,7 @@ def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[
 
 def detect(path: Path) -> Iterator[Source]:
     """The sources in a file or a folder, told by content. What is not understood has the format `UNKNOWN`."""
-    from locator.sessions.readers.formats import sources_in
+    from locator.sessions.readers.formats import sources_in  # noqa: PLC0415
 
     if not path.exists():
         raise LocatorError(f"{path} does not exist. Give a transcript file, or a folder that holds some.")
@@ -57,7 +57,7 @@ def recorded_cwd(source: Source) -> str | None:
 
     None for a source that many projects share, and for a file that does not say, or does not say yet.
     """
-    from locator.sessions.readers.formats import cwd_of
+    from locator.sessions.readers.formats import cwd_of  # noqa: PLC0415
 
     try:
         return cwd_of(source)
@@ -72,7 +72,7 @@ def read(source: Source, cursor: str = "", *, wanted: Wanted | None = None) -> R
     `wanted` is asked about each session's folder in a source that many projects share.
     A source that cannot be opened counts as `UNREADABLE` and keeps its cursor: try it again later.
     """
-    from locator.sessions.readers.formats import read_source
+    from locator.sessions.readers.formats import read_source  # noqa: PLC0415
 
     try:
         return read_source(source, cursor, wanted or (lambda _: True))
@@ -85,6 +85,6 @@ def read_bytes(data: bytes, *, name: str = "", time: float = 0.0) -> Reading:
 
     `name` and `time` stand in for the session's id and the turns' times where the format records none.
     """
-    from locator.sessions.readers.formats import read_data
+    from locator.sessions.readers.formats import read_data  # noqa: PLC0415
 
     return read_data(data, name, time)
