@@ -14,6 +14,7 @@ from locator.code.results import CodeReport, Definition, Skipped
 from locator.code.roles import is_sideline
 from locator.code.schema import CHUNK_BITS, chunk_ids, name_key
 from locator.errors import LocatorError
+from locator.store.sqlite import meta
 
 _QUALIFIER = re.compile(r"\s*(?:::|->|[.:#›>\\])\s*")
 _EXAMPLES = 3
@@ -25,7 +26,7 @@ def name_parts(name: str) -> list[str]:
 
 
 def version(db: sqlite3.Connection) -> str:
-    return str(dict(db.execute("SELECT * FROM meta")).get("version", ""))
+    return meta(db, "version")
 
 
 def paths(db: sqlite3.Connection) -> list[str]:

@@ -13,9 +13,10 @@ from locator.code.results import Changes
 from locator.code.schema import SCHEMA
 from locator.privacy import redact
 from locator.search import words
-from locator.store.cache import CacheDatabase, open_read_only, transaction
+from locator.store.cache import CacheDatabase, transaction
 from locator.store.files import locked
 from locator.store.progress import Progress, no_progress
+from locator.store.sqlite import connect, meta, open_read_only
 from locator.workspace import Workspace, writable
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class CodeIndex:
                 return work(db, parsed)
 
         if not on_disk:
-            with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            with closing(connect(":memory:")) as db:
                 if not self._copy_nearest(db):
                     database.create_in(db)
                 return refreshed(db)
@@ -152,7 +153,7 @@ class CodeIndex:
             if not database.file.exists():
                 draft = database.file.with_suffix(".draft")
                 draft.unlink(missing_ok=True)
-                with closing(sqlite3.connect(draft)) as db:
+                with closing(connect(draft)) as db:
                     self._copy_nearest(db)
                 database.discard()
                 draft.replace(database.file)
@@ -165,5 +166,4 @@ def _written(file: Path) -> float:
 
 
 def _matches(db: sqlite3.Connection, scan: walk.Scan, policy: Policy) -> bool:
-    meta = dict(db.execute("SELECT * FROM meta"))
-    return bool(scan.signature) and (meta.get("scan"), meta.get("policy")) == (scan.signature, policy.stamp)
+    return bool(scan.signature) and (meta(db, "scan"), meta(db, "policy")) == (scan.signature, policy.stamp)

@@ -19,6 +19,7 @@ from locator.search.corpus import text_key
 from locator.search.words import terms
 from locator.store.cache import transaction
 from locator.store.progress import Progress
+from locator.store.sqlite import meta, set_meta
 
 # A killed run keeps what it has committed.
 _FILES_A_COMMIT = 2000
@@ -29,7 +30,7 @@ _STAGE = "Indexing code"
 def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, progress: Progress) -> int:
     """Returns how many files were parsed."""
     db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-    same_policy = dict(db.execute("SELECT * FROM meta")).get("policy") == policy.stamp
+    same_policy = meta(db, "policy") == policy.stamp
     known = dict(db.execute("SELECT path, iif(problem = '', stamp, '') FROM files"))
     stamps: dict[str, str] = {}
     refused, jobs, newly_denied = [], [], False
@@ -63,7 +64,9 @@ def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, 
     with transaction(db):
         # Files whose grammar failed are tried again by every run.
         settled = not db.execute("SELECT 1 FROM files WHERE problem != ''").fetchone()
-        _set_meta(db, scan=scan.signature if settled else "", policy=policy.stamp, root=os.fsencode(root))
+        set_meta(db, "scan", scan.signature if settled else "")
+        set_meta(db, "policy", policy.stamp)
+        set_meta(db, "root", os.fsencode(root))
     if newly_denied:
         # A file that is denied now must not linger in free pages or old index segments.
         db.execute("INSERT INTO file_search (file_search) VALUES ('optimize')")
@@ -76,10 +79,6 @@ def _reported(results: Iterator[Parsed], total: int, progress: Progress) -> Iter
     for done, parsed in enumerate(results, 1):
         progress(_STAGE, done, total)
         yield parsed
-
-
-def _set_meta(db: sqlite3.Connection, **values: object) -> None:
-    db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
 
 
 class _Writer:
@@ -154,6 +153,8 @@ class _Writer:
         files, chunks, length = db.execute(
             "SELECT count(*), total(chunk_count), total(length) FROM files WHERE chunk_count"
         ).fetchone()
-        _set_meta(db, files=files, chunks=chunks, length=length, version=os.urandom(8).hex())
+        for name, value in {"files": files, "chunks": chunks, "length": length}.items():
+            set_meta(db, name, value)
+        set_meta(db, "version", os.urandom(8).hex())
         self._term_changes.clear()
         self._changed = False

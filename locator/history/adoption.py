@@ -5,7 +5,8 @@ from dataclasses import replace
 from locator.history.mentions import Mention
 from locator.history.repository import Repository
 from locator.store.journal import log_write
-from locator.store.records import Records, meta, set_meta
+from locator.store.records import Records
+from locator.store.sqlite import meta, set_meta
 
 
 def adopt(repository: Repository, records: Records, mention: Mention) -> bool:

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from locator import __version__
 from locator.search import words
-from locator.store.cache import CacheDatabase, open_read_only
+from locator.store.cache import CacheDatabase
+from locator.store.sqlite import meta, open_read_only
 from locator.workspace import Workspace
 
 T = TypeVar("T")
@@ -77,15 +78,6 @@ def read_cache(database: CacheDatabase, work: Callable[[sqlite3.Connection], T],
 def cached_rows(database: CacheDatabase, query: str, *values: object) -> list[Any]:
     found: list[Any] = read_cache(database, lambda db: db.execute(query, values).fetchall(), [])
     return found
-
-
-def meta(db: sqlite3.Connection, name: str) -> str:
-    row = db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
-    return str(row[0]) if row else ""
-
-
-def set_meta(db: sqlite3.Connection, **values: str) -> None:
-    db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
 
 
 def _files_under(folder: Path) -> Iterator[str]:

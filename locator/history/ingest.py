@@ -9,7 +9,7 @@ from functools import cache
 from locator.git import GitFailed, as_input
 from locator.history import marks
 from locator.history.carried import Carried
-from locator.history.catalog import EMBEDDED_CHARACTERS, Catalog, meta, set_meta
+from locator.history.catalog import EMBEDDED_CHARACTERS, Catalog
 from locator.history.commits import Changed, parse_raw, read_commits
 from locator.history.diffs import Diffs
 from locator.history.messages import said
@@ -21,6 +21,7 @@ from locator.search.words import terms
 from locator.store.cache import transaction
 from locator.store.files import locked
 from locator.store.progress import Progress
+from locator.store.sqlite import connect, meta, set_meta
 from locator.text import storable
 
 _BATCH = 2000
@@ -62,7 +63,9 @@ def _update(
         return None
     with transaction(db):
         # Without tips, a run that follows an interrupted one compares everything.
-        set_meta(db, tips="", refs="", rules=rules)
+        set_meta(db, "tips", "")
+        set_meta(db, "refs", "")
+        set_meta(db, "rules", rules)
         for (number,) in db.execute(_IDS, [json.dumps(gone)]).fetchall():
             for table, column in _OWNED:
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", [number])
@@ -73,7 +76,9 @@ def _update(
     unmarked = [sha for (sha,) in db.execute(_UNMARKED, (_MARKED_AHEAD, MAX_FILES))]
     _keep_marks(db, _marks(repository, unmarked))
     with transaction(db):
-        set_meta(db, tips=" ".join(tips), shallow=cut, refs=stamp)
+        set_meta(db, "tips", " ".join(tips))
+        set_meta(db, "shallow", cut)
+        set_meta(db, "refs", stamp)
     return len(new)
 
 
@@ -160,8 +165,7 @@ def mark(catalog: Catalog, shas: Sequence[str]) -> dict[str, str]:
         found = _marks(Repository(catalog.workspace), shas)
     except GitFailed:  # The cache is behind a history that was rewritten and pruned.
         return {}
-    address = f"{catalog.database.file.as_uri()}?mode=rw"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, 0, isolation_level=None, uri=True)) as db:
+    with suppress(sqlite3.Error), closing(connect(catalog.database.file, "mode=rw", patience=0)) as db:
         _keep_marks(db, found)
     return found
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from locator.memory import ledger
-from locator.store.records import meta
+from locator.store.sqlite import meta
 
 SESSIONS_FOR_A_HABIT = 3
 _STEPS = range(6, 1, -1)

@@ -14,7 +14,8 @@ from locator.search import words
 from locator.search.corpus import text_key
 from locator.store.cache import LISTED, transaction
 from locator.store.journal import mark_changed
-from locator.store.records import Records, meta, set_meta
+from locator.store.records import Records
+from locator.store.sqlite import connect, meta, set_meta
 
 STARTS = "BETWEEN ?1 AND ?1 || 'g'"
 """For ids, which are hexadecimal."""
@@ -63,18 +64,15 @@ def count(db: sqlite3.Connection, memory: str, action: str, *, total: int | None
 
 def count_uses(records: Records, memories: Sequence[str]) -> None:
     """For reads, so it neither waits for a writer nor fails."""
+    pragmas = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
     with (
         suppress(sqlite3.Error),
-        closing(
-            sqlite3.connect(f"{records.file.as_uri()}?mode=rw", timeout=0, isolation_level=None, uri=True)
-        ) as db,
+        closing(connect(records.file, "mode=rw", patience=0, pragmas=pragmas)) as db,
+        transaction(db),
     ):
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA secure_delete = ON")
-        with transaction(db):
-            query = f"SELECT id FROM memories WHERE status = 'accepted' AND id IN {LISTED}"
-            for (memory,) in db.execute(query, (json.dumps(memories),)).fetchall():
-                count(db, memory, "use")
+        query = f"SELECT id FROM memories WHERE status = 'accepted' AND id IN {LISTED}"
+        for (memory,) in db.execute(query, (json.dumps(memories),)).fetchall():
+            count(db, memory, "use")
 
 
 def waiting(db: sqlite3.Connection) -> int:

@@ -17,7 +17,8 @@ from locator.sessions.times import parse_time
 from locator.sessions.writing import Writer
 from locator.store.cache import LISTED
 from locator.store.journal import log_write
-from locator.store.records import Records, meta, set_meta
+from locator.store.records import Records
+from locator.store.sqlite import meta, set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key
 from locator.text import storable
 

@@ -8,7 +8,7 @@ from locator.search import words
 from locator.search.corpus import text_key
 from locator.sessions.model import Block
 from locator.sessions.tools import is_own_call
-from locator.store.records import meta, set_meta
+from locator.store.sqlite import meta, set_meta
 
 PASSAGE_SIZE = 560
 """In characters: about what the embedder reads."""

@@ -6,7 +6,7 @@ from locator.git import git_line
 from locator.sessions.times import DAY
 from locator.share.local import Local
 from locator.store.journal import last_change
-from locator.store.records import meta, set_meta
+from locator.store.sqlite import meta, set_meta
 
 _SEEN = "cited up to"
 _PER_ROUND = 50

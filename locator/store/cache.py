@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from locator.store.files import locked
+from locator.store.sqlite import BUSY_SECONDS as BUSY_SECONDS
+from locator.store.sqlite import connect
+from locator.store.sqlite import open_read_only as open_read_only
 
 T = TypeVar("T")
-BUSY_SECONDS = 120
 LISTED = "(SELECT value FROM json_each(?))"
 """For `IN`: the values of one parameter that holds a JSON list."""
 
@@ -19,21 +21,6 @@ def is_corruption(error: sqlite3.Error) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     damaged = ("no such table", "malformed", "Could not decode", "vtable constructor", "invalid fts5")
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or any(s in str(error) for s in damaged)
-
-
-def open_read_only(file: Path) -> sqlite3.Connection:
-    """Opens a database without changing it, also in a folder where the WAL's index cannot be created."""
-    uri = file.resolve().as_uri()
-    db = sqlite3.connect(f"{uri}?mode=ro", uri=True, timeout=BUSY_SECONDS, isolation_level=None)
-    try:
-        db.execute("PRAGMA user_version")
-    except sqlite3.OperationalError:
-        db.close()
-        db = sqlite3.connect(f"{uri}?immutable=1", uri=True, isolation_level=None)
-    except sqlite3.DatabaseError:
-        db.close()
-        raise
-    return db
 
 
 @contextmanager
@@ -105,10 +92,4 @@ class CacheDatabase:
         return None
 
     def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.file, timeout=BUSY_SECONDS, isolation_level=None)
-        try:
-            db.execute("PRAGMA synchronous = NORMAL")
-        except sqlite3.Error:
-            db.close()
-            raise
-        return db
+        return connect(self.file, pragmas="PRAGMA synchronous = NORMAL")
