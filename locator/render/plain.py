@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+from datetime import datetime
 from typing import Any
 
 # Everything that a terminal would obey, or that would reorder a line, except newline and tab.
@@ -18,6 +19,20 @@ def clip(text: str, limit: int) -> str:
     """On one line, and at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def local_time(time: str | None) -> datetime | None:
+    """Every time is shown in the reader's zone, so that a commit and its conversation fall on one day."""
+    try:
+        return datetime.fromisoformat(time or "").astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def day(time: str | None, *, clock: bool = False) -> str:
+    """Empty for what is no time."""
+    moment = local_time(time)
+    return f"{moment.day} {moment:%b %Y}" + f" {moment:%H:%M}" * clock if moment else ""
 
 
 def to_json(answer: object) -> str:

@@ -2,11 +2,11 @@
 
 import difflib
 from collections.abc import Iterator
-from datetime import datetime
+from functools import partial
 from itertools import islice
 
 from locator.render.code import Style, unstyled
-from locator.render.plain import clip, inert
+from locator.render.plain import clip, day, inert
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import (
@@ -20,6 +20,7 @@ from locator.sessions.results import (
     TurnView,
     counted,
 )
+from locator.sessions.schema import short_session
 
 ID_LENGTH = 8
 _MARGIN = 10
@@ -29,6 +30,7 @@ _TITLE_WIDTH = 70
 _FOLDED_LINES = 3
 _FOLDED_DIFF = 12
 _FILES_NAMED = 12
+_when = partial(day, clock=True)
 _SPEAKERS = {"user": "you", "assistant": "agent", "tool": "output"}
 _FORMS = {"thinking": "thought", "call": "ran", "edit": "wrote", "result": "output"}
 
@@ -39,7 +41,7 @@ def render_recalled(answer: Recalled, *, style: Style = unstyled) -> str:
 
 def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
     marks = [mark for mark in ("stale" * hit.stale, hit.scope * (hit.scope != "project")) if mark]
-    where = f"session {_short_session(hit.session)}" if hit.session else ""
+    where = f"session {short_session(hit.session)}" if hit.session else ""
     origin = display_name(hit.agent or "") if hit.kind == "turn" else hit.kind
     head = style("name", _flat(", ".join(filter(None, (origin, where, _when(hit.time), *marks)))))
     lines = [f"{head}  {style('place', f'locator get {_flat(hit.id[:ID_LENGTH])}')}"]
@@ -90,7 +92,7 @@ def render_session(view: SessionView, *, full: bool = False, style: Style = unst
     about = view.session
     facts = [display_name(about.agent), f"session {about.id}", _when(about.started)]
     facts += [counted(about.turns, "turn"), about.branch and f"on {about.branch}", about.owner]
-    facts += [about.forked_from and f"forked from {_short_session(about.forked_from)}"]
+    facts += [about.forked_from and f"forked from {short_session(about.forked_from)}"]
     lines = [style("name", _flat(", ".join(filter(None, facts))))]
     if not view.offset:
         lines += [_labelled(label, inert(text)) for label, text in _digest(view) if text]
@@ -179,17 +181,3 @@ def _neighbour(turn: Neighbour) -> str:
 
 def _flat(text: str, limit: int = 1_000) -> str:
     return inert(clip(text, limit))
-
-
-def _short_session(id: str) -> str:
-    from locator.sessions.schema import telling_length
-
-    return id[: telling_length(id)]
-
-
-def _when(time: str) -> str:
-    try:
-        moment = datetime.fromisoformat(time).astimezone()
-    except (ValueError, OverflowError, OSError):
-        return ""
-    return f"{moment.day} {moment:%b %Y %H:%M}"

@@ -1,19 +1,23 @@
-"""`why` as text for a terminal or an agent, and as Markdown for a pull request or a hover."""
+"""`why` as text for a terminal or an agent, and as Markdown for a pull request or an editor."""
 
 from __future__ import annotations
 
-import re
 import textwrap
-from datetime import datetime
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from locator.render.plain import clip
+from locator.render.markdown import escaped, literal, prose, quoted
+from locator.render.plain import clip, day
 from locator.sessions.readers import display_name
+from locator.sessions.results import counted
+from locator.sessions.schema import short_session
 
 if TYPE_CHECKING:
+    from locator.code.results import MemoryNote
     from locator.history.results import CommitStory, Conversation, Pointer, Quote, Why
 
 NONE_KNOWN = "No conversation is known."
+STALE = "the code has changed since"
 _WIDTH = 100
 _SUBJECT = 200
 _BODY = 600
@@ -21,6 +25,10 @@ _BODY_IN_A_LIST = 240
 _SESSIONS = 3
 _FILES = 5
 _SHORT_ID = 8
+_HOVER_SUBJECT = 100
+_HOVER_QUOTE = 280
+_HOVER_MEMORIES = 3
+_HOVER_OTHER_COMMITS = 2
 _SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:"}
 _HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent"}
 _PARTS = {
@@ -29,7 +37,12 @@ _PARTS = {
     "reverted": "Tried in",
     "removed": "Removed by",
 }
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]")
+_LABELS = {
+    "introduced": "Introduced",
+    "changed": "Changed",
+    "reverted": "Tried and reverted",
+    "removed": "Removed",
+}
 
 
 def render_why(answer: Why) -> str:
@@ -49,26 +62,71 @@ def render_why(answer: Why) -> str:
 
 def render_why_markdown(answer: Why) -> str:
     """Stored text stays text in it: it can add no markup, image, HTML or mention."""
-    parts = [_escaped(_tally(answer))] if answer.kind == "range" and answer.commits else []
+    parts = [escaped(_tally(answer))] if answer.kind == "range" and answer.commits else []
     apart = [c for c in answer.commits if not c.sessions and answer.kind == "range"]
     for commit in answer.commits:
         if commit not in apart:
             parts += _commit_markdown(commit, answer)
     if apart:
-        rows = [f"- {_title_markdown(c)}. {_escaped(' '.join(_asides(c)))}".rstrip() for c in apart]
+        rows = [f"- {_title_markdown(c)}. {escaped(' '.join(_asides(c)))}".rstrip() for c in apart]
         parts += ["### No known conversation", "\n".join(rows)]
     if answer.omitted:
         parts.append(f"{_more(answer)}, not shown.")
     for memory in answer.memories:
-        parts.append(f"**{_escaped(memory.kind)}**{' (stale)' * memory.stale}: {_escaped(memory.text)}")
-    return "\n\n".join(parts) or _escaped(f"No commits in {answer.target}.")
+        parts.append(f"**{escaped(memory.kind)}**{' (stale)' * memory.stale}: {escaped(memory.text)}")
+    return "\n\n".join(parts) or escaped(f"No commits in {answer.target}.")
 
 
-def short_session(session_id: str) -> str:
-    """Enough of an id to tell it apart. Some begin with a time, which neighbours share."""
-    if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f-]{21}", session_id):
-        return session_id[:8]
-    return session_id[:18] if re.fullmatch(r"[0-9a-f-]{36}", session_id) else session_id
+def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
+    """Empty when nothing is known. `reasons` has the rationale of memories, by id."""
+    parts = [_memory(memory, reasons, _HOVER_QUOTE) for memory in why.memories[:_HOVER_MEMORIES]]
+    commits = [commit for commit in why.commits if commit.sha or commit.sessions]
+    if commits:
+        main = max(commits, key=_weight)
+        parts.append(_title(main))
+        if main.sessions:
+            parts += _exchange(main.sessions[0])
+        elif main.body:
+            parts.append(literal(clip(main.body, _HOVER_QUOTE)))
+        # Those whose lines have all been replaced since are left to the page.
+        others = [one for one in commits if one is not main and (one.spans or one.reverted_by)]
+        shown = others[-_HOVER_OTHER_COMMITS:]
+        rows = [f"- {_LABELS.get(one.part, 'Also')}: {_title(one, strong=False)}" for one in shown]
+        if more := len(others) - len(shown) + why.omitted:
+            rows.append(f"- and {counted(more, 'more commit')}")
+        parts.append("\n".join(rows))
+    return "\n\n".join(filter(None, parts))
+
+
+def render_why_page(
+    why: Why, title: str, reasons: Mapping[str, str]
+) -> tuple[str, list[tuple[int, Conversation]]]:
+    """The Markdown, and the line from 0 at which each conversation is told."""
+    parts = [f"# {literal(title)}", *(_memory(memory, reasons) for memory in why.memories)]
+    conversations = []
+    for commit in why.commits:
+        parts.append(f"## {literal(clip(commit.subject, _SUBJECT))}")
+        facts = [_LABELS.get(commit.part, ""), _credit(commit), *map(literal, commit.references)]
+        facts.append(f"undone by `{commit.reverted_by[:7]}`" if commit.reverted_by else "")
+        facts.append("" if commit.sessions else NONE_KNOWN)
+        parts += filter(None, [" · ".join(filter(None, facts)), prose(commit.body)])
+        for session in commit.sessions:
+            conversations.append((sum(part.count("\n") + 2 for part in parts), session))
+            agent = literal(display_name(session.agent))
+            parts.append(
+                f"**{agent}**, session {literal(short_session(session.id))}, {literal(session.evidence)}."
+            )
+            parts += [quoted(_said(turn, agent)) for turn in session.turns]
+        parts += [literal(_pointed(pointer)) for pointer in commit.pointers]
+    if why.omitted:
+        parts.append(f"{counted(why.omitted, 'more commit')}: `locator why --limit` shows them.")
+    if not why.commits and not why.memories:
+        parts.append("No commit, conversation or decision is known.")
+    return "\n\n".join([*parts, *map(literal, why.notes)]) + "\n", conversations
+
+
+def memory_label(kind: str, stale: bool) -> str:
+    return f"Stale {kind}" if stale else kind.capitalize()
 
 
 def _commit_text(commit: CommitStory, answer: Why) -> list[str]:
@@ -93,32 +151,31 @@ def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
     lead = f"{_PARTS[commit.part]} " if commit.part in _PARTS else ""
     parts = [f"{'###' if answer.kind == 'range' else '####'} {lead}{_title_markdown(commit)}"]
     facts = [f"{_byline(commit, answer)}."] * bool(commit.sha) + _asides(commit)
-    parts += filter(None, [_escaped(" ".join(facts)), _escaped(_body(commit, answer))])
+    parts += filter(None, [escaped(" ".join(facts)), escaped(_body(commit, answer))])
     for session in commit.sessions[:_SESSIONS]:
-        parts.append(_escaped(_introduction(session)) + ("." if not session.turns else ":"))
+        parts.append(escaped(_introduction(session)) + ("." if not session.turns else ":"))
         for turn in session.turns:
             speaker = _HEADINGS[turn.kind]
-            parts.append(f"> **{speaker}:** {_escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
+            parts.append(f"> **{speaker}:** {escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
     return parts if commit.sessions else [*parts, NONE_KNOWN]
 
 
 def _title_markdown(commit: CommitStory) -> str:
-    subject = _escaped(clip(commit.subject, _SUBJECT))
+    subject = escaped(clip(commit.subject, _SUBJECT))
     return f"`{_short(commit.sha)}` {subject}" if commit.sha else subject
 
 
 def _byline(commit: CommitStory, answer: Why) -> str:
-    day = (
-        datetime.fromisoformat(commit.date)
-        if re.match(r"\d{4}-", commit.date or "") and commit.date
-        else None
-    )
-    line = clip(commit.author, _SUBJECT) + (f", {day.day} {day:%b %Y}" if day else "")
+    line = _author(commit)
     return f"{line}; {_extent(commit)}" if commit.spans and answer.kind != "line" else line
 
 
+def _author(commit: CommitStory) -> str:
+    return ", ".join(filter(None, [clip(commit.author, _SUBJECT), day(commit.date)]))
+
+
 def _extent(commit: CommitStory) -> str:
-    count = sum(span.end_line - span.start_line + 1 for span in commit.spans)
+    count = _line_count(commit)
     if len(commit.spans) > 3:
         return f"{count} lines"
     spans = [f"{s.start_line}" + f"-{s.end_line}" * (s.end_line > s.start_line) for s in commit.spans]
@@ -184,6 +241,37 @@ def _wrapped(lead: str, text: str, turn_id: str = "") -> str:
     return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
 
 
-def _escaped(text: str) -> str:
-    # GitHub notifies whoever follows an @, even an escaped one. A word joiner prevents it.
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\u2060")
+def _weight(commit: CommitStory) -> tuple[bool, bool, int]:
+    """The commit that explains most has a conversation if any has one, and is behind the most lines."""
+    return commit.part != "reverted", bool(commit.sessions), _line_count(commit)
+
+
+def _line_count(commit: CommitStory) -> int:
+    return sum(span.end_line - span.start_line + 1 for span in commit.spans)
+
+
+def _memory(memory: MemoryNote, reasons: Mapping[str, str], limit: int = 0) -> str:
+    words = " — ".join(filter(None, [memory.text, reasons.get(memory.id)]))
+    text = literal(clip(words, limit) if limit else words)
+    return f"**{literal(memory_label(memory.kind, memory.stale))}:** {text}" + f" *({STALE})*" * memory.stale
+
+
+def _title(commit: CommitStory, *, strong: bool = True) -> str:
+    subject, mark = literal(clip(commit.subject, _HOVER_SUBJECT)), "**" * strong
+    return " · ".join(filter(None, [subject and f"{mark}{subject}{mark}", _credit(commit)]))
+
+
+def _credit(commit: CommitStory) -> str:
+    return f"`{commit.sha[:7]}` · {literal(_author(commit))}" if commit.sha else ""
+
+
+def _exchange(session: Conversation) -> list[str]:
+    """The request, and the agent's first remark."""
+    agent = literal(display_name(session.agent))
+    firsts = [next((t for t in session.turns if t.role == role), None) for role in ("user", "assistant")]
+    return [_said(t, agent, _HOVER_QUOTE) for t in firsts if t] or [f"{agent} {literal(session.evidence)}."]
+
+
+def _said(turn: Quote, agent: str, limit: int = 0) -> str:
+    words = turn.text + " …" * turn.clipped
+    return f"**{'You' if turn.role == 'user' else agent}:** {literal(clip(words, limit) if limit else words)}"

@@ -66,11 +66,11 @@ def session_key(agent: str, session: str) -> str:
     return f"{agent}:{session}"
 
 
-def telling_length(session: str) -> int:
-    """How much of a session's id to show. Only a random one is told apart by its first eight characters."""
+def short_session(session: str) -> str:
+    """Enough of its id to show. Only a random one is told apart by its first eight characters."""
     if re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-", session):
-        return 18 if session[14] == "7" else 8
-    return len(session)
+        return session[: 18 if session[14] == "7" else 8]
+    return session
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from locator.sessions.digest import shorten, stored_digest
 from locator.sessions.model import Block
 from locator.sessions.queries import IN_ORDER
 from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, SessionView, TurnView
-from locator.sessions.schema import TurnRecord, session_key, telling_length
+from locator.sessions.schema import TurnRecord, session_key, short_session
 from locator.sessions.sources import Filters, Match
 from locator.sessions.times import iso
 from locator.store.cache import LISTED
@@ -64,7 +64,7 @@ def short_id(db: sqlite3.Connection, session: str) -> str:
         (session,),
     ).fetchone()
     shared = max(len(os.path.commonprefix([session, other or ""])) for other in beside)  # noqa: RUF071
-    return session[: max(shared + 1, telling_length(session))]
+    return session[: max(shared + 1, len(short_session(session)))]
 
 
 def digest_of(db: sqlite3.Connection, agent: str, session: str) -> Digest:

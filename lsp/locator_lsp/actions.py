@@ -10,12 +10,12 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+from locator.render.markdown import literal
 from locator.render.plain import clip
-from locator_lsp import requests, story
-from locator_lsp.conversation import Page
+from locator_lsp import requests
+from locator_lsp.conversation import Page, telling_turn
 from locator_lsp.documents import Document
 from locator_lsp.folders import Folder
-from locator_lsp.markdown import literal
 from locator_lsp.requests import Json
 from locator_lsp.server import EXPECTED, Server
 
@@ -72,7 +72,7 @@ def _actions(selection: lsp.Range, document: Document) -> list[lsp.Command]:
     blocks = [b for b in document.provenance() if b.sessions and b.start_line <= last and first <= b.end_line]
     if blocks:
         main = max(blocks, key=lambda block: min(last, block.end_line) - max(first, block.start_line))
-        offered.append(conversation("Open the conversation", document, story.telling_turn(main.sessions[0])))
+        offered.append(conversation("Open the conversation", document, telling_turn(main.sessions[0])))
     return offered
 
 

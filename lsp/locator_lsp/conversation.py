@@ -5,12 +5,12 @@ from difflib import unified_diff
 from textwrap import shorten
 
 from locator import Project
-from locator.render.plain import clip
+from locator.history.results import Conversation
+from locator.render.markdown import fenced, literal, prose, quoted
+from locator.render.plain import clip, day
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import Passage, SessionView, TurnView, counted
-from locator_lsp.markdown import fenced, literal, prose, quoted
-from locator_lsp.story import day
 
 _TURNS_EACH_SIDE = 500
 _TITLE = 48
@@ -24,6 +24,11 @@ class Page:
     markdown: str
     line: int = 0
     """Where to put the cursor, from 0."""
+
+
+def telling_turn(session: Conversation) -> str:
+    """The id to open a conversation at: the request that led to the lines, where that is known."""
+    return next((turn.id for turn in session.turns), None) or next(iter(session.evidence_turns), session.id)
 
 
 def open_page(project: Project, id: str) -> Page:

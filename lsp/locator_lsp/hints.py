@@ -7,7 +7,7 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 
 from locator.render.plain import clip, inert
-from locator_lsp import story
+from locator.render.why import STALE, memory_label
 from locator_lsp.documents import Document
 from locator_lsp.folders import Folder, path_of
 from locator_lsp.server import EXPECTED, Server
@@ -86,7 +86,7 @@ def _stale(document: Document) -> list[lsp.Diagnostic]:
     return [
         lsp.Diagnostic(
             document.heading(memory.start_line, memory.end_line),
-            f"{story.memory_label(memory.kind, True)}, as {story.STALE}: {inert(clip(memory.text, _QUOTE))}\n"
+            f"{memory_label(memory.kind, True)}, as {STALE}: {inert(clip(memory.text, _QUOTE))}\n"
             f"If it still holds, run `locator memory verify {memory.id}`.",
             lsp.DiagnosticSeverity.Hint,
             code="stale",

@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types as lsp
 
-from locator_lsp import story
+from locator.render.why import render_why_hover
 from locator_lsp.documents import Document
 from locator_lsp.server import Server
 
@@ -24,7 +24,7 @@ def register(server: Server) -> None:
         if subject is None:
             return None
         first, last, name = subject
-        telling = server.quietly(uri, "hover", lambda it: story.brief(it.why(first, last), it.reasons()))
+        telling = server.quietly(uri, "hover", lambda it: render_why_hover(it.why(first, last), it.reasons()))
         try:
             patience = _PATIENCE_SECONDS if server.client_name in _WAIT_FOR_ALL else None
             markdown = await asyncio.wait_for(telling, patience)

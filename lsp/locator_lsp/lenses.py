@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from lsprotocol import types as lsp
 
 from locator.render.plain import clip, inert
+from locator.render.why import memory_label
 from locator.sessions.readers import display_name
-from locator_lsp import actions, story
+from locator_lsp import actions
 from locator_lsp.documents import Document
 from locator_lsp.server import Server
 
@@ -27,7 +28,7 @@ def _lenses(document: Document) -> list[lsp.CodeLens]:
             document,
             document.heading(memory.start_line, memory.end_line),
             actions.conversation(
-                _title(f"{story.memory_label(memory.kind, memory.stale)}: {memory.text}"), document, memory.id
+                _title(f"{memory_label(memory.kind, memory.stale)}: {memory.text}"), document, memory.id
             ),
         )
         for memory in document.anchored()

@@ -12,12 +12,19 @@ _IN_A_LINE = re.compile(f"({_CODE_SPAN})|{_LIVE}|{_EMPHASIS}")
 _IN_PROSE = re.compile(f"({_CODE_SPAN})|{_LIVE}|~(?=~~)")
 # What would let a turn pass for a heading of ours.
 _HEADING = re.compile(r"^( {0,3})(?=#|[=-]+\s*$)")
+_IN_A_COMMENT = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 
 
 def literal(text: str) -> str:
     """For the middle of one line. Of its Markdown only plain code spans keep their meaning."""
     return _IN_A_LINE.sub(_escape, " ".join(inert(text).split()))
+
+
+def escaped(text: str) -> str:
+    """For a pull request, where it may begin a line, and where tables, formulas and mentions are live too."""
+    # GitHub notifies whoever follows an @, even an escaped one. A word joiner prevents it.
+    return _IN_A_COMMENT.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\u2060")
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from locator_lsp.markdown import fenced, literal, prose, quoted
+from locator.render.markdown import fenced, literal, prose, quoted
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 LIVE = {"html_block", "html_inline", "image", "link_open"}
