@@ -89,15 +89,24 @@ def anchor_at(source: Source, form: str, start: int, end: int) -> Anchor:
     )
 
 
-def renewed(checkout: Checkout, anchor: Anchor) -> Anchor:
-    """The anchor for the code as it is now."""
-    if not (place := find(checkout, anchor)):
+def verified(checkout: Checkout, version: Version, successors: Sequence[Anchor] = ()) -> tuple[Anchor, ...]:
+    """Its anchors for the code as it is now. `successors` take the place of those whose code is gone."""
+    anchors = {anchor: renewed(checkout, anchor) for anchor in version.anchors}
+    if not successors and (gone := next((old for old, new in anchors.items() if not new), None)):
         raise LocatorError(
-            f"The code at {anchor.path}:{anchor.start_line} is gone. Say where it is now with "
-            "`locator memory edit ID --at PLACE`, or retire the memory with `locator memory done ID`."
+            f"The code at {gone.path}:{gone.start_line} is gone. Say where it is now by adding "
+            f"`--at PATH:LINE`, or retire the memory with `locator memory done {version.memory[:8]}`."
         )
-    source = checkout.redacted(place.path)
-    return anchor_at(source, anchor.form, place.start_line, place.end_line) if source else anchor
+    return tuple(dict.fromkeys([*filter(None, anchors.values()), *successors]))
+
+
+def renewed(checkout: Checkout, anchor: Anchor) -> Anchor | None:
+    """The anchor for the code as it is now, unless that is gone."""
+    place = find(checkout, anchor)
+    source = checkout.redacted(place.path) if place else None
+    if place and source:
+        return anchor_at(source, anchor.form, place.start_line, place.end_line)
+    return anchor if place else None
 
 
 def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorState:

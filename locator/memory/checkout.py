@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
-from locator.git import GitFailed, git, git_line
+from locator.git import GitFailed, commit_named, git, git_line
 from locator.memory.shapes import Source
 from locator.text import decode, storable
 from locator.workspace import Workspace
@@ -35,8 +35,7 @@ class Checkout:
 
     @classmethod
     def at(cls, workspace: Workspace, revision: str) -> Checkout:
-        asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-        if not (commit := git_line(workspace.root, *asked) if revision.isprintable() else ""):
+        if not (commit := commit_named(workspace.root, revision)):
             raise LocatorError(f"{revision!r} is not a commit here. In a shallow clone, fetch it first.")
         return cls(workspace, commit)
 

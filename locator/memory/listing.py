@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from locator.memory import ledger, probes
 from locator.memory.checkout import Checkout
 from locator.memory.kinds import DOCUMENT, check_kind
 from locator.memory.results import Anchored, Memories, MemoryReport
+from locator.memory.state import History
 from locator.memory.views import Viewer
 from locator.sessions.times import DAY
 from locator.store.cache import LISTED, open_read_only, transaction
@@ -86,8 +87,13 @@ def anchored_memories(store: Path, viewer: Viewer) -> Memories:
     return Memories([viewer.memory(past) for past in found], len(found))
 
 
+def accepted_histories(records: Records, ids: Sequence[str]) -> list[History]:
+    with records.reading() as db:
+        return ledger.histories(db, f"status = 'accepted' AND id IN {LISTED}", json.dumps(ids))
+
+
 def anchored_in(
-    records: Records,
+    histories: Callable[[Sequence[str]], Iterable[History]],
     workspace: Workspace,
     rows: Sequence[probes.Row],
     paths: Sequence[str],
@@ -101,9 +107,8 @@ def anchored_in(
     found: dict[str, list[Anchored]] = {}
     if not ids:
         return found
-    with records.reading() as db:
-        pasts = ledger.histories(db, f"status = 'accepted' AND id IN {LISTED} ORDER BY time", json.dumps(ids))
-    for one in (past.shown for past in pasts):
+    pasts = [past for past in histories(ids) if past.status(past.shown) == "accepted"]
+    for one in (past.shown for past in sorted(pasts, key=lambda past: past.confirmed(past.shown))):
         for state in viewer.anchors(one):
             if state.path in texts and state.status != "unmerged":
                 last = texts[state.path].removesuffix("\n").count("\n") + 1

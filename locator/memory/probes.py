@@ -1,9 +1,12 @@
 """Which anchors could be in a file, told without parsing it. A hook calls this, so it imports little."""
 
+import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 _COMMENT = re.compile(r'""".*?"""|/\*.*?\*/|(?:^|\s)(?:#|//)[^\n]*', re.S)
@@ -11,6 +14,7 @@ _NOT_CODE = ("REDACTED", "FORGOTTEN")
 _PROBES = 4
 _PATIENCE = 0.2
 _MOST_BYTES = 2_000_000
+_LARGEST_PIECE = 64 << 20
 
 Row = tuple[str, str, str, str]
 
@@ -52,9 +56,47 @@ def anchor_rows(store: str) -> list[Row]:
     return []
 
 
+def committed_rows(root: str, source: str) -> list[Row]:
+    """Of every version in the repository's folder. Nothing is checked, so they only say where to look."""
+    top = os.path.realpath(os.path.join(root, source))
+    if not source or not top.startswith(root + os.sep):
+        return []
+    rows = set()
+    for line in _lines(os.path.join(top, "parts")):
+        if b'"anchors":[{' in line:
+            try:
+                version = json.loads(line)
+                for one in version["anchors"]:
+                    probes = " ".join(probes_of(one["text"], one["name"]))
+                    rows.add((str(version["memory"]), str(one["path"]), str(one["name"]), probes))
+            except (ValueError, KeyError, TypeError, RecursionError):
+                continue
+    return sorted(rows)
+
+
+def _lines(parts: str) -> Iterator[bytes]:
+    for folder, _, names in os.walk(parts) if not os.path.islink(parts) else ():
+        for file in (os.path.join(folder, name) for name in names if name.endswith(".jsonl")):
+            with suppress(OSError):
+                if stat.S_ISREG((found := os.lstat(file)).st_mode) and found.st_size <= _LARGEST_PIECE:
+                    with open(file, "rb") as piece:
+                        yield from piece
+
+
+def _source_setting(root: str) -> str:
+    """The settings are loaded only for a repository that has a file of them."""
+    if not os.path.exists(os.path.join(root, ".locator.toml")):
+        return os.environ.get("LOCATOR_SYNC_SOURCE", "")
+    from pathlib import Path  # noqa: PLC0415
+
+    from locator import settings  # noqa: PLC0415
+
+    return settings.load(Path(root)).sync.source
+
+
 def may_have_anchors(store: str, root: str, path: str) -> bool:
     """False if `Project.anchored(path)` would surely be empty. `path` starts at `root`."""
-    if not (rows := anchor_rows(store)):
+    if not (rows := anchor_rows(store) + committed_rows(root, _source_setting(root))):
         return False
     try:
         with open(os.path.join(root, path), "rb") as file:

@@ -269,20 +269,31 @@ class Project:
         triggers: Sequence[str] | None = None,
         pin: bool | None = None,
         actor: Actor | None = None,
+        share: bool = False,
     ) -> Saved:
         """Makes a new version with what is given; an empty value clears it.
 
-        A person who edits a proposal thereby accepts it.
+        A person who edits a proposal thereby accepts it. A new text ties it to the code as it is now.
+        `share` is as for `verify_memory`.
         """
-        return self._services.memory_writes.edit(id, text, why, at, tags, triggers, pin, actor)
+        return self._services.memory_writes.edit(id, text, why, at, tags, triggers, pin, actor, share)
 
-    def verify_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Says that it still holds: its age starts again, and its anchors take the code as it is now."""
-        return self._services.memory_writes.verify(id, actor)
+    def verify_memory(
+        self, id: str, *, actor: Actor | None = None, at: Sequence[str] = (), share: bool = False
+    ) -> Saved:
+        """Says that it still holds: its age starts again, and its anchors take the code as it is now.
 
-    def finish_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
-        """Marks a task as done, or retires any other memory. Its versions stay."""
-        return self._services.memory_writes.finish(id, actor)
+        `at` takes the place of anchors whose code is gone. With `share`, the memory is one in the folder that
+        `sync.source` names, and the new version, alone, is written there to be committed.
+        """
+        return self._services.memory_writes.verify(id, actor, at, share)
+
+    def finish_memory(self, id: str, *, actor: Actor | None = None, share: bool = False) -> Saved:
+        """Marks a task as done, or retires any other memory. Its versions stay.
+
+        `share` is as for `verify_memory`.
+        """
+        return self._services.memory_writes.finish(id, actor, share)
 
     def promote_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Copies a memory to the machine-wide store, without its anchors."""

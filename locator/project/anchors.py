@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from locator.code.results import MemoryNote
-from locator.memory.probes import anchor_rows
+from locator.memory.probes import anchor_rows, committed_rows
 from locator.project.services import Service
 
 if TYPE_CHECKING:
     from locator.memory.results import Anchored
+    from locator.memory.state import History
 
 
 class AnchorService(Service):
     def in_files(self, paths: Sequence[str], text: str | None = None) -> dict[str, list[Anchored]]:
         """`text` stands in for their content."""
-        if not paths or not (rows := anchor_rows(str(self.stores.file))):
+        source = self.workspace.settings.sync.source if self.stores.own else ""
+        committed = committed_rows(str(self.workspace.root), source) if paths and source else []
+        if not paths or not (rows := anchor_rows(str(self.stores.file)) + committed):
             return {}
-        from locator.memory.listing import anchored_in  # noqa: PLC0415
+        from locator.memory.listing import accepted_histories, anchored_in  # noqa: PLC0415
+
+        def histories(ids: Sequence[str]) -> Iterable[History]:
+            if not {memory for memory, *_ in committed}.isdisjoint(ids):
+                from locator.share.source import Committed  # noqa: PLC0415
+
+                if found := Committed.if_readable(self.workspace, self.stores.file, list(set(ids))):
+                    return found.merged().values()
+            return accepted_histories(self.stores.records, ids) if self.stores.file.exists() else []
 
         buffers = {} if text is None else dict.fromkeys(paths, text)
-        return anchored_in(self.stores.records, self.workspace, rows, paths, buffers)
+        return anchored_in(histories, self.workspace, rows, paths, buffers)
 
     def notes_on(
         self, places: Sequence[tuple[str, int, int]], text: str | None = None

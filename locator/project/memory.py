@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.memory import documents, excerpts, links
 from locator.memory.checkout import Checkout
 from locator.memory.duplicates import has_own_word
-from locator.memory.entries import Version
+from locator.memory.entries import VERSION, Version
 from locator.memory.exchange import erase, forget_in
 from locator.memory.habits import count_runs
 from locator.memory.ledger import count_uses, histories
@@ -20,10 +21,14 @@ from locator.memory.writing import find
 from locator.project.reports import Report
 from locator.project.services import Keeper
 from locator.search.corpus import Corpus
+from locator.sessions.digest import shorten
 from locator.sessions.results import Passage
 from locator.sessions.sources import Match, RecallSource, checked_prefix
 from locator.store.progress import Progress
 from locator.store.tombstones import Tombstone
+
+if TYPE_CHECKING:
+    from locator.share.source import Committed
 
 
 class MemoryService(Keeper):
@@ -86,7 +91,17 @@ class MemoryService(Keeper):
             with records.reading() as db:
                 if found := find(db, checked_prefix(id).lower()):
                     return scope, *found
+        if len(pasts := self._committed_histories(checked_prefix(id).lower())) == 1:
+            return "project", pasts[0], None
         raise LocatorError(f"No memory has an id that starts with {id!r}. `locator memory list` shows ids.")
+
+    def committed(self, prefix: str) -> "Committed | None":
+        """What the repository's folder has of a memory, if there is such a folder."""
+        if not (self.stores.own and self.workspace.settings.sync.source):
+            return None
+        from locator.share.source import Committed  # noqa: PLC0415
+
+        return Committed.if_readable(self.workspace, self.stores.file, [prefix])
 
     def count_uses(self, ids: Iterable[str]) -> None:
         if ids := list(ids):
@@ -102,7 +117,8 @@ class MemoryService(Keeper):
 
     def matches(self, prefix: str) -> list[Match]:
         stores = self.stores.by_scope(asked=True).values()
-        return [match for records in stores for match in matches(records, prefix, self._open_memory)]
+        found = [match for records in stores for match in matches(records, prefix, self._open_memory)]
+        return found or [self._match(past.shown) for past in self._committed_histories(prefix)]
 
     def erase(self, db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
         return erase(db, stones)
@@ -135,6 +151,13 @@ class MemoryService(Keeper):
     def reports(self) -> dict[str, Report]:
         with self.stores.records.reading() as db:
             return {"memory": report(db, self.viewer(), uses_global=self.stores.uses_global)}
+
+    def _committed_histories(self, prefix: str) -> list[History]:
+        return list(found.merged().values()) if (found := self.committed(prefix)) else []
+
+    def _match(self, version: Version) -> Match:
+        id, label = version.memory, shorten(version.text, 60)
+        return Match(id, version.kind, label, lambda around: self._open_memory(id), lambda: [(VERSION, id)])
 
     def _overrides(self, shared: Version | Memory) -> bool:
         """Whether this project has its own word on what a global memory says."""

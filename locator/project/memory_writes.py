@@ -1,22 +1,26 @@
 """Writing to memory, and answering what agents propose."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from locator.errors import LocatorError
-from locator.memory import documents, excerpts
+from locator.memory import documents, excerpts, exchange
 from locator.memory.actor import TIDY, Actor
-from locator.memory.anchors import capture, renewed
+from locator.memory.anchors import capture, renewed, verified
+from locator.memory.checkout import Checkout
 from locator.memory.drafts import changes_of, draft_of, listed
-from locator.memory.entries import Version
+from locator.memory.entries import Anchor, Version, to_dict
 from locator.memory.kinds import DOCUMENT, NARRATIVES
 from locator.memory.ledger import history
 from locator.memory.results import Documents, Review, Saved
+from locator.memory.state import History
 from locator.memory.tidy import suggestions
 from locator.memory.writing import Writer, Written, find, waiting_version
 from locator.project.services import Service
+from locator.sessions.sources import checked_prefix
 from locator.store.journal import log_write
 
 
@@ -67,6 +71,7 @@ class MemoryWriteService(Service):
         triggers: Sequence[str] | None,
         pin: bool | None,
         actor: Actor | None,
+        share: bool = False,
     ) -> Saved:
         changes = changes_of(text, why, tags, triggers, pin)
         if not changes and at is None:
@@ -78,24 +83,33 @@ class MemoryWriteService(Service):
             if pin is False and old.kind in NARRATIVES:
                 raise LocatorError(f"A {old.kind} is always pinned. `locator memory done` retires it.")
             new = replace(old, **changes, state="moved" if old.promote and old.state == "moved" else "active")
-            return new if at is None else self._placed(replace(new, anchors=()), at)
-
-        return self._revise(id, "edit", change, _or_default(actor))
-
-    def verify(self, id: str, actor: Actor | None) -> Saved:
-        def change(old: Version, scope: str) -> Version:
+            if at is not None:
+                return self._placed(replace(new, anchors=()), at)
+            if new.text == old.text or not old.anchors:
+                return new
+            # New words speak of the code as it is now.
             checkout = self.services.memory.viewer().checkout
-            new = replace(old, anchors=tuple(renewed(checkout, anchor) for anchor in old.anchors))
+            return self._placed(
+                replace(new, anchors=tuple(renewed(checkout, a) or a for a in old.anchors)), ()
+            )
+
+        return (self._share if share else self._revise)(id, "edit", change, _or_default(actor))
+
+    def verify(self, id: str, actor: Actor | None, at: Sequence[str] = (), share: bool = False) -> Saved:
+        def change(old: Version, scope: str) -> Version:
+            if at and scope == "global":
+                raise LocatorError("A global memory belongs to no repository, so it has no anchor.")
+            checkout = self.services.memory.viewer().checkout
+            new = replace(old, anchors=verified(checkout, old, self._captured(checkout, at)))
             return self._placed(new, ()) if new.anchors else new
 
-        return self._revise(id, "verify", change, _or_default(actor))
+        return (self._share if share else self._revise)(id, "verify", change, _or_default(actor))
 
-    def finish(self, id: str, actor: Actor | None) -> Saved:
-
+    def finish(self, id: str, actor: Actor | None, share: bool = False) -> Saved:
         def change(old: Version, scope: str) -> Version:
             return replace(old, state="done" if old.kind == "task" else "retired")
 
-        return self._revise(id, "done", change, _or_default(actor))
+        return (self._share if share else self._revise)(id, "done", change, _or_default(actor))
 
     def promote(self, id: str, actor: Actor | None) -> Saved:
         actor = _or_default(actor)
@@ -180,30 +194,21 @@ class MemoryWriteService(Service):
 
     def _placed(self, draft: Version, at: Sequence[str]) -> Version:
         """With this checkout's branch and commit, and new anchors if any are named."""
-        checkout, anchors = self.services.memory.viewer().checkout, draft.anchors
-        if at:
-            anchors = tuple(
-                dict.fromkeys(
-                    capture(checkout, place, self.services.code.definitions) for place in listed(at, "anchor")
-                )
-            )
+        checkout = self.services.memory.viewer().checkout
+        anchors = self._captured(checkout, at) or draft.anchors
         key = draft.key or (checkout.branch or "HEAD" if draft.kind == "state" else "")
         return replace(draft, anchors=anchors, branch=checkout.branch, commit=checkout.head, key=key)
 
+    def _captured(self, checkout: Checkout, at: Sequence[str]) -> tuple[Anchor, ...]:
+        places = listed(at, "anchor") if at else ()
+        return tuple(dict.fromkeys(capture(checkout, one, self.services.code.definitions) for one in places))
+
     def _revise(self, id: str, action: str, change: Callable[[Version, str], Version], actor: Actor) -> Saved:
+        folder = self._take_committed(id)
         scope, past, named = self.services.memory.find(id)
-        old = named if named and named in past.waiting else past.shown
+        old = _revisable(id, action, past, named if named and named in past.waiting else past.shown)
         if scope == "global" and actor.agent:
             raise LocatorError("Only a person changes a global memory. Ask the user to run the command.")
-        if action != "edit" and (status := past.status(old)) != "accepted":
-            hint = (
-                " Answer it with `locator review`."
-                if status == "proposed"
-                else " `locator memory edit` revives it."
-            )
-            raise LocatorError(f"{id} is {status}.{hint}")
-        if old.kind == "doc" and action != "done":
-            raise LocatorError(f"{id} is a document. Edit its file, or use `locator doc`.")
         waiting = old in past.waiting
         base = replace(old, promote=old.promote and waiting, reason="", merged_into="")
         draft = change(replace(base, session=actor.session, turn="") if actor.session else base, scope)
@@ -213,7 +218,37 @@ class MemoryWriteService(Service):
                 raise LocatorError(f"{id} has just been forgotten.")
             # An edit that raced with another becomes a conflict, as it would across machines.
             written = writer.revise(past, draft, action, after=[old] if waiting else None)
-        return self._saved(scope, written, actor)
+        saved = self._saved(scope, written, actor)
+        if folder and action != "promote" and not actor.agent:
+            saved.notes.append(
+                f"This is not in {folder}, which others and CI read. To put it there, add --share."
+            )
+        return saved
+
+    def _take_committed(self, id: str) -> str:
+        """Stores what the repository's folder has of a memory, for a change to follow. Names the folder."""
+        committed = self.services.memory.committed(checked_prefix(id).lower())
+        entries = committed.to_store() if committed else []
+        if not committed or len({one.memory for one in entries}) != 1:
+            return ""
+        with self.stores.records.writing() as db:
+            exchange.merge(db, map(to_dict, entries), actor="sync")
+        return committed.folder
+
+    def _share(self, id: str, action: str, change: Callable[[Version, str], Version], actor: Actor) -> Saved:
+        from locator.share.amending import Amendment  # noqa: PLC0415
+
+        if actor.agent:
+            raise LocatorError(
+                "Only a person answers for the team's memory. Ask the user to run the command."
+            )
+        amendment = Amendment(self.services.share.local(), checked_prefix(id).lower())
+        old = _revisable(id, action, amendment.past, amendment.past.shown)
+        draft = change(replace(old, reason="", merged_into=""), "project")
+        past = amendment.write(draft, actor.person or self.stores.records.owner)
+        viewer = self.services.memory.viewer()
+        note = f"Written to {amendment.folder}. `git add {shlex.quote(amendment.folder)}`, and commit it."
+        return Saved(viewer.memory(past), "updated", viewer.memory(past, old), [note])
 
     def _saved(self, scope: str, written: Written, actor: Actor) -> Saved:
         records = self.stores.of_scope(scope)
@@ -242,6 +277,19 @@ class MemoryWriteService(Service):
             viewer.memory(past, previous) if previous else None,
             notes,
         )
+
+
+def _revisable(id: str, action: str, past: History, version: Version) -> Version:
+    if action != "edit" and (status := past.status(version)) != "accepted":
+        hint = (
+            "Answer it with `locator review`."
+            if status == "proposed"
+            else "`locator memory edit` revives it."
+        )
+        raise LocatorError(f"{id} is {status}. {hint}")
+    if version.kind == DOCUMENT and action != "done":
+        raise LocatorError(f"{id} is a document. Edit its file, or use `locator doc`.")
+    return version
 
 
 def _or_default(actor: Actor | None) -> Actor:

@@ -5,7 +5,7 @@ from locator.share.results import Checked, Problem
 
 _FILES_SHOWN = 20
 _DIFF_LINES = 20
-_REINDEX = "`locator index` brings the index up to date."
+_REASON_SIZE = 2000
 _TITLES = {"index-missing": "No index", "index-stale": "Stale index", "memory-stale": "Stale memory"}
 
 
@@ -14,7 +14,7 @@ def render_checked(checked: Checked) -> str:
     lines = [_place(problem) + problem.message for problem in files[:_FILES_SHOWN]]
     if len(files) > _FILES_SHOWN:
         lines.append(f"and {len(files) - _FILES_SHOWN:,} more files; --json lists them.")
-    lines += [_REINDEX] * any(problem.kind == "index-stale" for problem in files)
+    lines += files[0].advice if files else ()
     for problem in checked.problems[len(files) :]:
         lines += [_place(problem) + problem.message, *(f"    {line}" for line in _details(problem))]
     return "\n".join([*lines, _summary(checked)])
@@ -31,8 +31,7 @@ def render_annotations(checked: Checked) -> str:
             f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}"
             for name, value in given.items()
         )
-        details = _details(problem) if problem.memory else [_REINDEX] * (problem.kind == "index-stale")
-        message = "\n".join([problem.message, *details])
+        message = "\n".join([problem.message, *_details(problem)])
         lines.append(f"::error {properties}::{_escaped(message)}")
     return "\n".join([*lines, _summary(checked)])
 
@@ -43,9 +42,9 @@ def _place(problem: Problem) -> str:
 
 
 def _details(problem: Problem) -> list[str]:
-    id, diff = (problem.memory or "")[:8], problem.diff.splitlines()
-    fix = f"If it still holds: `locator memory verify {id}`. If not: `locator memory edit {id}` or `done`."
-    return [*diff[:_DIFF_LINES], *["…"] * (len(diff) > _DIFF_LINES), fix]
+    diff = problem.diff.splitlines()
+    reason = [f"Why: {clip(problem.why, _REASON_SIZE)}"] if problem.why else []
+    return [*reason, *diff[:_DIFF_LINES], *["…"] * (len(diff) > _DIFF_LINES), *problem.advice]
 
 
 def _summary(checked: Checked) -> str:

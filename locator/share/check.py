@@ -1,39 +1,36 @@
 """`check`: is the index stale, and do memories still match their code? It writes nothing."""
 
-from collections import defaultdict
+import shlex
 from contextlib import closing
 from pathlib import Path
 
 from locator.code.results import Changes
 from locator.errors import LocatorError
-from locator.git import git_line
+from locator.git import commit_named, git_line, shallow_commits
 from locator.memory.checkout import Checkout
-from locator.memory.entries import MARK, VERSION, Entry, from_dict
 from locator.memory.results import AnchorState, Memory
-from locator.memory.state import History
 from locator.memory.views import Viewer
-from locator.sessions.cleaning import clean_text
 from locator.sessions.digest import shorten
-from locator.share import wire
-from locator.share.bindings import source_url
-from locator.share.forgetting import Sieve
-from locator.share.identity import project_marks, shallow_commits
-from locator.share.manifests import RECORDS
+from locator.share.identity import project_marks
 from locator.share.results import Checked, Problem
-from locator.share.snapshot import Snapshot
-from locator.share.storage import open_storage
-from locator.store.cache import open_read_only, transaction
+from locator.share.source import Committed
+from locator.store.cache import open_read_only
 from locator.store.records import FILE_NAME
-from locator.store.tombstones import Tombstone, tombstones
 from locator.workspace import Workspace, data_home
 
+_REINDEX = ("`locator index` brings the index up to date.",)
 _QUOTED = 200
 
 
 def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Checked:
     """`changes` is None where the index is not to be checked."""
     start = _starting_commit(workspace, base) if base is not None else None
-    anchored = [past for past in _histories(workspace) if past.current and past.current.anchors]
+    project_id = workspace.known_project_id()
+    store = data_home() / "projects" / project_id / FILE_NAME
+    committed = Committed(workspace, store)
+    if committed.snapshot:
+        committed.snapshot.require_project(workspace, project_marks(workspace, project_id))
+    anchored = [past for past in committed.merged().values() if past.current and past.current.anchors]
     now, before = Viewer(Checkout(workspace)), Viewer(Checkout(workspace, start or ""))
     # A memory that was recorded at one of these speaks of this change's own code.
     own_commits = {start, *git_line(workspace.root, "rev-list", f"{start}..HEAD").split()} if start else set()
@@ -49,7 +46,7 @@ def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Ch
             if older and _was_stale(before.memory(past).anchors[place], anchor):
                 excused += 1
             else:
-                problems.append(_memory_problem(memory, anchor))
+                problems.append(_memory_problem(memory, anchor, _advice(memory, committed, store)))
     notes = [] if checked else ["No memory is anchored to code, so there was none to check."]
     return Checked(not problems, problems, checked, excused, notes)
 
@@ -63,12 +60,15 @@ def _starting_commit(workspace: Workspace, base: str) -> str:
     """Where this change left `base`; or `base` itself, where a shallow clone cannot tell."""
     if not workspace.has_git:
         raise LocatorError(f"--base needs git, and {workspace.root} is not a repository.")
-    asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
-    if not (commit := git_line(workspace.root, *asked) if base.isprintable() else ""):
+    if not (commit := commit_named(workspace.root, base)):
         if base == "HEAD":
             return ""  # A hook, before the first commit.
         fetch = "This clone is shallow: run `git fetch --depth=1 origin REF`, and use --base FETCH_HEAD."
-        hint = fetch if shallow_commits(workspace) else "Name a branch, tag or commit, or fetch it first."
+        hint = (
+            fetch
+            if shallow_commits(workspace.common_dir)
+            else "Name a branch, tag or commit, or fetch it first."
+        )
         raise LocatorError(f"{base!r} is not a commit here. {hint}")
     return git_line(workspace.root, "merge-base", commit, "HEAD") or commit
 
@@ -78,60 +78,39 @@ def _index_problems(changes: Changes) -> list[Problem]:
         return [Problem("index-missing", "There is no code index. Run `locator index`.")]
     lists = {"added": changes.added, "changed": changes.changed, "removed": changes.removed}
     return [
-        Problem("index-stale", f"The file was {how} since it was indexed.", path)
+        Problem("index-stale", f"The file was {how} since it was indexed.", path, advice=_REINDEX)
         for how, paths in lists.items()
         for path in paths
     ]
 
 
-def _memory_problem(memory: Memory, anchor: AnchorState) -> Problem:
+def _memory_problem(memory: Memory, anchor: AnchorState, advice: tuple[str, ...]) -> Problem:
     what = f"{anchor.symbol or 'The code'} {'is gone' if anchor.status == 'gone' else 'has changed'}"
     message = f"{what} since {memory.kind} {memory.id[:8]} was recorded: {shorten(memory.text, _QUOTED)}"
-    return Problem(
-        "memory-stale", message, anchor.path, anchor.start_line, anchor.end_line, memory.id, anchor.diff
+    place = (anchor.path, anchor.start_line, anchor.end_line)
+    return Problem("memory-stale", message, *place, memory.id, anchor.diff, memory.why, advice)
+
+
+def _advice(memory: Memory, committed: Committed, store: Path) -> tuple[str, ...]:
+    """Every step for someone who has only a fresh clone."""
+    id, in_folder = memory.id[:8], committed.holds(memory.id)
+    gone = any(anchor.status == "gone" for anchor in memory.anchors)
+    at, share = " --at PATH:LINE" * gone, " --share" * in_folder
+    choices = (
+        f"If it still holds{', for other code' * gone}: `locator memory verify {id}{at}{share}`",
+        f'If it has changed: `locator memory edit {id} "NEW TEXT"{at}{share}` (--why replaces the reason)',
+        f"If it no longer applies: `locator memory done {id}{share}`",
     )
+    if in_folder:
+        return (*choices, f"Then `git add {shlex.quote(committed.folder)}`, and commit it with your change.")
+    if remote := shlex.join(_remotes_holding(store, memory.id)[:1]):
+        first = f"If your clone does not know it yet: `locator sync --pull {remote}`"
+        return (first, *choices, f"Then share your answer: `locator sync {remote}`")
+    return choices
 
 
-def _histories(workspace: Workspace) -> list[History]:
-    """As they would be after a pull from the repository's source."""
-    project_id = workspace.known_project_id()
-    records, stones = _from_source(workspace, project_id)
-    if (file := data_home() / "projects" / project_id / FILE_NAME).exists():
-        own_records, own_stones = _from_store(file)
-        records, stones = records + own_records, stones + own_stones
-    sieve = Sieve(stones)
-    wanted = {record["memory"] for record in records if record.get("anchors")}
-    entries: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for record in records:
-        if record["memory"] in wanted and (kept := sieve.what_remains(record)):
-            entries[kept["memory"]][kept["id"]] = from_dict(wire.map_text(kept, clean_text))
-    return [History(entries[memory].values()) for memory in sorted(entries)]
-
-
-def _from_source(workspace: Workspace, project_id: str) -> tuple[list[wire.Record], list[Tombstone]]:
-    records: list[wire.Record] = []
-    stones: list[Tombstone] = []
-    if not (url := source_url(workspace)):
-        return records, stones
-    snapshot = Snapshot(open_storage(workspace, url), {})
-    if not snapshot.exists:
-        raise LocatorError(
-            f"sync.source names {url}, which holds no shared memory, so nothing can be checked. Create it "
-            f"with `locator sync {url}` and commit it, or remove the setting."
-        )
-    snapshot.require_project(workspace, project_marks(workspace, project_id))
-    for piece in snapshot.pieces.values():
-        for record in snapshot.records(piece) if piece.holds == RECORDS else ():
-            if record["type"] in (VERSION, MARK):
-                records.append(record)
-            elif record["type"] == wire.TOMBSTONE:
-                stones.append(Tombstone(**wire.values(record)))
-    return records, stones
-
-
-def _from_store(file: Path) -> tuple[list[wire.Record], list[Tombstone]]:
-    with closing(open_read_only(file)) as db, transaction(db, write=False):
-        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'memory_entries'").fetchone():
-            return [], []
-        bodies = db.execute("SELECT CAST(body AS BLOB) FROM memory_entries")
-        return [wire.decode(body) for (body,) in bodies], tombstones(db)
+def _remotes_holding(store: Path, memory: str) -> list[str]:
+    query = """SELECT DISTINCT url FROM remotes JOIN remote_pieces p USING (url)
+        JOIN remote_records r ON r.piece = p.n WHERE r.parent = ? ORDER BY url"""
+    with closing(open_read_only(store)) as db:
+        return [url for (url,) in db.execute(query, (memory,))]

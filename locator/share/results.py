@@ -141,6 +141,10 @@ class Problem:
     memory: str | None = None
     diff: str = ""
     """From the anchored code to the present code."""
+    why: str = ""
+    """The memory's reason."""
+    advice: tuple[str, ...] = ()
+    """What clears it, a step or a choice a line. Commands are in backticks."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,12 @@ from locator.store.files import write_atomically
 
 _CLEARED = {"why": "", "at": (), "tags": (), "triggers": ()}
 
+share_option = click.option(
+    "--share",
+    is_flag=True,
+    help="For a memory in the repository's folder: write this change there, to commit.",
+)
+
 
 @click.group("memory")
 def command() -> None:
@@ -83,8 +89,11 @@ def show_(id: str, as_json: bool) -> None:
 @trigger_option
 @click.option("--pin/--unpin", default=None, help="Whether it comes first in every session's context.")
 @click.option("--clear", multiple=True, type=click.Choice(list(_CLEARED)), help="Empty this field.")
+@share_option
 @json_option
-def edit(id: str, text: str | None, clear: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def edit(
+    id: str, text: str | None, clear: tuple[str, ...], share: bool, as_json: bool, **options: Any
+) -> None:
     """Make a new version of a memory. What is given replaces what was there.
 
     A TEXT of - is read from stdin. With nothing to change, the text opens in your editor.
@@ -99,27 +108,33 @@ def edit(id: str, text: str | None, clear: tuple[str, ...], as_json: bool, **opt
             return
     elif text is not None:
         text = given_text(text)
-    show_saved(project.edit_memory(id, text=text, **changes), as_json)
+    show_saved(project.edit_memory(id, text=text, share=share, **changes), as_json)
 
 
 @command.command("verify")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option(
+    "--at", multiple=True, metavar="PLACE", help="Where the code is now, if it was not found again."
+)
+@share_option
 @json_option
-def verify(ids: tuple[str, ...], as_json: bool) -> None:
+def verify(ids: tuple[str, ...], at: tuple[str, ...], share: bool, as_json: bool) -> None:
     """Say that memories still hold: their age starts again, and their anchors take the present code."""
     project = open_project()
+    places = [from_here(project, place) for place in at]
     for id in ids:
-        show_saved(project.verify_memory(id), as_json)
+        show_saved(project.verify_memory(id, at=places, share=share), as_json)
 
 
 @command.command("done")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@share_option
 @json_option
-def done(ids: tuple[str, ...], as_json: bool) -> None:
+def done(ids: tuple[str, ...], share: bool, as_json: bool) -> None:
     """Finish a task, or retire any other memory. `memory edit` brings it back."""
     project = open_project()
     for id in ids:
-        show_saved(project.finish_memory(id), as_json)
+        show_saved(project.finish_memory(id, share=share), as_json)
 
 
 @command.command("promote")
