@@ -15,6 +15,8 @@ from locator.workspace import Workspace
 
 T = TypeVar("T")
 FILE = "commits.sqlite"
+MAX_FILES = 12
+"""A commit that changes more is too sweeping to explain any one of them."""
 EMBEDDED_CHARACTERS = 600
 _SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -11,6 +11,7 @@ from locator.history.linking import Linker
 from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why
 from locator.history.story import Step, Story, briefly
 from locator.history.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
+from locator.history.telling import Quoter
 from locator.privacy.redact import redact
 
 STORY_LIMIT = 8
@@ -32,6 +33,7 @@ class Explainer:
         self._repository = repository
         self._diffs = diffs
         self._linker = linker
+        self._quoter = Quoter(linker)
         self._tracer = Tracer(repository, diffs)
         self._story = Story(repository, diffs, self._tracer)
 
@@ -68,11 +70,11 @@ class Explainer:
     def _told(self, step: Step, target: Lines | None) -> CommitStory:
         spans = tuple(Span(target.span.path, *span) for span in ranges(step.present)) if target else ()
         if target and not step.sha:
-            sessions = self._linker.uncommitted(target.span.path, target.lines, step.present)
+            sessions = self._quoter.uncommitted(target.span.path, target.lines, step.present)
             return CommitStory(None, UNCOMMITTED_SUBJECT, "", None, sessions, step.part, spans=spans)
         commit = self._diffs.commit(step.sha)
         message, heading = redact(commit.message), label(commit)
-        sessions, pointers = self._linker.committed(step.sha, step.lines, step.removed)
+        sessions, pointers = self._quoter.committed(step.sha, step.lines, step.removed)
         story = CommitStory(
             heading.sha,
             heading.subject,

@@ -9,11 +9,10 @@ from functools import cache
 from locator.git import GitFailed, as_input
 from locator.history import marks
 from locator.history.carried import Carried
-from locator.history.catalog import EMBEDDED_CHARACTERS, Catalog
+from locator.history.catalog import EMBEDDED_CHARACTERS, MAX_FILES, Catalog
 from locator.history.commits import Changed, parse_raw, read_commits
 from locator.history.diffs import Diffs
 from locator.history.messages import said
-from locator.history.reasons import MAX_FILES
 from locator.history.repository import Repository
 from locator.privacy import redact
 from locator.search.corpus import text_key

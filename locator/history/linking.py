@@ -5,10 +5,9 @@ So they appear whichever came first, the commit or the conversation, and go with
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 
 from locator.history.adoption import adopt
 from locator.history.blame import ranges
@@ -21,11 +20,9 @@ from locator.history.links import Link, Wanted, judge
 from locator.history.matching import LOOK_AHEAD, LOOK_BACK, RECENT, UNTIMED_AGENTS, FileMatch, match_file
 from locator.history.mentions import Mention
 from locator.history.others import OtherTools
-from locator.history.quotes import Dialogue
 from locator.history.repository import Repository
-from locator.history.results import Conversation, Pointer
-from locator.history.telling import conversation
-from locator.history.writes import SessionKey, Write, Writes
+from locator.history.results import Pointer
+from locator.history.writes import SessionKey, Writes
 from locator.privacy.redact import redact
 from locator.store.records import Records
 from locator.text import decode
@@ -46,88 +43,40 @@ class Linker:
     def __init__(self, repository: Repository, db: sqlite3.Connection, adopt: Adopt | None) -> None:
         self.repository = repository
         self.diffs = Diffs(repository)
-        self._db = db
+        self.db = db
+        self.adoptions = 0
+        """How often a session was added to the store on the way."""
         self._adopt = adopt
         self._others = OtherTools(repository)
         self._writes = Writes(db)
-        self.dialogue = cache(partial(Dialogue, db))
 
     def version(self, sha: str) -> str:
         """Changes when the links of this commit or an older one may have, but not with each later turn."""
         until = read_commits(self.repository, [sha])[sha].committed + _CLOSING_SECONDS if sha else 0
-        state = self._db.execute(_STATE, (until, json.dumps(UNTIMED_AGENTS))).fetchone()
+        state = self.db.execute(_STATE, (until, json.dumps(UNTIMED_AGENTS))).fetchone()
         return f"{state} {self._others.version}"
 
     @property
     def notes(self) -> list[str]:
         return self._others.notes
 
-    def committed(
-        self, sha: str, wanted: Wanted, removed: range | None
-    ) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
-        """With `removed`, only the loss of those lines of the parent commit is asked about."""
-        links, matches, pointers = self.links(sha, wanted, removed)
-        return self._told(sha, links, matches, wanted), pointers
-
     def links(
         self, sha: str, wanted: Wanted, removed: range | None = None
     ) -> tuple[list[Link], list[FileMatch], tuple[Pointer, ...]]:
-        """The evidence alone, without quotes."""
+        """With `removed`, only the loss of those lines of the parent commit is asked about."""
         named, pointers = self._named(sha, wanted)
         matches = self._matches(sha, wanted, removed)
         links = judge(named, matches, wanted)
         if not links and not wanted:
-            drafted = drafts(self._db, self.diffs.commit(sha), (match.path for match in matches))
+            drafted = drafts(self.db, self.diffs.commit(sha), (match.path for match in matches))
             links = judge((Link(claim.session, claim) for claim in drafted), matches, wanted)
         return links, matches, pointers
 
-    def uncommitted(
-        self, path: str, lines: Sequence[str], numbers: Iterable[int]
-    ) -> tuple[Conversation, ...]:
-        matches, wanted = [self._uncommitted_match(path, lines)], {path: set(numbers)}
-        return self._told("", judge([], matches, wanted), matches, wanted)
-
-    def by_line(
-        self, sha: str, path: str, numbers: Sequence[int], lines: Sequence[str] = ()
-    ) -> dict[int, tuple[Conversation, ...]]:
-        """The conversation that wrote each line, with the request that led to it."""
-        if not numbers:
-            return {}
-        wanted = {path: set(numbers)}
-        named = self._named(sha, wanted)[0] if sha else []
-        matches = self._matches(sha, wanted) if sha else [self._uncommitted_match(path, lines)]
-        found: dict[int, tuple[Conversation, ...]] = {}
-        for link in judge(named, matches, wanted):
-            groups: dict[int, dict[int, Write | None]] = defaultdict(dict)
-            for number, write in link.lines.get(path, {}).items():
-                groups[self.dialogue(link.session).request_for(write.turn) if write else -1][number] = write
-            for group in groups.values():
-                part = Link(link.session, link.claim, link.mentions, {path: group})
-                found |= dict.fromkeys(group, self._told(sha, [part], matches, {path: set(group)}))
-        return found
-
-    def cited_turns(self, shas: Iterable[str]) -> list[str]:
-        """With only these turns in its store, `why` finds the same links, with their requests and reasons."""
-        commits = list(filter(None, map(self.repository.commit_named, shas)))
-        self.diffs.load(commits)
-        cited: list[str] = []
-        for sha in commits:
-            links, matches, _ = self.links(sha, {})
-            told = list(self._told(sha, links, matches, {}))
-            for link in links:
-                edits: dict[tuple[str, Write | None], set[int]] = defaultdict(set)
-                for path, lines in link.lines.items():
-                    for number, write in lines.items():
-                        edits[path, write].add(number)
-                for (path, write), numbers in edits.items():
-                    part = Link(
-                        link.session, link.claim, link.mentions, {path: dict.fromkeys(numbers, write)}
-                    )
-                    told += self._told(sha, [part], matches, {path: numbers})
-            cited += [
-                turn for one in told for turn in (*(quote.id for quote in one.turns), *one.evidence_turns)
-            ]
-        return list(dict.fromkeys(cited))
+    def uncommitted_links(
+        self, path: str, lines: Sequence[str], wanted: Wanted
+    ) -> tuple[list[Link], list[FileMatch]]:
+        matches = [self._uncommitted_match(path, lines)]
+        return judge([], matches, wanted), matches
 
     def _named(self, sha: str, wanted: Wanted) -> tuple[list[Link], tuple[Pointer, ...]]:
         commit = self.diffs.commit(sha)
@@ -139,27 +88,27 @@ class Linker:
             lacking = mention.transcripts and not self._reaches(mention.session, commit.authored)
             if lacking and self._adopt and self._adopt(mention):
                 # The view that we hold of the store is from before.
-                self._db.execute("COMMIT")
-                self._db.execute("BEGIN")
-                self._writes = Writes(self._db)
-                self.dialogue.cache_clear()
+                self.db.execute("COMMIT")
+                self.db.execute("BEGIN")
+                self._writes = Writes(self.db)
+                self.adoptions += 1
             if session := self._held(mention.session):
                 links.setdefault(session, Link(session)).mentions.append(mention)
             else:
                 pointers.append(
                     Pointer(mention.source, redact(mention.session), redact(mention.url), mention.hint)
                 )
-        for session, claim in claims(self._db, commit).items():
+        for session, claim in claims(self.db, commit).items():
             links.setdefault(session, Link(session)).claim = claim
         return list(links.values()), tuple(dict.fromkeys(pointers))
 
     def _held(self, session: str) -> SessionKey | None:
-        row = self._db.execute("SELECT agent, id FROM sessions WHERE id = ? AND turns", [session]).fetchone()
+        row = self.db.execute("SELECT agent, id FROM sessions WHERE id = ? AND turns", [session]).fetchone()
         return SessionKey(*row) if row else None
 
     def _reaches(self, session: str, moment: float) -> bool:
         query = "SELECT 1 FROM sessions WHERE id = ? AND turns AND ended >= ?"
-        return bool(self._db.execute(query, [session, moment]).fetchone())
+        return bool(self.db.execute(query, [session, moment]).fetchone())
 
     def _matches(self, sha: str, wanted: Wanted, removed: range | None = None) -> list[FileMatch]:
         commit, diff = self.diffs.commit(sha), self.diffs.of(sha, list(wanted))
@@ -204,15 +153,6 @@ class Linker:
         latest = max((write.time for write in writes), default=0.0)
         earlier = partial(self.repository.last_changed, self.repository.head, path)
         return match_file(FileDiff(path, path, runs), before, (), writes, (latest, latest), earlier)
-
-    def _told(
-        self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted
-    ) -> tuple[Conversation, ...]:
-        commit = self.diffs.commit(sha) if sha else None
-        return tuple(
-            conversation(link, rank, self.dialogue, commit, matches, wanted)
-            for rank, link in enumerate(links)
-        )
 
 
 def _concerns(mention: Mention, wanted: Wanted) -> bool:

@@ -12,6 +12,7 @@ from locator.history.linking import Linker
 from locator.history.results import Block, CommitLabel, Conversation
 from locator.history.story import surviving
 from locator.history.targets import checked_path, file_lines
+from locator.history.telling import Quoter
 
 _FILES_KEPT = 32
 Source = tuple[CommitLabel | None, tuple[Conversation, ...]]
@@ -25,7 +26,7 @@ class Provenance:
         self._lock = threading.Lock()
 
     def blocks(self, linker: Linker, name: str, text: str | None) -> list[Block]:
-        repository = linker.repository
+        repository, quoter = linker.repository, Quoter(linker)
         path = checked_path(repository, name)
         lines = file_lines(repository, path, text)
         key = (repository.head, repository.shallow, repository.deny.stamp, path)
@@ -35,7 +36,7 @@ class Provenance:
         if known is None:
             # A file that HEAD lacks may still have a past, under the name it had before `git mv`.
             base = repository.lines_at(repository.head, path) or lines
-            known = base, _committed(linker, path, base)
+            known = base, _committed(quoter, path, base)
             version = linker.version(repository.head)  # Conversations may have been adopted meanwhile.
         with self._lock:
             self._known[key, version] = known
@@ -44,7 +45,7 @@ class Provenance:
         base, committed = known
         sources = {new: committed[old] for new, old in aligned(base, lines).items() if old in committed}
         numbers = range(1, len(lines) + 1)
-        fresh = linker.by_line("", path, [number for number in numbers if number not in sources], lines)
+        fresh = quoter.by_line("", path, [number for number in numbers if number not in sources], lines)
         sources |= {number: (None, sessions) for number, sessions in fresh.items()}
         blocks = []
         for (commit, sessions), group in groupby(numbers, lambda number: sources.get(number, (None, ()))):
@@ -53,8 +54,8 @@ class Provenance:
         return blocks
 
 
-def _committed(linker: Linker, path: str, lines: list[str]) -> dict[int, Source]:
-    repository, diffs = linker.repository, linker.diffs
+def _committed(quoter: Quoter, path: str, lines: list[str]) -> dict[int, Source]:
+    repository, diffs = quoter.linker.repository, quoter.linker.diffs
     text = "".join(f"{line}\n" for line in lines)
     origins = Tracer(repository, diffs).trace(path, range(1, len(lines) + 1), text)
     sources: dict[int, Source] = {}
@@ -62,7 +63,7 @@ def _committed(linker: Linker, path: str, lines: list[str]) -> dict[int, Source]
         if not sha:
             continue
         heading = label(diffs.commit(sha))
-        found = {old: linker.by_line(sha, old, sorted(numbers)) for old, numbers in step.lines.items()}
+        found = {old: quoter.by_line(sha, old, sorted(numbers)) for old, numbers in step.lines.items()}
         for number in step.present:
             sources[number] = heading, found[origins[number].path].get(origins[number].line, ())
     return sources

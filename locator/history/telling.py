@@ -2,20 +2,97 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from locator.history.blame import ranges
 from locator.history.commits import Commit
+from locator.history.linking import Linker
 from locator.history.links import Link, Wanted, asks_for_lines
 from locator.history.matching import FileMatch
 from locator.history.quotes import Dialogue
-from locator.history.results import Conversation, Quote, Span
-from locator.history.writes import SessionKey
+from locator.history.results import Conversation, Pointer, Quote, Span
+from locator.history.writes import SessionKey, Write
 
 _MAX_QUOTED_SESSIONS = 3
 _MAX_LINES_COMPARED = 60
 _CONTEXT_LINES = 3
 _SECOND_REQUEST_SHARE = 0.25
 """A second request is quoted if it led to this share of the lines."""
+
+
+class Quoter:
+    """For one question."""
+
+    def __init__(self, linker: Linker) -> None:
+        self.linker = linker
+        self._dialogues = cache(lambda session, adoptions: Dialogue(linker.db, session))
+
+    def dialogue(self, session: SessionKey) -> Dialogue:
+        return self._dialogues(session, self.linker.adoptions)
+
+    def committed(
+        self, sha: str, wanted: Wanted, removed: range | None
+    ) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
+        links, matches, pointers = self.linker.links(sha, wanted, removed)
+        return self._told(sha, links, matches, wanted), pointers
+
+    def uncommitted(
+        self, path: str, lines: Sequence[str], numbers: Iterable[int]
+    ) -> tuple[Conversation, ...]:
+        wanted = {path: set(numbers)}
+        return self._told("", *self.linker.uncommitted_links(path, lines, wanted), wanted)
+
+    def by_line(
+        self, sha: str, path: str, numbers: Sequence[int], lines: Sequence[str] = ()
+    ) -> dict[int, tuple[Conversation, ...]]:
+        """The conversation that wrote each line, with the request that led to it."""
+        if not numbers:
+            return {}
+        wanted = {path: set(numbers)}
+        links, matches = (
+            self.linker.links(sha, wanted)[:2] if sha else self.linker.uncommitted_links(path, lines, wanted)
+        )
+        found: dict[int, tuple[Conversation, ...]] = {}
+        for link in links:
+            groups: dict[int, dict[int, Write | None]] = defaultdict(dict)
+            for number, write in link.lines.get(path, {}).items():
+                groups[self.dialogue(link.session).request_for(write.turn) if write else -1][number] = write
+            for group in groups.values():
+                part = Link(link.session, link.claim, link.mentions, {path: group})
+                found |= dict.fromkeys(group, self._told(sha, [part], matches, {path: set(group)}))
+        return found
+
+    def cited_turns(self, shas: Iterable[str]) -> list[str]:
+        """With only these turns in its store, `why` finds the same links, with their requests and reasons."""
+        commits = list(filter(None, map(self.linker.repository.commit_named, shas)))
+        self.linker.diffs.load(commits)
+        cited: list[str] = []
+        for sha in commits:
+            links, matches, _ = self.linker.links(sha, {})
+            told = list(self._told(sha, links, matches, {}))
+            for link in links:
+                edits: dict[tuple[str, Write | None], set[int]] = defaultdict(set)
+                for path, lines in link.lines.items():
+                    for number, write in lines.items():
+                        edits[path, write].add(number)
+                for (path, write), numbers in edits.items():
+                    part = Link(
+                        link.session, link.claim, link.mentions, {path: dict.fromkeys(numbers, write)}
+                    )
+                    told += self._told(sha, [part], matches, {path: numbers})
+            cited += [
+                turn for one in told for turn in (*(quote.id for quote in one.turns), *one.evidence_turns)
+            ]
+        return list(dict.fromkeys(cited))
+
+    def _told(
+        self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted
+    ) -> tuple[Conversation, ...]:
+        commit = self.linker.diffs.commit(sha) if sha else None
+        return tuple(
+            conversation(link, rank, self.dialogue, commit, matches, wanted)
+            for rank, link in enumerate(links)
+        )
 
 
 def conversation(

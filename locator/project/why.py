@@ -11,6 +11,7 @@ from locator.history.linking import Linker, opened
 from locator.history.provenance import Provenance
 from locator.history.repository import Repository
 from locator.history.results import Block, Why
+from locator.history.telling import Quoter
 from locator.project.services import Service
 
 
@@ -37,7 +38,7 @@ class WhyService(Service):
         if not self.workspace.has_git:
             return []
         with self._linker() as linker:
-            return linker.cited_turns(shas)
+            return Quoter(linker).cited_turns(shas)
 
     @cached_property
     def _provenance(self) -> Provenance:
