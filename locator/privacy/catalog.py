@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from locator.privacy.patterns import Match, Rule, Span, looks_like_base62, looks_random
+from locator.privacy.patterns import Rule
+from locator.privacy.reading import Match, Span
+from locator.privacy.values import looks_like_base62, looks_random
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -29,18 +31,18 @@ _NAMED_BY_HASH = re.compile(
 )
 
 
-def _candidate(match: Match) -> Span | None:
+def _candidate(match: Match) -> Iterator[Span]:
     """A random run behind a prefix, such as `lin_api_` or `dapi`."""
     token = match[1]
     if len(token) > _LONGEST_TOKEN or _NO_SECRET.match(token) or _NAMED_BY_HASH.fullmatch(token):
-        return None
+        return
     for run in _RUN.finditer(token):
         body = run[0]
         one_case = body.islower() or body.isupper()
         random = looks_like_base62(body) or (one_case and not body.isalpha() and looks_random(body))
         if random and (run.start() > 0 or _has_glued_prefix(body, match)):
-            return match.span(1)
-    return None
+            yield match.span(1)
+            return
 
 
 def _has_glued_prefix(body: bytes, match: Match) -> bool:
@@ -51,9 +53,11 @@ def _has_glued_prefix(body: bytes, match: Match) -> bool:
 
 CANDIDATE = Rule(
     "candidate",
-    r"""(?:^|[\s"'`=:(,<>]|\\n)((?:[A-Za-z][A-Za-z0-9]{0,15}[_.~-][\w.~-]*?)?[A-Za-z0-9]{20}[\w.~-]*)""",
+    r"""(?:^|[\s"'`=:(,<>]|\\n)"""
+    r"((?:[A-Za-z][A-Za-z0-9]{0,15}[_.~-][\w.~-]*?[A-Za-z0-9]{20}|(?:[A-Z]{3}|SK|dapi)[A-Za-z0-9]{21})[\w.~-]*)",
     _candidate,
-    r"[A-Za-z0-9]{20}",
+    r"[_.~-][A-Za-z0-9]{20}|(?:[A-Z]{3}|SK|dapi)[A-Za-z0-9]{21}",
+    whole=True,
 )
 
 

@@ -1,166 +1,87 @@
-"""The credentials that are common enough to look for in every text. Patterns are RE2's, over bytes.
+"""Where credentials stand in a text. Patterns are RE2's, over bytes.
 
-A pattern finds a place cheaply, and the rule's `pick` decides whether what stands there is a secret.
+A pattern finds a place cheaply, and the rule's `pick` decides whether what stands there is a secret: from
+the name (`names.py`), the program (`commands.py`) and the shape of the value (`values.py`). A pattern's last
+group starts the value, and the search goes on from there.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
-Span = tuple[int, int]
-Match = re.Match[bytes]
+from locator.privacy import commands
+from locator.privacy.names import OTHER_NAME, PASSWORD_NAME, Kind, Place
+from locator.privacy.reading import Match, Pick, Span, argument, assigned, exactly, named, spoken, unnamed
+from locator.privacy.values import Shape, any_of, shape
 
-_LONGEST_MEAN_PIECE = 4.0
-"""Random text changes between digits, lower and upper case every two characters or so. Words are longer."""
-_LONGEST_MEAN_BASE62_PIECE = 2.6
-_FEWEST_DISTINCT = 9
-_SHORTEST_PASSWORD = 4
-_SHORTEST_BARE_PASSWORD = 6
-_LONGEST_NAME = 40
-_LONGEST_JUDGED = 200
-"""Only so much of a value is judged, which keeps the time linear."""
-
-_PIECES = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
-_HASH_OR_UUID = re.compile(rb"(?:sha\d+[-:=].*|(?:0x)?[0-9a-f-]+)", re.I)
-_TEMPLATE = re.compile(rb"^(?:[$%<\[]\w|\$[({]|\(\(|!\w+$)|\{[\w.{ ]*\}|\$\{|\{\{|%[s(v]|^[\W_xX]*$")
-_STAND_IN = re.compile(
-    rb"(?i:(?:(?:new|old|current|confirm|user|db|client|your|the)[_.-]?)?(?:pass|password|passwd|pwd|secret)"
-    rb"|(?=.* )[a-z_ .,'-]*(?:password|passphrase|secret)[a-z_ .,:!?(')-]*"
-    rb"|string|none|null|nil|true|false|undefined|required|optional|boolean|inherit|hidden|redacted)"
-    rb"|[A-Z]+(?:_[A-Z0-9]+)+|[.~]{0,2}/[\w./-]+"
-)
-_CODE = re.compile(
-    rb"[&*!]*[A-Za-z_@][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:[?!]?[(\[<{].*|[?!]?[,;:)}\]]*)"
-)
-_NAME_START = re.compile(rb"[\w.-]*\Z")
-_GRANTS_ACCESS = re.compile(
-    rb"secret|token|auth|credential|(?:api|access|private|account|app|license|master|signing|encryption).?key",
-    re.I,
-)
+_MANIFEST = 2000
+"""How far from its data a Kubernetes manifest may name its kind."""
+_SHORTEST_COOKIE = 10
 
 
 class Rule(NamedTuple):
     name: str
     pattern: str
-    pick: Callable[[Match], Span | None]
+    pick: Pick
     trigger: str = ""
     """A simpler pattern to screen texts with, where the full one would be slow."""
+    whole: bool = False
+    """The last group is the whole value, so the search goes on after it."""
 
 
-def looks_random(value: bytes, longest_mean_piece: float = _LONGEST_MEAN_PIECE) -> bool:
-    pieces = _PIECES.findall(value)
-    return len(set(value)) >= _FEWEST_DISTINCT and sum(map(len, pieces)) < longest_mean_piece * len(pieces)
+def _whole(match: Match) -> Iterator[Span]:
+    yield match.span(1)
 
 
-def looks_like_base62(value: bytes) -> bool:
-    """Stricter, so that no identifier passes, not even `uint8ArrayToBase64url`."""
-    return not value.islower() and looks_random(value, _LONGEST_MEAN_BASE62_PIECE)
+def _unless_slug(match: Match) -> Iterator[Span]:
+    if not re.fullmatch(rb"[a-z]{1,16}\d{0,2}(?:[_-][a-z]{1,16}\d{0,2})+", match[1]):
+        yield match.span(1)
 
 
-def _has_letter_and_digit(value: bytes) -> bool:
-    return value.lower() != value.upper() and re.search(rb"[0-9]", value) is not None
+def _unless_english(match: Match) -> Iterator[Span]:
+    """Tells "the password is swordfish" from "the password is mandatory" by the word's ending."""
+    ending = rb"(?:ed|ly|ble|ive|[aeo]ry|[ae]nt|al|ous|ic|less|text|ion|ure|ate|ete|ere|wn|en|ect|id|ng|ue|ar)$"
+    if shape(match[1]) > Shape.STAND_IN and not re.search(ending, match[1]):
+        yield match.span(1)
 
 
-def _first_group(match: Match) -> Span:
-    return match.span(1)
+def _url_password(match: Match) -> Iterator[Span]:
+    port_or_path = re.match(rb"\d*[/?#]|\w+/", match[1]) and (match[1][:1].isdigit() or shape(match[1]) < Shape.RANDOM)
+    digest = match.string.startswith(b"@sha256:", match.end(1))
+    if shape(match[1]) > Shape.STAND_IN and not (port_or_path or digest or match[1].startswith(b"/")):
+        yield match.span(1)
 
 
-def _unless_template(match: Match) -> Span | None:
-    return None if _TEMPLATE.search(match[1][:_LONGEST_JUDGED]) else match.span(1)
+def _cookies(match: Match) -> Iterator[Span]:
+    for cookie in re.finditer(rb"(?:^|;) *([^\s;=]+)=([^\s;]+)", match[1]):
+        attribute = cookie[1].lower() in (b"domain", b"path", b"expires")
+        if not attribute and len(cookie[2]) >= _SHORTEST_COOKIE and shape(cookie[2]) >= Shape.MIXED:
+            yield match.start(1) + cookie.start(2), match.start(1) + cookie.end(2)
 
 
-def _unless_words(match: Match) -> Span | None:
-    return match.span(1) if _has_letter_and_digit(match[1]) or looks_random(match[1]) else None
-
-
-def _unless_slug(match: Match) -> Span | None:
-    return (
-        None if re.fullmatch(rb"[a-z]{1,16}\d{0,2}(?:[_-][a-z]{1,16}\d{0,2})+", match[1]) else match.span(1)
-    )
-
-
-def _name(match: Match) -> tuple[bytes, bytes]:
-    """The whole name whose end is the match's first group, and the character before it."""
-    before = match.string[max(0, match.start(1) - _LONGEST_NAME) : match.start(1)]
-    head = _NAME_START.sub(b"", before, count=1)
-    return before[len(head) :] + match[1], head[-1:]
-
-
-def _random_value(match: Match) -> Span | None:
-    name, value = _name(match)[0].lower(), match[2]
-    unbroken = (
-        value.isalnum() and (value.islower() or value.isupper()) and len(set(value)) >= _FEWEST_DISTINCT
-    )
-    if b"public" in name or not (_has_letter_and_digit(value) and (unbroken or looks_random(value))):
-        return None
-    if match.string[match.end() : match.end() + 1] == b"(":
-        return None
-    # A plain "key" is as likely a cache's or a table's.
-    if not _GRANTS_ACCESS.search(name) and (_HASH_OR_UUID.fullmatch(value) or not looks_like_base62(value)):
-        return None
-    return match.span(2)
-
-
-def _password(match: Match) -> Span | None:
-    name, before = _name(match)
-    if match[1].lower().endswith(b"pass") and not (name.isupper() or b"db" in name.lower()):
-        return None
-    quoted = next((group for group in (3, 4, 5) if match[group] is not None), None)
-    start, end = match.span(quoted or 6)
-    value = match.string[start:end]
-    if not quoted and before in (b"?", b"&", b";"):
-        value = re.split(rb"[&;]", value, maxsplit=1)[0]
-    end, value = start + len(value), value[:_LONGEST_JUDGED]
-    if len(value) < _SHORTEST_PASSWORD or _TEMPLATE.search(value) or _STAND_IN.fullmatch(value):
-        return None
-    if quoted:
-        # Quotes that close one string and open the next, as in `"password: " + name + "..."`.
-        secret = value == value.strip() and not value.startswith((b"+", b",", b")"))
-    else:
-        setting = name.isupper() or name.startswith(b"--") or before in (b"?", b"&", b";")
-        secret = _is_bare_password(value, match[2], setting, match.string[end : end + 1] in b"\r\n")
-    return (start, end) if secret else None
-
-
-def _is_bare_password(value: bytes, sign: bytes, setting: bool, ends_line: bool) -> bool:
-    """Tells `password: hunter2` in a settings file from `password: String` and `password = form.value`."""
-    if setting and sign == b"=" and value.isalnum():
-        return True
-    if not _CODE.fullmatch(value):
-        return value[:1] not in b"([{&*|\\=>-:" and value.lower() != value.upper()
-    if not re.fullmatch(rb"\w+!?", value) or re.search(
-        rb"(?i)^(?:pass|password|pwd?|secret|u?int)\d$|array", value
-    ):
-        return False
-    if _has_letter_and_digit(value):
-        return len(value) >= _SHORTEST_BARE_PASSWORD
-    yaml = sign.strip() == b":" and ends_line
-    return yaml and value.isalpha() and value.islower() and len(value) >= _SHORTEST_BARE_PASSWORD
-
-
-def _spoken_password(match: Match) -> Span | None:
-    value = match[1].rstrip(b".,;)")
-    return (match.start(1), match.start(1) + len(value)) if _has_letter_and_digit(value) else None
+def _manifest_data(match: Match) -> Iterator[Span]:
+    data, (start, end) = match.string, match.span(1)
+    before = data[max(0, start - _MANIFEST) : start].rpartition(b"\n---")[2]
+    after = data[end : end + _MANIFEST].partition(b"---")[0]
+    kinds = re.findall(rb"\bkind: *(\w+)", before)[-1:] or re.findall(rb"\bkind: *(\w+)", after)[:1]
+    if kinds == [b"Secret"]:
+        entry = rb"""(?m)^%b[\w.-]+: +["']?([^\s"']+)["']?\r?$""" % re.split(rb"\S", match[1], maxsplit=1)[0]
+        for found in re.finditer(entry, re.split(rb"(?m)^ *(?:kind|metadata):", match[1], maxsplit=1)[0]):
+            if shape(found[1]) > Shape.STAND_IN:
+                yield start + found.start(1), start + found.end(1)
 
 
 _WORD = r"[A-Za-z0-9_-]"
 _BASE64 = r"[A-Za-z0-9+/=]"
 _KEY_HEADER = r"-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-_NAME_END = r"""(?:\\?["'])?\]?"""
-_TYPE = r"(?:[ \t]*:[ \t]*&?(?:'static )?(?:str|[Ss]tring)|[ \t]+string)?"
-_SIGN = r"[ \t]*(?::=|=>|=|:)[ \t]*"
-_PASSWORD_IS = (
-    rf"((?i:password|passwd|passphrase|pwd|[_.-]pass|secret|secret_key)){_NAME_END}{_TYPE}({_SIGN})"
-)
-_QUOTED = r'''[br]?"((?:[^"\\\n]|\\.)*)"|[br]?'([^'\n]*)'|\\"([^"\\\n]*)\\"'''
 
-RULES = (
+_BY_LOOK = (
     Rule(
         "private-key",
         # Gaps allow for line numbers, diff marks, quotes and escapes. Clipped output has no footer.
         rf"({_KEY_HEADER}(?s:.{{0,160}}?){_BASE64}{{32,}}(?:(?:[^-]|-[^-]){{1,40}}?{_BASE64}{{32,}})*"
         r"(?:(?s:.{0,120}?)-{4,5} ?END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5})?)",
-        _first_group,
+        _whole,
         _KEY_HEADER,
     ),
     Rule(
@@ -183,27 +104,80 @@ RULES = (
         + ")",
         _unless_slug,
     ),
-    Rule("jwt", rf"(eyJ{_WORD}{{8,}}\.{_WORD}{{8,}}\.{_WORD}*(?:\.{_WORD}+\.{_WORD}+)?)", _first_group),
-    Rule("url-password", r"""://[^\s:/"'`]*:([^\s/"'`]+)@[\w\[$<{]""", _unless_template),
-    Rule(
-        "authorization",
-        rf"""(?i:authorization{_NAME_END}[ \t]*[:=,][ \t]*(?:\\?["'`])?(?:basic|bearer|token|bot|apikey) +)"""
-        r"([\w.~+/-]{8,}=*)",
-        _unless_words,
+    Rule("jwt", rf"(eyJ{_WORD}{{8,}}\.{_WORD}{{8,}}\.{_WORD}*(?:\.{_WORD}+\.{_WORD}+)?)", _whole),
+    Rule("webhook", rf"(?:/api/webhooks/\d+/|telegram\.org/bot\d+:)({_WORD}{{20,}})", _whole),
+)
+
+_PASSWORD = exactly(Kind.PASSWORD, Place.DATA)
+_TOKEN = exactly(Kind.TOKEN, Place.DATA)
+_STRING = r"""["']([^"'\n]+)["']"""
+_ARGUMENT = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w.$]+), *"""
+_SIGNING_IN = any_of(
+    """basic_?auth digest_?auth credentials? PasswordAuthentication PasswordAuthenticationToken login log_in
+    sign_?in authenticate getConnection WiFi\\.begin jwt\\.(?:sign|verify|encode|decode) createHmac"""
+)
+_PASSWORD_IS = r"(?i:(?:password|passphrase)(?: (?:for|of|on|to)(?: [\w@.-]+){1,3})? is:? )"
+_SCHEME = r"(?:basic|bearer|token|bot|apikey|api-key|key|oauth|ssws|splunk|negotiate|ntlm)"
+
+_BY_SYNTAX = (
+    Rule("url-password", r"""://[^\s:/"'`]*:([^\s"'`/]+(?:/[^\s"'`/@:]*)?)@[\w\[$<{]""", _url_password),
+    Rule("url-token", r"://([\w-]{20,})(?::(?:x-oauth-basic)?)?@\w", _TOKEN),
+    Rule("url-password", r"""\w:([^\s:"'`]+)@(?:tcp|unix)\(""", _PASSWORD, r"@(?:tcp|unix)\("),
+    Rule("url-password", r"""(?:\b(?:sqlplus|expdp|impdp|sqlldr)(?: -\w+)* |oracle:\w+:)\w+/([^\s@"']+)""", _PASSWORD),
+    Rule("pgpass", r"""(?m)(?:^|["' ])[\w.*-]+:(?:\d{4,5}|\*):[A-Za-z_*][\w-]*:[A-Za-z_*][\w.@-]*:([^\s:"']+)(?:["']|\r?$)""", _PASSWORD, r":(?:\d{4,5}|\*):[A-Za-z_*][\w-]*:"),
+    Rule("netrc", r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password\s+(\S+)", _PASSWORD, r"login\s+\S+\s+password\s"),
+    Rule("authorization", rf"""(?i:authorization\\?["']?\]?[ \t]*[:=,]?>?[ \t]*\\?["'`]?{_SCHEME} +)([\w.~+/:-]{{8,}}=*)""", _TOKEN),
+    Rule("bearer-token", r"\b(?:[Bb]earer|Basic) +([\w.~+/-]{16,}=*)", _TOKEN),
+    Rule("cookie", r"""(?:(?i:cookie)["']?\]? *[:=,]|--cookie| -b ) *["']?([\w.-]+=[^\n"']+)""", _cookies),
+    Rule("kubernetes-secret", r"\b(?:data|stringData):\r?\n((?:[ \t]+[^\n]*\n?)+)", _manifest_data, r"kind: *Secret\b"),
+    Rule("sql-password", rf"(?i:identified (?:with \w+ )?by|(?:with|encrypted|login|(?:user|role) \w+) password|password ?\() *{_STRING}", _PASSWORD),
+    Rule("sql-password", r"""IDENTIFIED BY ([^\s"';]+)""", exactly(Kind.PASSWORD, Place.OPEN)),
+    Rule("spoken", rf"(?m){_PASSWORD_IS}([a-z]{{8,}})[.,!]?(?:\r?$|[.,] )", _unless_english),
+    Rule("call-password", rf"""\bauth *[=:] *[(\[]{_ARGUMENT}{_STRING}""", _PASSWORD),
+    Rule("call-password", rf"(?i:(?:basic_?auth|networkcredential|getConnection))\((?:{_ARGUMENT})+{_STRING}\)", _PASSWORD),
+    Rule("call-password", rf"(?i:{_SIGNING_IN})\((?:{_ARGUMENT})+{_STRING}", exactly(Kind.PASSWORD, Place.OPEN)),
+    Rule("call-password", rf"(?:mysqli?_connect|new mysqli|new PDO)\({_ARGUMENT}{_ARGUMENT}{_STRING}", _PASSWORD),
+    Rule("piped-password", rf"""\b(?:echo|printf) (?:-n )?["']?([^\s"'|]+)["']? *\| *{commands.READING_STDIN}""", _PASSWORD, r"sudo -k?S|-stdin|--with-token|secret (?:create|put|set)"),
+    Rule("piped-password", r"""\w:([^\s"'|:]+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""", _PASSWORD, r"\| *(?:sudo )?(?:chpasswd|base64)"),
+    Rule("account", r"""(?i:\b(?:log ?in|sign ?in|creds|credentials?|user(?:name)? ?/ ?pass(?:word)?)(?: (?:is|are|with|as|using))?):? +`?[\w.@-]+(?::|`? ?/ ?`?)([^\s"'`]*[^\s"'`.,;)])""", exactly(Kind.PASSWORD, Place.OPEN)),
+)
+
+_END = r"""(?:\\?["'`])?\]?"""
+_TYPE = r"(?:[ \t]*:[ \t]*&?(?:'static )?(?:str|[Ss]tring|SecretStr)\??|[ \t]+string|\[\d*\])?"
+_SIGN = r"\**[ \t]*(?::=|=>|<-|\?=|\|\|=|=|:|：|%3D)(?:\*\*)?[ \t]*(?:(?:\[\]byte|SecretStr|String::from|Some)\()?"
+_ANY = r"[^\s=]"
+_QUOTE = r"""[bN]?\\?["']"""
+_UNUSUAL = r"""["'`]?[\w+/.~-]*(?:[0-9!@#$%^&*]|[A-Z][a-z]?[A-Z][a-z]{0,2}[A-Z][a-z]{0,2}[A-Z])"""
+"""The start of a value that is more than words. It spares the picks most of a text."""
+_NAME = f"({PASSWORD_NAME}|{OTHER_NAME})"
+_VALUE_KEY = r"""["']?(?i:value|default|content)["']? *[:=] *"""
+_SETTING = any_of("ENV ARG setx? setenv set.-[a-zA-Z]+").replace(".", " ")
+_SAYS = r"(?: (?:is|was|are|be|to|as|ist|es|est)(?: now| still| just)?:?|:| -| =|是|为|は)"
+
+_BY_NAME = (
+    Rule("password", rf"({PASSWORD_NAME}){_END}{_TYPE}{_SIGN}({_ANY})", assigned),
+    Rule("random-value", rf"({OTHER_NAME}){_END}{_TYPE}{_SIGN}([brf]?\\?{_UNUSUAL})", assigned),
+    Rule("random-value", rf"((?i:password|secret|token|api_?key)_\w+){_END}{_SIGN}({_UNUSUAL})", assigned),
+    Rule("option", rf"\s--?[\w-]*?{_NAME} ([^\s-])", named(Place.DATA)),
+    Rule("setting", rf"(?:\b{_SETTING} [\w.]*?|#define \w*?|\b(?:require|auth_|store)){_NAME} +([^\s=])", named(Place.DATA)),
+    Rule("element", rf"""{_NAME}(?:>|</key>\s*<string>)(?:<!\[CDATA\[)?([^\s<>]+)<""", named(Place.DATA)),
+    Rule("named-value", rf"""{_NAME}["']?(?:,| \{{)?\s+(?:type *= *\S+\s+)?{_VALUE_KEY}(\S)""", named(Place.DATA)),
+    Rule("block-value", rf"{_NAME}: *[|>]-?\r?\n[ \t]+(\S)", named(Place.LIKELY)),
+    Rule("default-value", rf"""{_NAME}(?:["']?[\])]? *(?:\|\||\?\?|\?:|or|[=!]==?) *|:-)({_UNUSUAL})""", named(Place.OPEN)),
+    Rule("argument", rf"""(?:define|set\w*|put|getenv|environ\.get|env)\( ?["'][\w.-]*?{_NAME}["'] ?, *({_QUOTE})""", named(Place.DATA)),
+    Rule("argument", rf"""(?:\.|set|with)({PASSWORD_NAME})\(({_QUOTE})""", named(Place.DATA)),
+    Rule("argument", rf"""{_NAME}(?:["']\)?, *|\(|["'\]]*\)\.\w+\()(["']{_UNUSUAL})""", argument),
+    Rule("table-cell", rf"""{_NAME}(?:["']>|[*`]* *\| *)({_UNUSUAL})""", named(Place.OPEN)),
+    Rule("spoken", rf"{_NAME}(?:[ \t]+|:\r?\n\s*)({_UNUSUAL})", spoken),
+    Rule("spoken", rf"{_NAME}(?: [\w@.'()-]+){{0,6}}?{_SAYS} *({_UNUSUAL})", spoken, rf"{_NAME}(?: [\w@.'()-]+)*{_SAYS} *{_UNUSUAL}"),
+    Rule("spoken", rf"""{_PASSWORD_IS}(["']|\d{{6}})""", unnamed(Kind.PASSWORD, Place.DATA)),
+)
+
+RULES = (
+    *(rule._replace(whole=True) for rule in (*_BY_LOOK, *_BY_SYNTAX)),
+    *_BY_NAME,
+    *(
+        Rule("command-password", pattern, unnamed(Kind.PASSWORD, Place.DATA), trigger)
+        for pattern, trigger in commands.patterns()
     ),
-    Rule("bearer-token", r"\bBearer +([\w.~+/-]{20,}=*)", _unless_words),
-    Rule(
-        "random-value",
-        rf"((?i:key|token|secret|credentials?|auth|authorization|key_base)){_NAME_END}{_TYPE}{_SIGN}"
-        r"""(?:[brf]?\\?["'`])?([\w+/][\w+/.~-]{15,}=*)""",
-        _random_value,
-    ),
-    Rule("password", rf"""{_PASSWORD_IS}(?:{_QUOTED}|([^\s"'`]+))""", _password),
-    # In a query or a connection string, where the next parameter may be a password too.
-    Rule("password", rf"""[?&;][\w.-]*?{_PASSWORD_IS}(?:{_QUOTED}|([^\s"'`&;]+))""", _password),
-    Rule(
-        "password-argument", r"""--(?:password|passwd|pass) +["']?([^\s"'-][^\s"']{3,})""", _spoken_password
-    ),
-    Rule("curl-password", r"""\bcurl [^\n|]*?(?:-u|--user) +["']?[^\s:"']+:([^\s"']+)""", _unless_template),
-    Rule("spoken-password", r"""(?i:password is):? +["'`]?([^\s"'`]{6,})""", _spoken_password),
 )

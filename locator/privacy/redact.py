@@ -1,120 +1,69 @@
-"""Removes credentials and private spans from text before it is stored."""
+"""Removes credentials from text before it is stored. The rules are loaded by the first text, not by a query."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from typing import NamedTuple
 
-from locator.privacy.catalog import CANDIDATE, vendor_secrets
-from locator.privacy.patterns import RULES, Rule, Span
+from locator.privacy.private import strip_private
 
-VERSION = 1
-"""Raised when the rules change, so that what was stored under older ones can be redacted again."""
+__all__ = ["REDACTED", "VERSION", "Secret", "find_secrets", "redact", "secrets_in", "strip_private"]
+
+VERSION = 2
+"""Raised when the rules change, so that the caches are built again."""
 
 REDACTED = "[REDACTED]"
 
 _MARK = REDACTED.encode()
-_SCREENED = (*RULES, CANDIDATE)
-_PRIVATE_TAG = re.compile(r"<(/?)private>", re.I)
+_LEAD = 40
+
+
+class Secret(NamedTuple):
+    text: str
+    """What to forget: the value or, where it could be a word of any other text, its key and the value."""
+    lead: str
+    """The few words before it, free of secrets."""
 
 
 def redact(text: str) -> str:
     """Replaces each credential with `[REDACTED]`. The lines keep their numbers."""
+    from locator.privacy.scanning import other_secrets, own_secrets, replaced
+
     original = data = _encoded(text)
     # Our own rules go first: most often they leave nothing to load the vendors' rules for.
-    while spans := _spans(data):
-        data = _replaced(data, spans)
+    while found := own_secrets(data) or other_secrets(data):
+        data = replaced(data, [span for _, span in found], _MARK)
     return text if data is original else data.decode("utf-8", "surrogatepass")
 
 
 def find_secrets(text: str) -> list[str]:
     """The names of the rules that find a credential in the text. Empty for what `redact` returns."""
-    data = _encoded(text)
-    rules = _screen(data)
-    own = list(_own_secrets(data, rules))
-    rest = _replaced(data, [span for _, span in own])
-    return sorted({name for name, _ in (*own, *_other_secrets(rest, rules))})
+    return sorted({name for name, _ in _found(_encoded(text))})
 
 
-def strip_private(text: str) -> str:
-    """Removes `<private>…</private>` spans. One that is never closed runs to the end."""
-    kept, position, depth = [], 0, 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            if not depth:
-                kept.append(text[position : tag.start()])
-            depth += 1
-        elif depth:
-            depth -= 1
-            position = tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+def secrets_in(text: str) -> list[Secret]:
+    """The credentials in a text that was stored with them."""
+    from locator.privacy.scanning import replaced
+    from locator.privacy.values import Shape, shape
+
+    data, secrets = _encoded(text), []
+    spans = sorted({span for _, span in _found(data)})
+    for number, (start, end) in enumerate(spans):
+        first = max(0, start - _LEAD)
+        earlier = [(max(0, s - first), e - first) for s, e in spans[max(0, number - _LEAD) : number] if e > first]
+        lead = replaced(data[first:start], earlier, _MARK).decode(errors="ignore")
+        if shape(data[start:end]) < Shape.MIXED and (key := re.search(rb"[\w-]+\W*\Z", data[first:start])):
+            start = first + key.start()
+        secrets.append(Secret(data[start:end].decode(errors="ignore"), " ".join(lead.split())))
+    return secrets
+
+
+def _found(data: bytes) -> list[tuple[str, tuple[int, int]]]:
+    from locator.privacy.scanning import other_secrets, own_secrets
+
+    own, rest = own_secrets(data), bytearray(data)
+    for _, (start, end) in own:
+        rest[start:end] = b"*" * (end - start)
+    return [*own, *other_secrets(bytes(rest))]
 
 
 def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
-
-
-def _spans(data: bytes) -> list[Span]:
-    rules = _screen(data)
-    if not rules:
-        return []
-    return [span for _, span in list(_own_secrets(data, rules)) or _other_secrets(data, rules)]
-
-
-def _own_secrets(data: bytes, rules: list[Rule]) -> Iterator[tuple[str, Span]]:
-    for rule in rules:
-        if rule is not CANDIDATE:
-            yield from ((rule.name, span) for span in _picked(rule, data))
-
-
-def _other_secrets(data: bytes, rules: list[Rule]) -> Iterator[tuple[str, Span]]:
-    return vendor_secrets(data, _picked(CANDIDATE, data) if CANDIDATE in rules else ())
-
-
-def _picked(rule: Rule, data: bytes) -> Iterator[Span]:
-    for match in _compiled(rule.pattern).finditer(data):
-        span = rule.pick(match)
-        if span and data[span[0] : span[1]] not in _MARK:
-            yield span
-
-
-def _replaced(data: bytes, spans: list[Span]) -> bytes:
-    parts, position = [], 0
-    for start, end in sorted(spans):
-        if start >= position:
-            parts += [data[position:start], _MARK]
-        parts += re.findall(rb"\r\n?|\n", data[max(start, position) : end])
-        position = max(position, end)
-    return b"".join([*parts, data[position:]])
-
-
-def _screen(data: bytes) -> list[Rule]:
-    """The rules that may match, found in one pass."""
-    return [_SCREENED[index] for index in _triggers().Match(data) or ()]
-
-
-@cache
-def _triggers() -> Any:
-    import re2
-
-    triggers = re2.Set.SearchSet(_options())
-    for rule in _SCREENED:
-        triggers.Add((rule.trigger or rule.pattern).encode())
-    triggers.Compile()
-    return triggers
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    import re2
-
-    return re2.compile(pattern.encode(), _options())
-
-
-def _options() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.log_errors = False
-    return options
