@@ -4,10 +4,12 @@ import faulthandler
 import gc
 import os
 import pickle
+import signal
 import sys
 import zlib
 from bisect import bisect_right
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from locator.code import passages, postings, source
 from locator.code.chunking import outline
@@ -15,18 +17,38 @@ from locator.code.rows import Job, Parsed
 from locator.code.schema import MAX_CHUNKS, name_key, term_line
 from locator.search.words import terms
 
+_LONGEST_WAIT = 15
+"""In multiples of the patience. It covers what is not the file's own work: compiling the secret rules."""
 
-def parse(job: Job) -> Parsed:
+
+def parse(job: Job, patience: float) -> Parsed:
     parsed = Parsed(job.path)
     try:
         data = source.read_bytes(job.root, job.path, job.max_bytes)
         parsed.digest = source.digest(data)
         parsed.unchanged = parsed.digest == job.known_digest
         if not parsed.unchanged:
-            _fill(parsed, source.source_text(job.path, data))
+            text = source.source_text(job.path, data)
+            with _cpu_limit(patience):
+                _fill(parsed, text)
     except source.Unusable as reason:
         parsed.skipped = str(reason)
     return parsed
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    """The system ends the process, even inside a grammar. Waiting on a busy machine does not count."""
+    if sys.platform == "win32":
+        # It has no such timer, so the clock on the wall stands in.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        yield
+        return
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _fill(parsed: Parsed, text: str) -> None:
@@ -72,9 +94,9 @@ def _serve(patience: float) -> None:
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             for job in pickle.load(sys.stdin.buffer):
-                # Its timer is a native thread, so it also ends a grammar that never returns.
-                faulthandler.dump_traceback_later(patience, exit=True)
-                parsed = parse(job)
+                # Its timer is a native thread, so it also ends a call that never returns.
+                faulthandler.dump_traceback_later(patience * _LONGEST_WAIT, exit=True)
+                parsed = parse(job, patience)
                 faulthandler.cancel_dump_traceback_later()
                 pickle.dump(parsed, answers)
                 answers.flush()

@@ -25,7 +25,7 @@ PARSER_FAILED = "crashed or stalled the parser"
 _BATCH = 8
 _BATCHES_AHEAD = 8
 PATIENCE_SECONDS = 20
-"""For one file. The largest that are allowed take a few seconds."""
+"""Of CPU time, for parsing one file. The largest that are allowed take a few seconds."""
 
 
 def parse_all(jobs: Sequence[Job]) -> Generator[Parsed, None, None]:

@@ -10,7 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from locator.privacy.patterns import Rule
-from locator.privacy.reading import Match, Span
+from locator.privacy.picks import Match
+from locator.privacy.reading import Span
 from locator.privacy.values import looks_like_base62, looks_random
 
 if TYPE_CHECKING:

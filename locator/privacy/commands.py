@@ -30,7 +30,10 @@ OPTIONS = (
     ("smbclient rpcclient", rf"-U(?: )?{_USER}%"),
     ("net.use", r"/user:\S+ "),
     ("(?:gh|wrangler|fly).secrets?.(?:set|put)", "(?:-b|--body)(?: |=)"),
-    ("kubectl.create.secret oc.create.secret", r"""--from-literal(?: |=)["']?[\w.-]*(?i:key|token|secret)="""),
+    (
+        "kubectl.create.secret oc.create.secret",
+        r"""--from-literal(?: |=)["']?[\w.-]*(?i:key|token|secret)=""",
+    ),
     ("nmcli mysqladmin", "password "),
 )
 OPERANDS = (
@@ -41,7 +44,9 @@ OPERANDS = (
     ("htpasswd.-[a-mo-zA-Z]*b[a-mo-zA-Z]* mosquitto_passwd.-b mc.alias.set.\\S+", 2),
     ("ConvertTo-SecureString(?:.-String)?", 0),
 )
-READING_STDIN = any_of(r"sudo.-k?S [^\n|]*--password-stdin [^\n|]*--with-token [^\n|]*passwd.--stdin [^\n|]*secret.(?:create|put|set)")
+READING_STDIN = any_of(
+    r"sudo.-k?S [^\n|]*(?:--password-stdin|--with-token|passwd.--stdin|secret.(?:create|put|set))"
+)
 """What a password is piped into."""
 
 
@@ -53,4 +58,6 @@ def patterns() -> list[tuple[str, str]]:
     """For each row, a pattern whose group starts the password, and a simpler one to screen texts with."""
     found = [(names, rf"(?:{_GAP}{_WORD})*?{_GAP}{option.replace(' ', _GAP)}") for names, option in OPTIONS]
     found += [(names, rf"(?:{_GAP}{_OPERAND}){{{count}}}{_GAP}") for names, count in OPERANDS]
-    return [(rf"{_programs(names)}{before}([^\s|;&<>-])", _programs(names) + "[ \t]") for names, before in found]
+    return [
+        (rf"{_programs(names)}{before}([^\s|;&<>-])", _programs(names) + "[ \t]") for names, before in found
+    ]

@@ -33,46 +33,53 @@ LEAST_SHAPE = {
 SHORTEST = {Kind.PASSWORD: 4, Kind.TOKEN: 8, Kind.KEY: 16}
 
 _PASSWORD = any_of(
-    """password passwd passwrd pswd pword passphrase passcode passwort kennwort wachtwoord senha contraseña mot.de.passe пароль
-    Пароль 密码 パスワード 비밀번호 패스워드"""
+    """password passwd passwrd pswd passphrase passcode passwort kennwort wachtwoord senha contraseña
+    mot.de.passe пароль Пароль 密码 パスワード 비밀번호 패스워드"""
 )
 _ENDING = any_of(
-    "prod production live staging stage dev test local old new base data value string b64 base64 hex confirmation"
+    """prod production live staging stage dev test local old new base data value string b64 base64 hex
+    confirmation"""
 )
 _SUFFIX = rf"(?:[_.-]?{_ENDING}|_?[0-9])?"
 PASSWORD_NAME = rf"(?i:(?:{_PASSWORD}|pass|pwd?|psk|secret|secret_?key|masterauth){_SUFFIX})"
-OTHER_NAME = rf"(?i:(?:key|token|auth|authorization|authentication|credentials?|creds|sig|signature|sid|sess(?:ion)?_?id|cookie|[_.]pat|[_.]login|bearer){_SUFFIX})"
+_GRANT = any_of("token auth authorization authentication credentials? creds bearer")
+_MAYBE = any_of("key sig signature sid sess(?:ion)?_?id cookie [_.]pat [_.]login")
+OTHER_NAME = rf"(?i:(?:{_GRANT}|{_MAYBE}){_SUFFIX})"
 """With `PASSWORD_NAME`, the ends of all the names that `kind_of` knows."""
 
 _ACCOUNT = any_of(
-    """db database sql mysql pg postgres mongo redis rabbitmq mq smtp imap mail email ftp sftp ssh ldap bind vpn
-    wifi proxy admin root user login auth sudo become store key keystore require default"""
+    """db database sql mysql pg postgres mongo redis rabbitmq mq smtp imap mail email ftp sftp ssh ldap bind
+    vpn wifi proxy admin root user login auth sudo become store key keystore require default"""
 )
 _ACCESS = any_of(
     """api access secret private account app application auth client consumer license licence master signing
-    encryption crypto aes hmac jwt deploy service subscription shared preshared admin webhook session write"""
+    encryption crypto aes hmac jwt deploy service subscription shared preshared admin webhook session
+    write"""
 )
 _NO_ACCESS = any_of(
     """public pub publishable cache primary foreign sort partition row object storage idempotency lookup map
-    websocket index gpg pgp host site page next continuation cancel cancellation sync"""
+    socket progress index gpg pgp host site page next continuation cancel cancellation sync"""
 )
 _ABOUT = any_of(
-    """forgot forgotten reset change show hide toggle enter invalid wrong incorrect missing weak error errors
-    label labels message messages msg title hint placeholder route routes has is use need needs ask prompt no
-    existing get read fetch find load validate check"""
+    """forgot forgotten reset change show hide toggle enter invalid wrong incorrect missing weak error
+    errors label labels message messages msg title hint placeholder route routes has is use need needs ask
+    prompt no existing get read fetch find load validate check"""
 )
 _ATTRIBUTE = any_of(
-    """ids? arn name names url uri endpoint file path dir hash hasher digest sha\\d* salt type format regex re
-    pattern chars length len size count version algorithm alg encoding header field param prefix suffix expiry
-    expires ttl address addr contract mint template policy ref"""
+    """ids? arn name names url uri endpoint file path dir hash hasher digest sha\\d* salt type format regex
+    re pattern chars length len size count version algorithm alg encoding header field param prefix suffix
+    expiry expires ttl address addr contract mint template policy ref"""
 )
 _KINDS = (
     # The first that fits the end of a name, written as lower-case words, decides.
-    (rf"\b{_NO_ACCESS} (?:key|token)", None),
+    (rf"\b{_NO_ACCESS} (?:key|token|key token)", None),
     (rf"\b{_ABOUT} (?:\w+ )?(?:{_PASSWORD}|secret)", Kind.TOKEN),
     (rf"{_PASSWORD}|\b(?:pwd|psk|masterauth)|secret ?key|\b{_ACCESS} ?secret", Kind.PASSWORD),
     (rf"\b{_ACCOUNT} ?(?:pass|pw|pwd)|\w pw", Kind.PASSWORD),
-    (rf"\b(?:pass|pw)|pwd|secret|token|auth|authorization|authentication|credentials?|creds|bearer|{_ACCESS} ?key", Kind.TOKEN),
+    (
+        rf"\b(?:pass|pw)|pwd|secret|{_GRANT}|{_ACCESS} ?key",
+        Kind.TOKEN,
+    ),
     (r"\w (?:pat|login)|\b(?:amz|goog) signature|sessid|jsessionid", Kind.TOKEN),
     (r"key|\b(?:sig|signature|sid|cookie)", Kind.KEY),
     # What follows the word may say whose it is, as in API_KEY_GOOGLE, or that this is something else.

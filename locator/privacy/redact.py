@@ -1,11 +1,10 @@
-"""Removes credentials from text before it is stored. The rules are loaded by the first text, not by a query."""
+"""Removes credentials from text before it is stored.
+
+Every query imports this for `VERSION`, so the rules are only loaded with the first text.
+"""
 
 import re
 from typing import NamedTuple
-
-from locator.privacy.private import strip_private
-
-__all__ = ["REDACTED", "VERSION", "Secret", "find_secrets", "redact", "secrets_in", "strip_private"]
 
 VERSION = 2
 """Raised when the rules change, so that the caches are built again."""
@@ -25,7 +24,7 @@ class Secret(NamedTuple):
 
 def redact(text: str) -> str:
     """Replaces each credential with `[REDACTED]`. The lines keep their numbers."""
-    from locator.privacy.scanning import other_secrets, own_secrets, replaced
+    from locator.privacy.scanning import other_secrets, own_secrets, replaced  # noqa: PLC0415
 
     original = data = _encoded(text)
     # Our own rules go first: most often they leave nothing to load the vendors' rules for.
@@ -41,14 +40,16 @@ def find_secrets(text: str) -> list[str]:
 
 def secrets_in(text: str) -> list[Secret]:
     """The credentials in a text that was stored with them."""
-    from locator.privacy.scanning import replaced
-    from locator.privacy.values import Shape, shape
+    from locator.privacy.scanning import replaced  # noqa: PLC0415
+    from locator.privacy.values import Shape, shape  # noqa: PLC0415
 
     data, secrets = _encoded(text), []
     spans = sorted({span for _, span in _found(data)})
     for number, (start, end) in enumerate(spans):
         first = max(0, start - _LEAD)
-        earlier = [(max(0, s - first), e - first) for s, e in spans[max(0, number - _LEAD) : number] if e > first]
+        earlier = [
+            (max(0, s - first), e - first) for s, e in spans[max(0, number - _LEAD) : number] if e > first
+        ]
         lead = replaced(data[first:start], earlier, _MARK).decode(errors="ignore")
         if shape(data[start:end]) < Shape.MIXED and (key := re.search(rb"[\w-]+\W*\Z", data[first:start])):
             start = first + key.start()
@@ -57,7 +58,7 @@ def secrets_in(text: str) -> list[Secret]:
 
 
 def _found(data: bytes) -> list[tuple[str, tuple[int, int]]]:
-    from locator.privacy.scanning import other_secrets, own_secrets
+    from locator.privacy.scanning import other_secrets, own_secrets  # noqa: PLC0415
 
     own, rest = own_secrets(data), bytearray(data)
     for _, (start, end) in own:

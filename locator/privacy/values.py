@@ -41,46 +41,62 @@ def _compiled(*patterns: str) -> re.Pattern[bytes]:
 
 
 _SECRET_WORD = any_of("password passwd passphrase passcode pass pwd pw secret token key credentials?")
+_WHOSE = any_of("new old current confirm user db client api access auth the")
 _SMALL_WORD = any_of(
-    """an? the this that its? is are was be been not no yes or and to of in on at by for from with without if
-    when as must should can cannot will may has have do does you your our please too least new old de du la"""
+    """an? the this that its? is are was be been not no yes or and to of in on at by for from with without
+    if when as must should can cannot will may has have do does you your our please too least new old de du
+    la"""
 )
 _PLAIN_WORD = any_of(
-    """none null nil true false undefined empty blank unset default auto off any unknown never str string text
-    bytes int integer number bool boolean object value input data var char varchar required optional inherit
-    hidden redacted masked omitted hashed hash encrypted encoded plain plaintext raw candidate provided given
-    invalid missing incorrect wrong expired changed option flag argument parameter field prompt instead file
-    stdin env basic bearer include example placeholder todo tbd passwort kennwort wachtwoord senha"""
+    """none null nil true false undefined empty blank unset default auto off any unknown never str string
+    text bytes int integer number bool boolean object value input data var char varchar required optional
+    inherit hidden redacted masked omitted hashed hash encrypted encoded plain plaintext raw candidate
+    provided given invalid missing incorrect wrong expired changed options? flags? arguments? parameters?
+    name field prompt instead file stdin env basic bearer include example placeholder todo tbd passwort
+    kennwort wachtwoord senha"""
 )
 _STAND_INS = _compiled(
     # A variable or a template.
     r"\$[A-Za-z_][\w:]*(?:[./\[-].*)?|\$\d\d?|%\w+%|%\(\w+\)s|[@:!]\w[A-Za-z_]*|__\w+__|@\w+@",
-    r"<[\w /|.:'-]+>.*|<[A-Za-z_-]+|\[[A-Za-z_ -]+\].*|\(\(.*|.*(?:\$\{|\$\(|\{\{|#\{|<%|\[REDACTED\]|\[FORGOTTEN\]).*",
-    r"(?:[\w .:/-]*(?:\{[\w.!:\[\]()]*\}|%[sdvqr]))+(?:[\w .:/-]|\\n)*|\{[A-Za-z_.]+[\[(]?|[A-Za-z_-]+\$[A-Z_]{3,}",
+    r"<[\w /|.:'-]+>.*|<[A-Za-z_-]+|\[[A-Za-z_ -]+(?:[\](].*)?|\(\(.*",
+    r".*(?:\$\{|\$\(|\{\{|#\{|<%|\[REDACTED\]|\[FORGOTTEN\]).*",
+    r"(?:[\w .:/-]*(?:\{[\w.!:\[\]()]*\}|%[sdvqr]))+(?:[\w .:/-]|\\n)*",
+    r"\{[A-Za-z_.]+[\[(]?|[A-Za-z_-]+\$[A-Z_]{3,}",
     # Masked, cut short, or left for the reader to fill in.
     r"[\W_xX]*|.*(?:\.\.\.|…|\*\*\*|(?i:xxxx)).*|\W*(?i:your|insert|replace|enter|put)[A-Za-z_. -]+\W*",
     rf"(?i:[a-z_-]*[_-]here|{_PLAIN_WORD}|{_SMALL_WORD})[.,:;!?]?",
-    rf"(?i:(?:(?:new|old|current|confirm|user|db|client|api|access|auth|the)[_. -]?)?{_SECRET_WORD})[.,:;!?]?",
+    rf"(?i:(?:{_WHOSE}[_. -]?)?{_SECRET_WORD})[.,:;!?]?",
     # The name of a setting, a place or a version.
     r"[A-Z][A-Z0-9]*(?:_[A-Z]+\d{0,3}[A-Z]?)+|--?[a-z][a-z-]*(?:=.*)?",
-    r"(?:\.{1,2}|~)/.*|(?:/[\w.@-]{1,24})*/[a-z_.-]+\d?(?:/[\w.@-]{1,24})*/?|[A-Za-z]:\\.*|[a-z][a-z0-9+]*://.*",
-    r"(?:arn|urn|env|file|vault):.*|[\w./-]+\.(?:pem|key|crt|pub|p12|jks|json|ya?ml|toml|txt|md|py|[jt]sx?|go|rs)",
+    r"(?:\.{1,2}|~)/.*|(?:/[\w.@-]{1,24})*/[a-z_.-]+\d?(?:/[\w.@-]{1,24})*/?",
+    r"[A-Za-z]:\\.*|[a-z][a-z0-9+]*://.*",
+    r"(?:arn|urn|env|file|vault):.*",
+    r"[\w./-]+\.(?:pem|key|crt|pub|p12|jks|json|ya?ml|toml|txt|md|py|[jt]sx?|go|rs)",
     r"[\^~>=<v]*\d+(?:\.[\dx*]+)+(?:-[\w.]+)?|\d{1,5}:\d{1,5}|\^.*\$",
     # A sentence or a label.
-    rf"(?=.* )(?:(?:.* )?(?i:{_SMALL_WORD}|{_SECRET_WORD})(?:[ .,:!?].*)?|[A-Z][a-z]+ [a-z].*|\D*[.:?]|[^\w].*|.* )",
+    rf"(?=.* )(?:(?:.* )?(?i:{_SMALL_WORD}|{_SECRET_WORD})(?:[ .,:!?].*)?)",
+    r"(?=.* )(?:[A-Z][a-z]+ [a-z].*|\D*[.:?]|\W.*|.* )",
     r"[^0-9]*[^\x00-\x7f][^0-9]*",
 )
 _TERM = any_of(
-    """base(?:16|32|36|58|62|64|85) b64 sha-?\\d{1,3} md[45] utf-?(?:8|16|32) latin-?1 u?int\\d{1,3} float\\d\\d
-    aes-?\\d{3} rsa-?\\d{4} [ehpr]s(?:256|384|512) s256 (?:ed|x|curve)25519 x\\.?509 pkcs#?\\d\\d? argon2 pbkdf2
-    blake[23] chacha20 poly1305 crc32 oauth[12] auth0 2fa ipv[46] http[23] i18n k8s 1password win32 log4j
-    (?:rfc|iso|cve)-?[\\d-]+ \\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?|seconds?)"""
+    """base(?:16|32|36|58|62|64|85) b64 sha-?\\d{1,3} md[45] utf-?(?:8|16|32) latin-?1 u?int\\d{1,3}
+    float\\d\\d aes-?\\d{3} rsa-?\\d{4} [ehpr]s(?:256|384|512) s256 (?:ed|x|curve)25519 x\\.?509
+    pkcs#?\\d\\d? argon2 pbkdf2 blake[23] chacha20 poly1305 crc32 oauth[12] auth0 2fa ipv[46] http[23] i18n
+    k8s 1password win32 log4j (?:rfc|iso|cve)-?[\\d-]+
+    \\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?|seconds?)"""
 )
-_TERMS = re.compile(rf"(?i:{_TERM})|(?<![A-Za-z0-9])(?i:v\d\d?|s3|ec2)(?![A-Za-z0-9])|(?<=[a-z])V\d$".encode())
+_TERMS = re.compile(
+    rf"(?i:{_TERM})|(?<![A-Za-z0-9])(?i:v\d\d?|s3|ec2)(?![A-Za-z0-9])|(?<=[a-z])V\d$".encode()
+)
+_ENGLISH = re.compile(
+    rb"[a-z]+(?:ed|ly|ble|ive|[aeo]ry|[ae]nt|al|ous|ic|less|text|ion|ure|ate|ete|here|wn|en|ect|id|ng|que|ar)"
+)
 _PIECES = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 _HEX = re.compile(rb"(?:sha\d+[-:=].*|(?:0x)?(?=.*\d)[0-9a-f-]{16,})", re.I)
 _WORDS = re.compile(rb"[A-Za-z_ ./:'-]*")
-_NUMBERED = re.compile(rb"[\d.:-]+|(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?)(?:[_./:-]+(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?))+")
+_NUMBERED = re.compile(
+    rb"[\d.:-]+|(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?)(?:[_./:-]+(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?))+"
+)
 
 
 def shape(value: bytes) -> Shape:
@@ -106,8 +122,21 @@ def looks_like_base62(value: bytes) -> bool:
     return not value.islower() and looks_random(value, _LONGEST_MEAN_BASE62_PIECE)
 
 
+def looks_generated(value: bytes) -> bool:
+    """A password manager's work: its brackets and dots are not those of code."""
+    return re.search(rb"[\w(\[{][!@#$%^~][^\s.(]", value) is not None and looks_like_base62(value)
+
+
+def looks_english(word: bytes) -> bool:
+    """Tells "the password is mandatory" from "the password is swordfish", by the word's ending."""
+    return _ENGLISH.fullmatch(word) is not None
+
+
 def _is_jumble(value: bytes) -> bool:
     """Random, though it happens to have no digit where an identifier could not."""
     longest = max(re.findall(rb"[A-Za-z0-9]+", value), key=len, default=b"")
     vowels = len(re.findall(rb"[aeiouAEIOU]", longest))
+    looks_varied = len(set(longest)) >= _FEWEST_DISTINCT
+    if longest.isalpha() and (longest.islower() or longest.isupper()):
+        return len(longest) >= _SHORTEST_RANDOM and vowels * 4 < len(longest) and looks_varied
     return len(longest) >= _SHORTEST_JUMBLE and vowels * 3 < len(longest) and looks_like_base62(longest)

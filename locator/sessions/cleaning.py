@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 from locator.privacy.deny import DenyList
-from locator.privacy.redact import redact, strip_private
+from locator.privacy.private import strip_private, strip_private_across
+from locator.privacy.redact import redact
 from locator.sessions.model import Block
 from locator.sessions.tools import is_own_call, named_paths, without_heredocs
 from locator.text import storable
@@ -34,6 +35,14 @@ _REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+
 
 def clean_text(text: str) -> str:
     return redact(strip_private(_COLOURS.sub("", storable(text)).replace("\0", "\ufffd"))) if text else text
+
+
+def without_private_spans(blocks: Sequence[Block]) -> list[Block]:
+    """Of one turn. A pasted image splits a prompt, and a span with it, into several blocks."""
+    if len(blocks) < 2:
+        return list(blocks)
+    texts = iter(strip_private_across([block.text for block in blocks if block.kind == "text"]))
+    return [replace(block, text=next(texts)) if block.kind == "text" else block for block in blocks]
 
 
 class Cleaner:

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from locator.code import source
-from locator.privacy.redact import redact
+from locator.privacy.redact import REDACTED, redact
 from locator.text import decode
 from tests.privacy.forms import filled, read_forms
 
@@ -20,9 +20,9 @@ DRAWS = 5
 LARGEST_FILE = 1_000_000
 
 
-def score_forms(name, show):
+def score_forms(show):
     """A secret counts as gone only if no four of its characters in a row are left."""
-    secrets, ordinary = read_forms(f"{name}_secrets"), read_forms(f"{name}_ordinary")
+    secrets, ordinary = read_forms("held_out_secrets"), read_forms("held_out_ordinary")
     kept = []
     for form in secrets:
         for draw in range(DRAWS):
@@ -64,7 +64,7 @@ def count_changes(folder, show):
             for number, (old, new) in enumerate(zip(text.split("\n"), redacted.split("\n"), strict=True), 1):
                 changed += old != new
                 if show and old != new:
-                    start = max(0, len(os.path.commonprefix([old, new])) - 60)
+                    start = max(0, new.find(REDACTED) - 60)
                     print(f"{path}:{number}\t{old[start : start + 130].strip()}")
     print(f"{changed:,} of {lines:,} lines changed, in {files:,} files")
     print(f"{size / 1e6:.0f} MB in {seconds:.1f} s of CPU")
@@ -74,11 +74,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=("forms", "trees"))
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--set", default="held_out", help="the forms to score: held_out or tuning")
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()
     if args.what == "forms":
-        score_forms(args.set, args.show)
+        score_forms(args.show)
     elif args.folder:
         count_changes(args.folder.resolve(), args.show)
     else:

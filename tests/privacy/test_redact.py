@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from locator.privacy.redact import find_secrets, redact, strip_private
+from locator.privacy.private import strip_private, strip_private_across
+from locator.privacy.redact import find_secrets, redact
 
 HEX = "0123456789abcdef"
 CAPITALS = string.ascii_uppercase + "234567"
@@ -202,8 +203,16 @@ def test_long_repetitive_input_finishes(unit):
         ("a <private>b\nc</private> d <PRIVATE>e</PRIVATE>.", "a  d ."),
         ("a <private>b <private>c</private> d</private> e", "a  e"),
         ("a <private>b\nc", "a "),
+        ("a Key<Private> b <private>c Key<Private> d</private> e", "a Key<Private> b  e"),
+        ("Wrap it in `<private>` tags", "Wrap it in `<private>` tags"),
+        ("pin<Private>1234</Private> and pin<private> 5678", "pin and pin"),
         ("a </private> private b", "a </private> private b"),
     ],
 )
 def test_private_spans_are_removed(text, kept):
     assert strip_private(text) == kept
+
+
+def test_a_private_span_runs_across_the_parts_of_a_message():
+    parts = ["a <private>b", "c", "d</private> e <private>f</private>", "g"]
+    assert strip_private_across(parts) == ["a ", "", " e ", "g"]

@@ -1,4 +1,4 @@
-"""Texts with and without a secret. The secrets are drawn at run time, so none here looks like one to a scanner."""
+"""Texts with and without a secret. Secrets are drawn at run time, so that no scanner finds one here."""
 
 import base64
 import random
@@ -7,7 +7,9 @@ import string
 import uuid
 from pathlib import Path
 
-WORDS = "summer falcon maple orange tiger rocket winter copper lizard violet harbor pickle".split()
+WORDS = re.findall(
+    r"\w+", "summer falcon maple orange tiger rocket winter copper lizard violet harbor pickle"
+)
 BASE62 = string.ascii_letters + string.digits
 
 
@@ -29,7 +31,11 @@ def made_up(kind, chance):
 
     first, second = chance.sample(WORDS, 2)
     number = chance.randrange(10, 3000)
-    chosen = [f"{first.title()}{number}", f"{first}{number}{second}", f"{first.title()}{second.title()}{number}!"]
+    chosen = [
+        f"{first.title()}{number}",
+        f"{first}{number}{second}",
+        f"{first.title()}{second.title()}{number}!",
+    ]
     return {
         "password": chance.choice([*chosen, f"{drawn(9)}{number}"]),
         "symbols": drawn(3) + drawn(1, "!#%^*") + drawn(4) + drawn(1, "!#$%^&*+") + drawn(4),
