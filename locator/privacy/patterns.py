@@ -141,7 +141,7 @@ _UNUSUAL = rf"""(?:["'`][^\s"'`]*|[\w+/.~-]*){_ODD}"""
 """The start of a value that is more than words. It spares the picks most of a text."""
 _SETS = r"(?:\b(?:ENV|ARG|setx?|setenv|set -[a-zA-Z]+) [\w.]*?|#define \w*?|\b(?:require|auth_|store))"
 _VALUE_KEY = r"""(?:type *= *\S+\s+)?["']?(?i:value|default|content)["']? *[:=] *"""
-_OTHERWISE = r"""(?:["']?[\])]? *(?:\|\||\?\?|\?:| or |[=!]==?) *|:-)"""
+_OTHERWISE = r"""["']?[\])]? *(?:\|\||\?\?|\?:| or |[=!]==?) *"""
 _SETTER = r"""(?:define|set\w*|put|getenv|environ\.get|env)\( ?["'][\w.-]*?"""
 _AND_WORD = r"(?: [\w@.'()-]+)"
 _SAYS = r"(?: (?:is|was|are|be|to|as|ist|es|est)(?: now| still| just)?:?|:| -| =|是|为|は) *"
@@ -160,6 +160,7 @@ _BY_NAME = (
     Rule("block-value", rf"{_NAME}: *[|>]-?\r?\n[ \t]+(\S)", _LIKELY),
     # name || "…", ${NAME:-…}, name == "…"
     Rule("default-value", rf"{_NAME}{_OTHERWISE}({_UNUSUAL})", _OPEN),
+    Rule("default-value", rf"{_NAME}:-([^\s}}]+)\}}", _DATA),
     # define("NAME", "…"), setName("…"), fill("#name", "…")
     Rule("argument", rf"""{_SETTER}{_NAME}["'] ?, *({_QUOTE})""", _DATA),
     Rule("argument", rf"(?:\.|set|with)({PASSWORD_NAME})\(({_QUOTE})", _DATA),

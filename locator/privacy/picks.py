@@ -153,6 +153,8 @@ def assigned(match: Match) -> Iterator[Span]:
     if kind := _kind(data, name, start):
         value = read_value(data, match.start(2))
         sign = data[match.end(1) : match.start(2)]
+        if sign == b":" and value.text.startswith((b"-", b"?", b"+")):
+            return  # The shell's ${NAME:-default}.
         is_data = value.quoted or _is_setting(data, name, start, sign, value)
         if is_secret(value, kind, Place.DATA if is_data else Place.OPEN):
             yield span_of(data, value)
