@@ -6,7 +6,7 @@ from pathlib import Path
 
 from locator.code.results import Changes
 from locator.errors import LocatorError
-from locator.git import commit_named, git_line, shallow_commits
+from locator.git import commit_named, git_line, literal, shallow_commits
 from locator.memory.checkout import Checkout
 from locator.memory.results import AnchorState, Memory
 from locator.memory.views import Viewer
@@ -34,6 +34,7 @@ def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Ch
     now, before = Viewer(Checkout(workspace)), Viewer(Checkout(workspace, start or ""))
     # A memory that was recorded at one of these speaks of this change's own code.
     own_commits = {start, *git_line(workspace.root, "rev-list", f"{start}..HEAD").split()} if start else set()
+    retied = _retied_since(workspace, committed, start) if start else set()
     problems, checked, excused = _index_problems(changes) if changes else [], 0, 0
     for past in anchored:
         if (memory := now.memory(past)).status != "accepted":
@@ -42,13 +43,22 @@ def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Ch
         for place, anchor in enumerate(memory.anchors):
             if not anchor.stale:
                 continue
-            older = start and past.shown.commit not in own_commits
+            older = start and past.shown.commit not in own_commits and memory.id not in retied
             if older and _was_stale(before.memory(past).anchors[place], anchor):
                 excused += 1
             else:
                 problems.append(_memory_problem(memory, anchor, _advice(memory, committed, store)))
     notes = [] if checked else ["No memory is anchored to code, so there was none to check."]
     return Checked(not problems, problems, checked, excused, notes)
+
+
+def _retied_since(workspace: Workspace, committed: Committed, start: str) -> set[str]:
+    """The committed memories that this change ties to its own code. A rebase hides that from their commit."""
+    if not committed.folder:
+        return set()
+    files = git_line(workspace.root, "ls-tree", "-rz", "--name-only", start, "--", literal(committed.folder))
+    then, now = committed.as_committed(set(files.split("\0"))), committed.as_committed()
+    return {memory for memory, past in then.items() if past.shown.anchors != now[memory].shown.anchors}
 
 
 def _was_stale(then: AnchorState, now: AnchorState) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +37,9 @@ class Committed:
                 f"sync.source names {self.url}, which holds no shared memory. Create it with "
                 f"`locator sync {self.url}` and commit it, or remove the setting."
             )
-        found = list(self._read(self.snapshot, everything=not prefixes)) if self.snapshot else []
+        read = list(self._read(self.snapshot, everything=not prefixes)) if self.snapshot else []
+        self._files = {record.get("id"): f"{self.folder}/{piece}" for piece, record in read}
+        found = [record for _, record in read]
         self._shared = [one for one in found if one["type"] in (VERSION, MARK) and self._is_wanted(one)]
         self._shared_stones = [Tombstone(**wire.values(r)) for r in found if r["type"] == wire.TOMBSTONE]
         self._own, self._own_stones = self._from_store(store) if store.exists() else ([], [])
@@ -63,10 +65,11 @@ class Committed:
     def merged(self) -> dict[str, History]:
         return _histories(self._entries([*self._shared, *self._own], self._own_stones))
 
-    def as_committed(self) -> dict[str, History]:
-        """As everyone else has them, but for strings that were forgotten here."""
+    def as_committed(self, files: Container[str] | None = None) -> dict[str, History]:
+        """As everyone else has them, but for strings that were forgotten here. Or as only `files` do."""
+        records = [one for one in self._shared if files is None or self._files[one["id"]] in files]
         texts = [stone for stone in self._own_stones if stone.kind == "text"]
-        return _histories(self._entries(self._shared, texts))
+        return _histories(self._entries(records, texts))
 
     def to_store(self) -> list[Entry]:
         """The folder's records as a pull would store them."""
@@ -89,17 +92,18 @@ class Committed:
     def _is_wanted(self, record: wire.Record) -> bool:
         return bool(record["memory"].startswith(self._prefixes))
 
-    def _read(self, snapshot: Snapshot, *, everything: bool) -> Iterator[wire.Record]:
+    def _read(self, snapshot: Snapshot, *, everything: bool) -> Iterator[tuple[str, wire.Record]]:
         ids = "|".join(map(re.escape, self._prefixes))
         bears_on_them = re.compile(f'"memory":"(?:{ids})|"type":"{wire.TOMBSTONE}"'.encode()).search
         for piece in snapshot.pieces.values():
             if piece.holds != RECORDS:
                 continue
             if everything:
-                yield from (r for r in snapshot.records(piece) if r["type"] not in (wire.TURN, wire.SESSION))
+                records = snapshot.records(piece)
             else:
                 lines = filter(bears_on_them, snapshot.files(piece)[0][1].splitlines())
-                yield from (wire.checked(line, wire.SHARED) for line in lines)
+                records = [wire.checked(line, wire.SHARED) for line in lines]
+            yield from ((piece.path, r) for r in records if r["type"] not in (wire.TURN, wire.SESSION))
 
     def _from_store(self, file: Path) -> tuple[list[wire.Record], list[Tombstone]]:
         with closing(open_read_only(file)) as db, transaction(db, write=False):

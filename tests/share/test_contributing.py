@@ -102,6 +102,16 @@ def test_two_contributors_merge_and_the_maintainer_syncs_on(decision, origin, an
     assert not ann.review().proposals and len(ann.memory(decision).versions) == 3
 
 
+def test_a_change_after_the_verification_fails_again(decision, bob):
+    bob.repo.git("pull", "-q")
+    bob.repo.commit("Drop the cap", {"client.py": UNCAPPED})
+    bob.verify_memory(decision, share=True)
+    bob.repo.git("add", "."), bob.repo.git("commit", "-q", "--amend", "-m", "Drop the cap, and say so")
+    assert bob.check(base="origin/main", index=False).ok
+    bob.repo.write("client.py", UNCAPPED.replace("2**", "3**"))
+    assert not bob.check(base="origin/main", index=False).ok
+
+
 def test_committed_decisions_show_without_a_pull(decision, machine):
     bob = machine("bob", "--config=core.autocrlf=true")
     root = str(bob.repo.root)
