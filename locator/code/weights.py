@@ -41,7 +41,6 @@ HYBRID: Table = {
     "file_matches": (0.0, 0.35),
     "file_name": (1.08, 1.86),
     "file_name_whole": (0.0, 0.78),
-    "file_name_words": (0.0, 0.0),
     "file_name_exact": (0.47, 0.1),
     "folder": (0.9, 1.07),
     "file_size": (0.0, 0.06),
