@@ -1,49 +1,102 @@
-"""Runs the speed benchmarks one after another: `python -m tests.bench [OPTIONS]`. Use an idle machine.
+"""Measures the figures of docs/benchmarks.md, and prints them as the rows of its tables.
 
-Those that need outside data run when it is given. docs/benchmarks.md names the data.
+Times need an idle Linux machine. What lacks its data is left out, with a word on how to get it.
 """
 
 import argparse
-import subprocess
+import multiprocessing
 import sys
 import tempfile
+import time
 import timeit
+from importlib import import_module
+from pathlib import Path
 
-from tests.support.environment import MACHINE, bare_environment
-from tests.support.tools import CHECKOUT
+from tests.bench import data
+from tests.bench.bench import Bench
+
+# Name: the function, and the data that it needs. In this order, later ones reuse what earlier ones indexed.
+BENCHMARKS = {
+    "locate": ("locate:score", ["trees"]),
+    "tokens": ("agents:tokens", ["trees", "labels"]),
+    "fit": ("fit_ranker:leave_out", ["trees", "labels"]),
+    "race": ("race:race", ["tokio", "semble"]),
+    "recall": ("recall:score", ["locomo"]),
+    "sessions": ("sessions:speed", ["entire"]),
+    "links": ("links:score", ["entire"]),
+    "why": ("why:speed", ["entire"]),
+    "web": ("web:speed", ["entire"]),
+    "agents": ("agents:speed", []),
+    "lsp": ("lsp:speed", []),
+    "memory": ("memory:scale", []),
+    "anchors": ("memory:on_real_code", ["trees"]),
+    "sync": ("sync:traffic", []),
+    "install": ("install:size", []),
+    "scale": ("scale:usual", ["linux"]),
+    "ten-times": ("scale:ten_times", ["linux", "entire"]),
+}
+ONLY_BY_NAME = ("fit", "ten-times")
 
 
 def reference_loop():
-    """How fast this machine is just now. A shared one can vary by half."""
-    return min(timeit.repeat("sum(n * n for n in range(100_000))", number=10)) * 100
+    """How fast this machine is at the moment, in ms. A shared one can vary by half."""
+    return min(timeit.repeat("sum(n * n for n in range(100_000))", number=10, repeat=3)) * 100
+
+
+def measure(name, bench):
+    module, function = BENCHMARKS[name][0].split(":")
+    with tempfile.TemporaryDirectory(dir=bench.work, ignore_cleanup_errors=True) as scratch:
+        bench.scratch = bench.enter(Path(scratch))
+        getattr(import_module(f"tests.bench.{module}"), function)(bench)
+
+
+def succeeds(name, bench):
+    """In a process of its own, so that none counts the memory or the warm caches of another."""
+    print(f"\n### {name}\n", flush=True)
+    speed, start = reference_loop(), time.perf_counter()
+    child = multiprocessing.get_context("fork").Process(target=measure, args=(name, bench))
+    child.start()
+    child.join()
+    outcome = "FAILED after" if child.exitcode else "Took"
+    print(f"\n{outcome} {time.perf_counter() - start:.0f} s; reference loop {speed:.1f} ms.", flush=True)
+    return not child.exitcode
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--source", help="a large C tree, such as Debian's linux-source")
-    parser.add_argument("--conversations", nargs=2, metavar=("REPO", "TRANSCRIPTS"))
-    parser.add_argument("--labelled", nargs=2, metavar=("TREES", "LABELS"))
-    parser.add_argument("--semble", metavar="COMMAND", help="to compare with, on the tree of --source")
+    parser = argparse.ArgumentParser(
+        "python -m tests.bench",
+        description=__doc__,
+        epilog="FOLDER may hold:\n" + "\n".join(f"  {name}: {data.how(name)}" for name in data.PIECES),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="the outside data, which is only read")
+    names = f"of: {', '.join(BENCHMARKS)}. Without it, all but {' and '.join(ONLY_BY_NAME)}"
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, metavar="NAME", help=names)
+    parser.add_argument(
+        "--small", action="store_true", help="a trial at a tiny size: the figures mean nothing"
+    )
+    parser.add_argument("--work", type=Path, metavar="FOLDER", help="keeps indexes there for a later run")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        runs = [["mcp", "speed"], ["lsp"], ["memory", "scale"], ["history"], ["sync"]]
-        runs += [["memory", "anchors", str(CHECKOUT / "locator")], ["growth", *(args.conversations or ())]]
-        if args.conversations:
-            repo, transcripts = args.conversations
-            runs += [["sessions", repo, transcripts], ["web", repo, transcripts]]
-            runs += [["history", "--repo", repo, "--transcripts", transcripts]]
-        if args.labelled:
-            runs += [["mcp", "tokens", *args.labelled]]
-        if args.source:
-            runs += [["scale", args.source, scratch, *(["--semble", args.semble] if args.semble else ())]]
-        failed, peer = False, {name: value for name, value in MACHINE.items() if name.startswith("SEMBLE_")}
-        for name, *rest in runs:
-            print(f"\n== {name} {' '.join(rest)} (reference loop {reference_loop():.1f} ms)", flush=True)
-            command = [sys.executable, "-m", f"tests.bench.{name}", *rest]
-            run = subprocess.run(command, cwd=CHECKOUT, env=bare_environment(scratch, models=True) | peer)
-            failed |= run.returncode != 0
-    sys.exit(failed)
+    if args.data and not args.data.is_dir():
+        parser.error(f"--data: {args.data} is not a folder")
+
+    wanted = [name for name in BENCHMARKS if (name in args.only if args.only else name not in ONLY_BY_NAME)]
+    folder, failed, left_out = args.data and args.data.resolve(), [], {}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        work = Path(args.work or temporary).resolve() / ("small" if args.small else "full")
+        work.mkdir(parents=True, exist_ok=True)
+        for name in wanted:
+            if lacking := [piece for piece in BENCHMARKS[name][1] if data.missing(folder, piece)]:
+                for piece in lacking:
+                    left_out.setdefault(piece, []).append(name)
+            elif not succeeds(name, Bench(folder, work, args.small)):
+                failed.append(name)
+    for piece, names in left_out.items():
+        print(f"\nNot run: {', '.join(names)}. In the folder of --data, {data.how(piece, folder)}")
+    if failed:
+        print(f"\nFailed: {', '.join(failed)}.")
+    return 1 if failed or (args.only and left_out) else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,14 +1,13 @@
-"""Fits the code ranker's weights, and scores them leaving one repository out at a time.
+"""Fits the code ranker's weights. The benchmark `fit` scores each repository with weights fitted without it.
 
-usage: python -m tests.bench.fit_ranker CORPUS LABELS... [--write] [--leave-out]
-
-CORPUS/<name>/ holds each repository. A LABELS folder holds repos.tsv and one <name>.tsv of golden queries
-for each. Run it with a scratch home. --write replaces the tables in locator/code/weights.py.
+`python -m tests.bench.fit_ranker DATA` replaces the tables in locator/code/weights.py. DATA is the
+benchmarks' folder of outside data.
 """
 
 import argparse
-import csv
 import re
+import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -17,12 +16,14 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
-from locator import Project
 from locator.code import evaluate, rank, weights
 from locator.code.query import Filters, Query
 from locator.code.signals import Evidence, measure
-from locator.search.golden import Golden, read_golden
+from locator.search.golden import Golden
 from locator.store.progress import no_progress
+from tests.bench import data
+from tests.bench.bench import Bench, heading, row
+from tests.bench.locate import indexed_trees, targets_of
 
 # Each weight keeps the sign that its meaning asks for, so that no quirk of the queries is learnt.
 RISES = """meaning words coverage phrase symbol_words type_name definition definition_size mentioned defines
@@ -36,6 +37,7 @@ FIXED = {"prose": -2.0, "data": -2.5, "legacy": -1.0, "vendored": -2.5, "example
 # Nearly every target is a function, which says more about the queries than about what people seek.
 MOST = {"function": 1.5}
 SHARES = {"queries": 0.4}
+MODES = ("hybrid", "keyword")
 STEPS, FLOOR, NEVER = 100, 0.01, -1e4
 SHRINK, SMOOTH = 0.0004, 0.001
 SIMILARITY_SCALE = 10
@@ -58,21 +60,15 @@ def as_hit(one):
     )
 
 
-def collect(corpus, folders, mode):
+def collect(bench, mode):
     cases = []
-    for folder in folders:
-        for row in csv.DictReader((folder / "repos.tsv").read_text().splitlines(), delimiter="\t"):
-            project = Project(corpus / row["name"] / row["root"])
-            project.index(vectors=mode == "hybrid")
-            files = set(project.files())
-            for golden in read_golden(folder / f"{row['name']}.tsv"):
-                query = Query.parse(golden.query)
-                found = project._with_candidates(query, Filters((), (), ()), mode, 10, [], no_progress, list)
-                targets = [
-                    evaluate.read_target(text, files, project.root.as_posix()) for text in golden.targets
-                ]
-                targets = [target or evaluate.Target("") for target in targets]
-                cases.append(Case(folder.name, row["name"], golden, targets, found, measure(query, found)))
+    for project, groups in indexed_trees(bench):
+        files, search = set(project.files()), project._services.locate.with_candidates
+        for group, golden in ((group, golden) for group, rows in groups.items() for golden in rows):
+            query = Query.parse(golden.query)
+            found = search(query, Filters((), (), ()), mode, 10, [], no_progress, list)
+            targets = targets_of(golden, files, project.root)
+            cases.append(Case(group, str(project.root), golden, targets, found, measure(query, found)))
     return cases
 
 
@@ -85,9 +81,9 @@ def tensors(cases, names):
     wanted = []
     for n, case in enumerate(cases):
         files = {}
-        for m, (one, row) in enumerate(zip(case.candidates, case.evidence.signals, strict=True)):
-            signals[n, m] = [row.get(name, 0) for name in names]
-            fixed[n, m] = sum(weight * row.get(name, 0) for name, weight in FIXED.items())
+        for m, (one, measured) in enumerate(zip(case.candidates, case.evidence.signals, strict=True)):
+            signals[n, m] = [measured.get(name, 0) for name in names]
+            fixed[n, m] = sum(weight * measured.get(name, 0) for name, weight in FIXED.items())
             file_of[n, m] = files.setdefault(one.file, len(files))
         for target in case.targets:
             met = np.zeros(width, bool)
@@ -135,37 +131,43 @@ def ndcg(case, table):
     return evaluate.score(case.golden, case.targets, hits).ndcg
 
 
-def by_group(cases, scores):
-    groups = dict.fromkeys(case.group for case in cases)
-    return {g: round(fmean(s for c, s in zip(cases, scores, strict=True) if c.group == g), 3) for g in groups}
+def best_same_file(cases, table):
+    tables = [table | {"same_file": pair} for pair in SAME_FILE]
+    return max(tables, key=lambda table: fmean(ndcg(case, table) for case in cases))
+
+
+def leave_out(bench):
+    scores = defaultdict(lambda: defaultdict(list))
+    for mode in MODES:
+        cases = collect(bench, mode)
+        for repo in dict.fromkeys(case.repo for case in cases):
+            table = fit([case for case in cases if case.repo != repo], mode)
+            table["same_file"] = getattr(weights, mode.upper())["same_file"]
+            for case in (case for case in cases if case.repo == repo):
+                scores[case.group][mode].append(ndcg(case, table))
+    heading("NDCG@10, repository left out", "locator", "`--mode keyword`")
+    for group, modes in scores.items():
+        row(f"`{group}`", *(f"{fmean(modes[mode]):.3f}" for mode in MODES))
 
 
 def write(name, table):
     file = Path(weights.__file__)
-    rows = "".join(f'    "{signal}": {pair},\n' for signal, pair in table.items())
+    rows = "".join(f'    "{signal}": {pair},\n' for signal, pair in table.items() if any(pair))
     file.write_text(re.sub(rf"(?s)({name}: Table = {{\n).*?}}", rf"\g<1>{rows}}}", file.read_text()))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("labels", type=Path, nargs="+")
-    parser.add_argument("--write", action="store_true")
-    parser.add_argument("--leave-out", action="store_true")
-    args = parser.parse_args()
-    for mode in ("hybrid", "keyword"):
-        cases = collect(args.corpus, args.labels, mode)
-        table = fit(cases, mode)
-        tried = {pair: [ndcg(case, table | {"same_file": pair}) for case in cases] for pair in SAME_FILE}
-        same_file = {"same_file": max(tried, key=lambda pair: fmean(tried[pair]))}
-        print(mode, "fitted on all:", by_group(cases, tried[same_file["same_file"]]), flush=True)
-        if args.write:
-            write(mode.upper(), table | same_file)
-        if args.leave_out:
-            repos = {case.repo for case in cases}
-            tables = {repo: fit([case for case in cases if case.repo != repo], mode) for repo in repos}
-            scores = [ndcg(case, tables[case.repo] | same_file) for case in cases]
-            print(mode, "one repository left out:", by_group(cases, scores), flush=True)
+    parser.add_argument("data", type=Path)
+    folder = parser.parse_args().data.resolve()
+    for piece in ("trees", "labels"):
+        if data.missing(folder, piece):
+            parser.error(f"In {folder}, {data.how(piece, folder)}")
+    with tempfile.TemporaryDirectory() as work:
+        bench = Bench(folder, Path(work).resolve(), small=False)
+        for mode in MODES:
+            cases = collect(bench, mode)
+            write(mode.upper(), best_same_file(cases, fit(cases, mode)))
 
 
 if __name__ == "__main__":

@@ -1,32 +1,27 @@
-"""Speed and size at 2,000 and 20,000 real source files.
+"""Speed and size on real C files, and how they grow with ten times the files, commits and sessions.
 
-usage: python -m tests.bench.scale SOURCE_TREE WORK_DIR [--semble COMMAND] [--only STEP...]
-
-SOURCE_TREE is a large C tree, such as Debian's linux-source. WORK_DIR keeps the two samples between runs.
-The small one is really embedded; in the large one, vectors are the small one's with noise added.
+The usual sample is really embedded. In the large one, vectors are the usual one's with noise added.
 """
 
-import argparse
 import multiprocessing
-import os
 import random
+import re
 import resource
 import shutil
-import subprocess
 import sys
 import time
 from dataclasses import replace
-from pathlib import Path
-from statistics import median, quantiles
+from itertools import cycle, islice
+from statistics import fmean, median
 
-import numpy as np
-
-from tests.bench.mcp import served
+from tests.bench import data, entire
+from tests.bench.bench import Cost, cost, heading, ms, p95, row, seconds
+from tests.bench.race import choose_semble_model
+from tests.bench.why import generate_history
 from tests.support.cli import LOCATOR
-from tests.support.environment import MACHINE, bare_environment
 from tests.support.repo import Repo
 
-SIZES = (2_000, 20_000)
+FILES, COMMITS, SESSIONS = 2_000, 5_000, 200
 QUERIES = """retry with exponential backoff|allocate a dma buffer|parse mount options|handle the interrupt
 |read the temperature sensor|free pending requests|how is the checksum computed|suspend and resume a device
 |set the clock rate|wait until the firmware is ready|convert a timestamp|write back dirty pages|kmalloc
@@ -35,56 +30,121 @@ QUERIES = """retry with exponential backoff|allocate a dma buffer|parse mount op
 QUERIES = [query.strip() for query in QUERIES.split("|")]
 ENDINGS = ("quickly", "for a device", "on error")
 NOISE = 0.03
+KEYWORD_QUERY = (LOCATOR, "locate", "--mode", "keyword", "device")
+READ_COMMITS = "from locator import Project; Project()._services.commits.read(lambda *_: None)"
+# The start of a UUID, or of the id of a message, request or tool call.
+ID_START = re.compile(rb'(?<=")[0-9a-f]{4}(?=[0-9a-f]{4}-[0-9a-f]{4}-)|(?<="msg_)|(?<="req_)|(?<="toolu_)')
 
 
-def lay_out(source, work):
-    files = sorted(file for file in source.rglob("*.[ch]") if not file.is_symlink())
-    chosen = sorted(random.Random(0).sample(files, SIZES[1]))
-    for size in SIZES:
-        if not (work / str(size)).exists():
-            repo = Repo.create(work / str(size))
-            for file in chosen[:: SIZES[1] // size]:
-                repo.write(file.relative_to(source), file.read_bytes())
-            repo.git("config", "core.compression", "0")
-            repo.git("config", "gc.auto", "0")
-            repo.commit("Add the sample")
-    return [work / str(size) for size in SIZES]
+def sample(bench, count):
+    """A repository of `count` files, spread evenly over the large sample."""
+    source = bench.data / "linux"
+    left_out = (source / "arch", source / "drivers/gpu")
+    files = [file for file in source.rglob("*.[ch]") if not any(map(file.is_relative_to, left_out))]
+    large = sorted(
+        random.Random(0).sample(sorted(file for file in files if not file.is_symlink()), 10 * FILES)
+    )
+    repo = Repo.create(bench.scratch / f"{count}-files")
+    for file in large[:: len(large) // count]:
+        repo.write(file.relative_to(source), file.read_bytes())
+    repo.git("config", "core.compression", "0")
+    repo.git("config", "gc.auto", "0")
+    repo.commit("Add the sample")
+    return repo.root
 
 
-def run(root, *command):
-    """Seconds, and the peak memory in MB of the process and its children together."""
-    start, peak = time.perf_counter(), 0
-    child = subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-        long = time.perf_counter() - start > 2
-        peak = max(peak, tree_memory(child.pid)) if long else peak
-        time.sleep(0.1 if long else 0.002)
-    child.returncode = ended[1]
-    assert child.returncode == 0, command
-    return time.perf_counter() - start, max(peak, ended[2].ru_maxrss) / 1024
+def apart(step, *args):
+    """In a process of its own. This one stays small, since a command's memory counts that of its starter."""
+    child = multiprocessing.get_context("fork").Process(target=step, args=args)
+    child.start()
+    child.join()
+    assert not child.exitcode, f"{step.__name__} failed"
 
 
-def tree_memory(pid):
-    try:
-        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4
-        children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children"))
-    except OSError:
-        return 0
-    return own + sum(map(tree_memory, children.split()))
-
-
-def indexing(roots, args):
-    for root in roots:
-        shutil.rmtree(root / ".git/locator/code", ignore_errors=True)
-        seconds, memory = run(root, LOCATOR, "locate", "--mode", "keyword", "device")
-        size = sum(file.stat().st_size for file in (root / ".git/locator/code").iterdir()) / 1e6
-        print(f"keyword index, {root.name} files: {seconds:.1f} s, {memory:.0f} MB, {size:.0f} MB on disk")
-    took = {}
+def usual(bench):
+    root = sample(bench, bench.size(FILES // 4, 10))
+    heading("", "Measured")
+    cost(root, *KEYWORD_QUERY)  # What is done once on a machine counts for neither.
+    took = []
     for cores in ("0", "0,1"):
-        shutil.rmtree(roots[0] / ".git/locator/code")
-        query = (LOCATOR, "locate", "--mode", "keyword", "device")
-        took[cores], _ = run(roots[0], "taskset", "-c", cores, *query)
-    print(f"two cores against one: {took['0'] / took['0,1']:.2f} times as fast")
+        shutil.rmtree(root / ".git/locator/code")
+        took.append(cost(root, "taskset", "-c", cores, *KEYWORD_QUERY).seconds)
+    row("keyword index, two cores against one", f"{took[0] / took[1]:.1f} times as fast")
+    apart(embedding, sample(bench, bench.size(FILES // 10, 2)))
+    edits(bench, sorted(root.rglob("*.c"))[: bench.size(40, 2)])
+
+
+def ten_times(bench):
+    roots = [sample(bench, times * bench.size(FILES, 2)) for times in (1, 10)]
+    heading("", "Usual size", "Ten times", "Ratio")
+    compare(f"{bench.size(FILES, 2):,} files, by keyword", [cost(root, *KEYWORD_QUERY) for root in roots])
+    sizes = [sum(file.stat().st_size for file in (root / ".git/locator/code").iterdir()) for root in roots]
+    row("their index on disk", *(f"{size / 1e6:,.0f} MB" for size in sizes), f"{sizes[1] / sizes[0]:.1f}")
+    commits(bench, bench.size(COMMITS, 10))
+    sessions(bench, bench.size(SESSIONS, 1))
+
+    bench.enter(bench.scratch)
+    cost(roots[0], LOCATOR, "index")
+    apart(synthetic_vectors, *roots)
+    one_shots = [one_shot(root, QUERIES[: bench.size(9, 1)]) for root in roots]
+    compare("one-shot `locate`", one_shots)
+    print()
+    heading("At ten times the files", "Measured")
+    row("one edited file, over a plain query", f"{after_an_edit(roots[1]):.2f} s")
+    if not data.missing(bench.data, "semble"):
+        semble = choose_semble_model(bench)
+        row("semble's first answer", cost(roots[1], semble, "search", QUERIES[0]))
+        warm = median(cost(roots[1], semble, "search", query).seconds for query in QUERIES[:3])
+        row("one-shot `locate`, against semble", f"{one_shots[1].seconds / warm:.2f} of its {warm:.1f} s")
+    apart(server, roots[1])
+    if not bench.small:
+        print()
+        heading("Vectors", "Exact scan", "Approximate", "recall@10")
+        apart(approximate, roots[0], "real")
+        apart(approximate, roots[1], "synthetic")
+
+
+def compare(label, costs):
+    row(label, *costs, f"{costs[1].seconds / costs[0].seconds:.1f}")
+
+
+def commits(bench, count):
+    repos = [generate_history(bench.scratch / f"{n}-commits", n) for n in (count, 10 * count)]
+    compare(f"{count:,} commits", [cost(repo.root, sys.executable, "-c", READ_COMMITS) for repo in repos])
+
+
+def sessions(bench, count):
+    """The real transcripts, repeated under new ids."""
+    transcripts, imports, links = sorted((entire.conversations(bench) / "transcripts").iterdir()), [], []
+    for total in (count, 10 * count):
+        folder = bench.scratch / f"{total}-sessions"
+        root = entire.checkout(bench, folder).root
+        for number, file in enumerate(islice(cycle(transcripts), total)):
+            text = ID_START.sub(b"%04x" % number, file.read_bytes())
+            Repo(folder).write(f"transcripts/{number:04x}{file.name[4:]}", text)
+        imports.append(cost(root, LOCATOR, "sessions", "import", folder / "transcripts"))
+        links.append(cost(root, LOCATOR, "index", "--no-vectors"))
+        shutil.rmtree(folder)
+    compare(f"importing {count:,} sessions", imports)
+    compare("linking them", links)
+
+
+def one_shot(root, queries):
+    cost(root, LOCATOR, "index")
+    runs = [cost(root, LOCATOR, "locate", query) for query in queries]
+    return Cost(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+
+
+def after_an_edit(root):
+    file, extra = min(root.rglob("*.c")), []
+    original = file.read_bytes()
+    for n in range(5):
+        file.write_bytes(original + f"int wombat_{n}(void) {{ return 0; }}\n".encode())
+        time.sleep(0.1)
+        first, second = (cost(root, LOCATOR, "locate", f"wombat_{n}").seconds for _ in range(2))
+        extra.append(first - second)
+    file.write_bytes(original)
+    return median(extra)
 
 
 def code_store(root):
@@ -92,36 +152,39 @@ def code_store(root):
 
     project = Project(root)
     project.index(vectors=False)
-    return project._vector_store(project._code_corpus())
+    return project._services.vectors.store(project._services.code.corpus())
 
 
-def embedding(roots, args):
+def embedding(root):
+    import numpy as np
     import onnxruntime
     from tokenizers import Tokenizer
 
     from locator.search import models
 
-    store = code_store(roots[0])
-    shutil.rmtree(store.corpus.folder, ignore_errors=True)
+    store = code_store(root)
     keys = list(dict.fromkeys(store.corpus.keys()))
-    seconds, memory = run(roots[0], LOCATOR, "index")
+    took = cost(root, LOCATOR, "index").seconds
     folder = models.download_default_model()
     tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER_FILE))
     tokenizer.enable_truncation(128)
     tokenizer.enable_padding()
     session = onnxruntime.InferenceSession(folder / models.ONNX_FILE)
-    texts = sorted(store.corpus.texts(keys[::10]).values(), key=len)
+    texts = sorted(store.corpus.texts(keys[::4]).values(), key=len)
     start = time.perf_counter()
     for first in range(0, len(texts), 16):
         batch = tokenizer.encode_batch(texts[first : first + 16])
         ids, mask = (np.array([getattr(one, name) for one in batch]) for name in ("ids", "attention_mask"))
         session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})
-    ours, bare = len(keys) / seconds, len(texts) / (time.perf_counter() - start)
-    print(f"{len(keys):,} vectors: {ours:.0f}/s, {memory:.0f} MB; bare loop {bare:.0f}/s; {ours / bare:.0%}")
+    ours, bare = len(keys) / took, len(texts) / (time.perf_counter() - start)
+    row("chunks embedded in a second", f"{ours:.0f}")
+    row("against a bare onnxruntime loop over sorted batches", f"{ours / bare:.0%}")
 
 
-def synthetic(roots, args):
-    with code_store(roots[0]).writing() as table:
+def synthetic_vectors(usual, large):
+    import numpy as np
+
+    with code_store(usual).writing() as table:
         real = np.concatenate([rows for _, rows in table.batches()])
     chance = np.random.default_rng(0)
 
@@ -130,123 +193,60 @@ def synthetic(roots, args):
         rows += NOISE * chance.standard_normal(rows.shape, np.float32)
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
-    store = code_store(roots[1])
+    store = code_store(large)
     store.corpus = replace(store.corpus, texts=lambda keys: dict.fromkeys(keys, ""))
     shutil.rmtree(store.corpus.folder, ignore_errors=True)
     start = time.perf_counter()
     added = store.fill(embed, lambda *_: None, batch=2_000)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{added:,} synthetic vectors stored: {time.perf_counter() - start:.0f} s, {memory:.0f} MB")
+    row(f"storing {added:,} vectors, with their index", "", Cost(time.perf_counter() - start, memory), "")
 
 
-def one_shot(roots, args):
-    for root in roots:
-        run(root, LOCATOR, "index")
-        for mode in ("hybrid", "keyword"):
-            runs = [run(root, LOCATOR, "locate", "--mode", mode, query) for query in QUERIES[:9]]
-            seconds, memory = median(r[0] for r in runs), max(r[1] for r in runs)
-            print(f"one-shot {mode}, {root.name} files: {seconds:.3f} s, {memory:.0f} MB")
-    file, extra = sorted(roots[1].glob("fs/*/*.c"))[0], []
-    original = file.read_bytes()
-    for n in range(5):
-        file.write_bytes(original + f"int wombat_{n}(void) {{ return 0; }}\n".encode())
-        time.sleep(0.1)
-        first, second = (run(roots[1], LOCATOR, "locate", f"wombat_{n}")[0] for _ in range(2))
-        extra.append(first - second)
-    file.write_bytes(original)
-    print(f"one edited file: {median(extra):.3f} s more than a plain query")
+def server(root):
+    from tests.bench.agents import served
 
-
-def semble(roots, args):
-    if args.semble:
-        first, memory = run(roots[1], args.semble, "search", QUERIES[0])
-        warm = median(run(roots[1], args.semble, "search", query)[0] for query in QUERIES[:3])
-        print(f"semble, {roots[1].name} files: first {first:.0f} s, {memory:.0f} MB; warm {warm:.2f} s")
-
-
-def server(roots, args):
-    with served(roots[1]) as mcp:
+    with served(root) as mcp:
         for query in QUERIES:
             mcp.locate(query)
             time.sleep(0.2)
-        took = []
-        for query in [f"{query} {end}" for end in ENDINGS for query in QUERIES]:
-            start = time.perf_counter()
-            mcp.locate(query)
-            took.append((time.perf_counter() - start) * 1000)
-    print(f"running server: median {median(took):.0f} ms, p95 {quantiles(took, n=20)[-1]:.0f} ms")
+        took = [seconds(mcp.locate, f"{query} {end}") for end in ENDINGS for query in QUERIES]
+    row("`locate` over MCP, with the watcher", f"median {ms(median(took))}; p95 {ms(p95(took))}")
 
 
-def approximate(roots, args):
-    """The approximate index against the exact scan. The small sample's vectors are real."""
+def approximate(root, kind):
+    """The approximate index against the exact scan."""
     from locator.search import ann
     from locator.search.meaning import Meaning
 
-    for root in roots:
-        store = code_store(root)
-        searcher = ann.searcher(store.corpus.folder, store.model.id)
-        searcher.open()
-        recalls, exact_ms, ann_ms = [], [], []
-        for query in [f"{query} {end}" for end in ENDINGS for query in QUERIES]:
-            meaning, start = Meaning.of(query, store, resident=True), time.perf_counter()
-            exact = list(meaning.vectors.nearest(meaning.query, 120))[:10]
-            exact_ms.append(((middle := time.perf_counter()) - start) * 1000)
-            recalls.append(len(set(exact) & set(list(meaning.nearest(120))[:10])) / 10)
-            ann_ms.append((time.perf_counter() - middle) * 1000)
-        times = f"exact {median(exact_ms):.0f} ms, approximate {median(ann_ms):.0f} ms"
-        print(f"{len(meaning.vectors):,} vectors: {times}, recall@10 {np.mean(recalls):.3f}")
+    store = code_store(root)
+    ann.searcher(store.corpus.folder, store.model.id).open()
+    recalls, exact_times, times = [], [], []
+    for query in [f"{query} {end}" for end in ENDINGS for query in QUERIES]:
+        meaning, start = Meaning.of(query, store, resident=True), time.perf_counter()
+        exact = list(meaning.vectors.nearest(meaning.query, 120))[:10]
+        exact_times.append((middle := time.perf_counter()) - start)
+        recalls.append(len(set(exact) & set(list(meaning.nearest(120))[:10])) / 10)
+        times.append(time.perf_counter() - middle)
+    row(
+        f"{len(meaning.vectors):,}, {kind}",
+        ms(median(exact_times)),
+        ms(median(times)),
+        f"{fmean(recalls):.3f}",
+    )
 
 
-def edits(roots, args):
+def edits(bench, sources):
     """On a small project, where leftovers weigh most."""
     from locator import Project
     from locator.store.files import disk_use
 
-    shutil.rmtree(folder := roots[0].parent / "edits", ignore_errors=True)
-    repo = Repo.create(folder)
-    files = [
-        repo.write(f"{n}_{f.name}", f.read_bytes())
-        for n, f in enumerate(sorted(roots[0].glob("net/*/*.c"))[:40])
-    ]
-    project = Project(folder)
-    for n in range(500):
-        file = files[n % len(files)]
+    repo, rounds = Repo.create(bench.scratch / "edits"), bench.size(500, 3)
+    files = [repo.write(f"{n}_{file.name}", file.read_bytes()) for n, file in enumerate(sources)]
+    project = Project(repo.root)
+    for file in islice(cycle(files), rounds):
         file.write_bytes(file.read_bytes().replace(b"return", b"return ", 3))
         project.index()
     used = disk_use(project.workspace.cache_dir)
     project.index(rebuild=True)
-    print(
-        f"disk after 500 edit rounds: {used / disk_use(project.workspace.cache_dir):.2f} times a fresh build"
-    )
-
-
-STEPS = {
-    step.__name__: step
-    for step in (indexing, embedding, synthetic, one_shot, server, approximate, edits, semble)
-}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("source", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--semble")
-    parser.add_argument("--only", nargs="+", choices=STEPS, default=STEPS)
-    args = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
-    (home := args.work.resolve() / "home").mkdir(parents=True, exist_ok=True)
-    os.environ.clear()
-    os.environ.update(bare_environment(home, models=True), OPENBLAS_NUM_THREADS="1")
-    os.environ.update({name: value for name, value in MACHINE.items() if name.startswith("SEMBLE_")})
-    roots = lay_out(args.source, args.work.resolve())
-    # A process for each step, so that none counts the memory or the warm caches of another.
-    for name in args.only:
-        step = multiprocessing.get_context("fork").Process(target=STEPS[name], args=(roots, args))
-        step.start()
-        step.join()
-        if step.exitcode:
-            sys.exit(f"{name} failed")
-
-
-if __name__ == "__main__":
-    main()
+    fresh = disk_use(project.workspace.cache_dir)
+    row(f"disk after {rounds} edit rounds, against a fresh build", f"{used / fresh:.1f}")

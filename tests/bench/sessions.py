@@ -1,23 +1,13 @@
-"""Times storing and searching a folder of transcripts.
+"""Storing and searching real transcripts, by keyword."""
 
-usage: python -m tests.bench.sessions REPOSITORY TRANSCRIPTS [--vectors]
-
-TRANSCRIPTS holds Claude Code transcripts of REPOSITORY. Both are only read: the run uses a scratch clone
-and a scratch home.
-"""
-
-import argparse
-import os
 import re
-import resource
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
-from tests.support.environment import bare_environment
+from locator import Project
+from tests.bench import entire
+from tests.bench.bench import cost, heading, ms, row, seconds
+from tests.support.cli import LOCATOR
 
 QUESTIONS = [
     "why do we use shadow branches",
@@ -33,22 +23,6 @@ QUESTIONS = [
 ]
 
 
-def timed(work):
-    """Seconds on the clock, and seconds of CPU time with the children's."""
-    start, used = time.perf_counter(), sum(os.times()[2:4]) + time.process_time()
-    work()
-    return time.perf_counter() - start, sum(os.times()[2:4]) + time.process_time() - used
-
-
-def show(name, times):
-    clock, cpu = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
-    print(f"{name:44}{clock:10,.1f} ms{cpu:10,.1f} ms of CPU")
-
-
-def locator(*args):
-    subprocess.run(["locator", *map(str, args)], check=True, capture_output=True)
-
-
 def in_place(transcripts, root, home):
     """Lays the transcripts out as if they had been recorded here, so that each run must look at them all."""
     folder = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(root))
@@ -59,47 +33,18 @@ def in_place(transcripts, root, home):
         )
 
 
-def measure(transcripts, home, vectors):
-    from locator import Project
+def speed(bench):
+    transcripts = entire.conversations(bench) / "transcripts"
+    root = entire.checkout(bench, bench.scratch).root
+    size = sum(file.stat().st_size for file in transcripts.iterdir())
+    heading(f"On {size / 1e6:.0f} MB of transcripts", "Measured")
+    row("import, until searchable", cost(root, LOCATOR, "sessions", "import", transcripts))
+    project = Project(root)
+    row("the store on disk", f"{project.status()['storage'].data_bytes / 1e6:.0f} MB")
 
-    size = sum(file.stat().st_size for file in transcripts.rglob("*.jsonl"))
-    show(f"import {size / 1e6:.0f} MB", [timed(lambda: locator("sessions", "import", transcripts))])
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    project = Project()
-    print(f"peak memory {peak:.0f} MB, store {project.status()['storage'].data_bytes / 1e6:.0f} MB")
-    show("import again", [timed(lambda: locator("sessions", "import", transcripts)) for _ in range(5)])
-    in_place(transcripts, project.root, home)
-    project.index(vectors=False)
-    show("sessions list, nothing new", [timed(lambda: locator("sessions", "list")) for _ in range(5)])
-    if vectors:
-        show("embed everything", [timed(project.index)])
-    project.recall("a first query loads the model")
-    show("recall in a running process", [timed(lambda q=q: project.recall(q)) for q in QUESTIONS])
-    show("recall command", [timed(lambda: locator("recall", QUESTIONS[0])) for _ in range(5)])
-    longest = max(project.sessions().sessions, key=lambda session: session.turns)
-    pages = [
-        timed(lambda: project.session(longest.id, offset=longest.turns - 50, limit=50)) for _ in range(5)
-    ]
-    show(f"last page of {longest.turns:,} turns", pages)
-    show("forget a text", [timed(lambda: project.forget(text="shadow branch"))])
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("repository", type=Path)
-    parser.add_argument("transcripts", type=Path)
-    parser.add_argument("--vectors", action="store_true", help="embed everything before the queries")
-    args = parser.parse_args()
-    transcripts = args.transcripts.resolve()
-    with tempfile.TemporaryDirectory() as scratch:
-        home, clone = Path(scratch).resolve() / "home", Path(scratch).resolve() / "clone"
-        home.mkdir()
-        subprocess.run(["git", "clone", "-q", args.repository, clone], check=True)
-        os.environ.clear()
-        os.environ.update(bare_environment(home, models=args.vectors))
-        os.chdir(clone)
-        measure(transcripts, home, args.vectors)
-
-
-if __name__ == "__main__":
-    main()
+    in_place(transcripts, root, Path.home())
+    project.update_sessions()
+    runs = [cost(root, LOCATOR, "sessions", "list").seconds for _ in range(5)]
+    row("a run with nothing new", f"{median(runs):.2f} s")
+    project.recall("a first query reads the commits")
+    row("`recall` in a running process, median", ms(median(seconds(project.recall, q) for q in QUESTIONS)))

@@ -1,28 +1,18 @@
-"""What locator costs an agent.
+"""What locator costs an agent: time, and tokens read, counted as four bytes each."""
 
-    python -m tests.bench.mcp speed                  the handshake, a warm `locate` call and the hooks
-    python -m tests.bench.mcp tokens TREES LABELS    tokens read to reach the right file, beside ripgrep
-
-TREES holds a folder for each repository and LABELS a NAME.tsv for each: category, query, targets.
-A token is counted as four bytes.
-"""
-
-import argparse
 import json
-import os
 import random
 import re
-import shutil
-import statistics
 import subprocess
-import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import contextmanager
-from pathlib import Path
+from statistics import median
+from uuid import uuid4
 
+from tests.bench.bench import heading, ms, row, seconds
+from tests.bench.locate import indexed_trees, targets_of
 from tests.support.cli import LOCATOR, Cli
-from tests.support.environment import bare_environment
 from tests.support.repo import Repo
 from tests.support.tools import conda_tool
 
@@ -66,21 +56,9 @@ def served(root):
         yield server
 
 
-def report(name, seconds):
-    ordered = sorted(1000 * one for one in seconds)
-    median, slow = statistics.median(ordered), ordered[len(ordered) * 95 // 100]
-    print(f"{name:48}{median:7.0f} ms median {slow:7.0f} ms p95")
-
-
-def timed(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
-def speed(scratch):
-    pick, repo = random.Random(0), Repo.create(scratch / "repo")
-    for number in range(FILES):
+def speed(bench):
+    pick, repo = random.Random(0), Repo.create(bench.scratch / "repo")
+    for number in range(bench.size(FILES, 5)):
         functions = []
         for index in range(FUNCTIONS):
             verb, (a, b, c, d) = pick.choice(VERBS), pick.sample(WORDS, 4)
@@ -93,39 +71,52 @@ def speed(scratch):
     repo.commit("Add everything", {"plain.py": "x = 1\n", "anchored.py": "def keep(it):\n    return it\n"})
 
     handshakes = []
-    for _ in range(5):
+    for _ in range(bench.size(5, 1)):
         start = time.perf_counter()
         with served(repo.root):
             handshakes.append(time.perf_counter() - start)
-    report("handshake and tool list, unindexed", handshakes)
 
     cli = Cli(repo.root)
     chunks = cli.json("index")["code"]["chunks"]
-    queries = [f"{pick.choice(VERBS)} the {' of a '.join(pick.sample(WORDS, 2))}" for _ in range(205)]
+    count = bench.size(205, 10)
+    queries = [f"{pick.choice(VERBS)} the {' of a '.join(pick.sample(WORDS, 2))}" for _ in range(count)]
     with served(repo.root) as server:
-        calls = [timed(lambda query=query: server.locate(query)) for query in queries]
-    report("first locate call", calls[:1])
-    report(f"warm locate call, {chunks:,} chunks, with vectors", calls[5:])
+        calls = [seconds(server.locate, query) for query in queries]
+    heading(f"At {chunks:,} generated chunks with vectors", "Median")
+    row("handshake, unindexed", ms(median(handshakes)))
+    row("a warm `locate` call", ms(median(calls[5:])))
 
     cli("remember", "decision", "Keep it as it is.", "--at", "keep")
-    events = {
-        "a prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"},
-        "a shell command": {"tool_name": "Bash", "tool_input": {"command": "make"}},
-        "a read": {"tool_name": "Read", "tool_input": {"file_path": "plain.py"}},
-        "a read of anchored code": {"tool_name": "Read", "tool_input": {"file_path": "anchored.py"}},
-        "session start": {"hook_event_name": "SessionStart"},
-        "a finished turn": {"hook_event_name": "Stop"},
+    shell = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    plain = {"tool_name": "Read", "tool_input": {"file_path": "plain.py"}}
+    anchored = {"tool_name": "Read", "tool_input": {"file_path": "anchored.py"}}
+    start, prompt = (
+        {"hook_event_name": "SessionStart"},
+        {"hook_event_name": "UserPromptSubmit", "prompt": "Go on"},
+    )
+    hooks = {
+        "a hook that hands off a finished turn, or has nothing to add": [
+            prompt,
+            shell,
+            plain,
+            {"hook_event_name": "Stop"},
+        ],
+        "a hook that adds context: at a session's start, or on anchored code": [start, anchored],
     }
-    for name, event in events.items():
-        seconds = []
-        for number in range(15):
-            usual = {"hook_event_name": "PostToolUse", "session_id": f"{name}{number}", "cwd": str(repo.root)}
-            if name != "session start":
-                cli("hook", "claude", input=json.dumps(usual | {"hook_event_name": "SessionStart"}))
-            text = json.dumps(usual | event)
-            seconds.append(timed(lambda text=text: cli("hook", "claude", input=text)))
-            time.sleep(1 if name == "a finished turn" else 0)  # Its worker is not the next one's cost.
-        report(f"hook on {name}", seconds)
+    for label, events in hooks.items():
+        medians = [median(hook_seconds(cli, event) for _ in range(bench.size(11, 1))) for event in events]
+        row(label, f"{min(medians) * 1000:.0f} to {ms(max(medians))}")
+
+
+def hook_seconds(cli, event):
+    """In a new session, since a hook tells a session nothing twice."""
+    usual = {"hook_event_name": "PostToolUse", "session_id": str(uuid4()), "cwd": str(cli.cwd)}
+    kind = event.get("hook_event_name")
+    if kind != "SessionStart":
+        cli("hook", "claude", input=json.dumps(usual | {"hook_event_name": "SessionStart"}))
+    took = seconds(cli, "hook", "claude", input=json.dumps(usual | event))
+    time.sleep(1 if kind == "Stop" else 0)  # Its worker is not the next one's cost.
+    return took
 
 
 def with_locate(server, root, query, targets, *, whole_files):
@@ -164,48 +155,21 @@ def with_ripgrep(rg, root, query, targets):
     return size, False
 
 
-def tokens(scratch, trees, labels, vectors):
-    rg, results = conda_tool("ripgrep") / "bin" / "rg", {}
-    for file in sorted(file for file in labels.glob("*.tsv") if (trees / file.stem).is_dir()):
-        root = shutil.copytree(trees / file.stem, scratch / file.stem, symlinks=True)
-        Cli(root)("index", *([] if vectors else ["--no-vectors"]))
+def tokens(bench):
+    rg, results = conda_tool("ripgrep") / "bin" / "rg", defaultdict(list)
+    for project, groups in indexed_trees(bench):
+        root, files = project.root, set(project.files())
         with served(root) as server:
-            for _, query, wanted, *_ in (line.split("\t") for line in file.read_text().splitlines()):
-                targets = {target.partition(":")[0] for target in wanted.split(",")}
+            for golden in groups.get("labels", []):
+                asked = root, golden.query, {target.path for target in targets_of(golden, files, root)}
                 ways = {
-                    "locate, then the lines that it names": with_locate(
-                        server, root, query, targets, whole_files=False
-                    ),
-                    "locate, then whole files": with_locate(server, root, query, targets, whole_files=True),
-                    "ripgrep, then whole files": with_ripgrep(rg, root, query, targets),
+                    "`locate`, then the lines that it names": with_locate(server, *asked, whole_files=False),
+                    "`locate`, then whole files": with_locate(server, *asked, whole_files=True),
+                    "ripgrep, then whole files": with_ripgrep(rg, *asked),
                 }
-                for name, result in ways.items():
-                    results.setdefault(name, []).append(result)
-        shutil.rmtree(root)
-    for name, rows in results.items():
-        counts, reached = [size / 4 for size, _ in rows], sum(found for _, found in rows)
-        figures = f"{statistics.median(counts):8,.0f} median {statistics.fmean(counts):8,.0f} mean tokens"
-        print(f"{name:38}{figures}; reached {reached} of {len(rows)} within {MOST_FILES} reads")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("speed")
-    reading = commands.add_parser("tokens")
-    reading.add_argument("trees", type=Path)
-    reading.add_argument("labels", type=Path)
-    reading.add_argument("--no-vectors", action="store_true")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder).resolve()
-        os.environ.clear()
-        os.environ.update(bare_environment(scratch / "home", models=True))
-        if options.command == "speed":
-            speed(scratch)
-        else:
-            tokens(scratch, options.trees, options.labels, not options.no_vectors)
-
-
-if __name__ == "__main__":
-    main()
+                for label, result in ways.items():
+                    results[label].append(result)
+    heading("", "Median tokens", "Reached")
+    for label, found in results.items():
+        sizes, reached = zip(*found, strict=True)
+        row(label, f"{median(sizes) / 4:,.0f}", f"{sum(reached)} of {len(reached)}")
