@@ -1,13 +1,17 @@
 """Every test runs with a scratch home and a bare environment, away from any real agent's folders."""
 
 import os
+import sys
 import tempfile
 
 import pytest
 
+from tests.support import needs
 from tests.support.cli import Cli
 from tests.support.environment import bare_environment
 from tests.support.repo import Repo
+
+pytest_plugins = ["tests.support.selection"]
 
 
 def enter(home):
@@ -37,10 +41,37 @@ def home(tmp_path_factory):
 @pytest.fixture
 def with_model(home):
     """Puts the real models in reach: the machine's model cache, and the hub for what it lacks."""
+    needs.not_quick()
     os.environ.update(bare_environment(home, models=True))
+    from locator.errors import ModelUnavailable
     from locator.search.models import download_default_model
 
-    download_default_model()
+    try:
+        download_default_model()
+    except ModelUnavailable:
+        needs.lacking("the embedding model (run again where the model hub can be reached)")
+
+
+@pytest.fixture
+def with_pytorch(request):
+    """As `with_model`, for the models that run on PyTorch."""
+    needs.package("sentence_transformers")
+    request.getfixturevalue("with_model")
+
+
+@pytest.fixture(autouse=True)
+def pytorch_is_asked_for(request):
+    loaded = "torch" in sys.modules
+    yield
+    if not loaded and "torch" in sys.modules and "with_pytorch" not in request.fixturenames:
+        pytest.fail("This test uses PyTorch, which not every machine has: give it the fixture with_pytorch.")
+
+
+@pytest.fixture
+def with_mounts():
+    """For a test that mounts folders in a namespace of its own."""
+    needs.namespace("--mount", "--map-root-user")
+    needs.program("mount")
 
 
 @pytest.fixture

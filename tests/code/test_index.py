@@ -298,14 +298,14 @@ def test_the_watcher_spares_scans_and_misses_no_edit(project, repo, monkeypatch)
     with project.watching():
         for _ in range(3):
             found(project, "wombat")
-        assert project._code.watcher.scan() is project._code.watcher.scan()
+        assert project._services.code.index.watcher.scan() is project._services.code.index.watcher.scan()
         for n in range(5):
             os.utime(repo.write(f"new{n}/zoo.py", f"def wombat{n}():\n    pass\n"), (1e9, 1e9))
             assert found(project, f"wombat{n}")[0] == (f"new{n}/zoo.py", f"wombat{n}")
 
 
 @pytest.mark.parametrize("writable_elsewhere", [True, False])
-def test_a_read_only_checkout_still_answers(project, repo, tmp_path, writable_elsewhere):
+def test_a_read_only_checkout_still_answers(project, repo, tmp_path, with_mounts, writable_elsewhere):
     parsed(project)
     repo.write("zoo.py", "def wombat():\n    pass\n")
     folders = [repo.root] if writable_elsewhere else [tempfile.gettempdir(), "/var/tmp", "/usr/tmp"]
@@ -354,7 +354,7 @@ def test_an_incremental_index_equals_a_fresh_one(tmp_path, edits):
 
 def test_removing_the_index_leaves_the_lock_that_a_writer_holds(project):
     project.index(vectors=False)
-    lock = project._code._database().file.with_suffix(".lock")
+    lock = project._services.code.index._database().file.with_suffix(".lock")
     with locked(lock):
         project.remove_index()
         assert not list(lock.parent.glob("*.sqlite"))

@@ -6,7 +6,7 @@ from tests.faults.scenarios import LONG, SCENARIOS, SEED
 from tests.faults.victim import CHECKOUT
 
 
-def test_a_full_disk_is_an_error_and_loses_nothing(tmp_path, request):
+def test_a_full_disk_is_an_error_and_loses_nothing(tmp_path, with_mounts, request):
     names = list(SCENARIOS) if LONG else ["sessions-import", "migration"]
     if LONG:
         request.getfixturevalue("with_model")

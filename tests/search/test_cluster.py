@@ -6,8 +6,10 @@ import sys
 import tempfile
 
 import numpy as np
+import pytest
 
 from locator import Project
+from tests.support import needs
 from tests.support.cli import LOCATOR
 from tests.support.environment import SCRIPTS
 from tests.support.netns import loopback_only
@@ -31,8 +33,13 @@ assert lost and report.complete, report
 """
 
 
+@pytest.fixture(autouse=True)
+def with_ray():
+    needs.package("ray")
+
+
 def all_vectors(project):
-    with project._vector_store(project._code_corpus()).writing() as table:
+    with project._services.vectors.store(project._services.code.corpus()).writing() as table:
         return {key: row for keys, rows in table.batches() for key, row in zip(keys, rows, strict=True)}
 
 

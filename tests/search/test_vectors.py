@@ -24,7 +24,7 @@ def project(repo):
 
 
 def code_store(project):
-    return project._vector_store(project._code_corpus())
+    return project._services.vectors.store(project._services.code.corpus())
 
 
 def stored_keys(project):
@@ -148,7 +148,7 @@ def test_a_server_uses_the_approximate_index_and_outlives_its_files(project, rep
     searcher = ann.searcher(store.corpus.folder, store.model.id)
     searcher.open()
     with project.watching():
-        meaning, _ = project._meaning(store.corpus, "shrink a picture")
+        meaning, _ = project._services.vectors.meaning(store.corpus, "shrink a picture")
         # Only the best: the index is rotated at random, and the steps behind it are all but tied.
         (best,) = meaning.vectors.nearest(meaning.query, 1)
         found = searcher.nearest(meaning.query, 20, 300)
@@ -178,7 +178,7 @@ def test_an_offline_install_from_a_folder(project, with_model, tmp_path):
     assert_finds_by_meaning(project)
 
 
-def test_another_model_of_the_same_width_never_shares_vectors(project, with_model):
+def test_another_model_of_the_same_width_never_shares_vectors(project, with_pytorch):
     total = added(project)
     os.environ["LOCATOR_EMBEDDING_MODEL"] = "sentence-transformers/all-MiniLM-L12-v2"
     answer = project.locate("backoff")

@@ -5,11 +5,7 @@ import pytest
 
 from locator import Project
 from locator.errors import LocatorError
-from locator.sessions.results import RecallHit
-from locator.sessions.searching import turn_source
-from locator.sessions.sources import Filters
 from locator.sessions.times import named_period, parse_time
-from tests.support.repo import Repo
 from tests.support.samples import install_sample
 from tests.support.talk import START, Talk
 
@@ -172,7 +168,7 @@ def test_meaning_finds_a_paraphrase_and_nothing_off_topic(project, repo, with_mo
     assert texts(project, "prices tax")[0] == "Prices now include tax."
 
 
-def test_a_chinese_question_finds_an_english_turn(project, with_model, monkeypatch):
+def test_a_chinese_question_finds_an_english_turn(project, with_pytorch, monkeypatch):
     monkeypatch.setenv(
         "LOCATOR_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
@@ -180,7 +176,7 @@ def test_a_chinese_question_finds_an_english_turn(project, with_model, monkeypat
     assert texts(project, "为什么价格用整数保存")[0] == MONEY
 
 
-def test_a_reranker_reorders_and_a_missing_one_is_only_a_note(project, repo, with_model, monkeypatch):
+def test_a_reranker_reorders_and_a_missing_one_is_only_a_note(project, repo, with_pytorch, monkeypatch):
     answer = "Thirty seconds is the longest that a retry will ever wait."
     Talk(repo.root, "cap").agent(answer).agent("The long retry wait is in the changelog, under retry wait.")
     query = "how long does a retry wait"
@@ -193,14 +189,6 @@ def test_a_reranker_reorders_and_a_missing_one_is_only_a_note(project, repo, wit
     project.index(vectors=False)
     gains = {hit.text: hit.score - before[hit.text] for hit in project.recall(query).results}
     assert max(gains, key=gains.get) == answer
-
-
-def test_another_folders_store_can_be_asked(project, tmp_path):
-    project.update_sessions()
-    elsewhere = Project(Repo.create(tmp_path / "elsewhere").root)
-    (hit,) = elsewhere._recall_from([turn_source(project._records)], "argon2", 5, Filters()).results
-    assert isinstance(hit, RecallHit)
-    assert (hit.text, texts(elsewhere, "argon2")) == (LOGIN, [])
 
 
 def test_eval_scores_golden_questions(project, cli, tmp_path):

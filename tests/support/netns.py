@@ -14,6 +14,8 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 
+from tests.support import needs
+
 # Brings loopback up (SIOCSIFFLAGS, IFF_UP) and keeps the namespace alive until its input closes.
 _HOLDER = """
 import fcntl, socket, struct, sys
@@ -73,9 +75,11 @@ class Namespace:
 @contextmanager
 def loopback_only():
     as_user = [] if _IS_ROOT else ["--map-root-user"]
+    needs.not_quick()
+    needs.namespace("--net", *as_user)
     command = ["unshare", "--net", *as_user, sys.executable, "-I", "-c", _HOLDER]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
-        assert holder.stdout.readline() == "up\n", "`unshare --net` was refused: these tests need it"
+        assert holder.stdout.readline() == "up\n"
         namespace = Namespace(holder.pid)
         try:
             yield namespace

@@ -2,26 +2,38 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from filelock import FileLock
 
+from tests.support import needs
 from tests.support.environment import MACHINE
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TOOLS = Path(MACHINE.get("LOCATOR_TEST_TOOLS", CHECKOUT / ".tools"))
+_failed = {}
 
 
 def tool(name, install):
     """The folder for `name`, which holds its version. `install(folder)` fills it the first time."""
-    folder, done = TOOLS / name, TOOLS / f"{name}.done"
+    needs.not_quick()
+    folder, done, log = TOOLS / name, TOOLS / f"{name}.done", TOOLS / f"{name}.log"
     TOOLS.mkdir(parents=True, exist_ok=True)
     with FileLock(TOOLS / f"{name}.lock"):
-        if not done.exists():
+        if not done.exists() and name not in _failed:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            install(folder)
-            done.touch()
+            try:
+                install(folder)
+                done.touch()
+            except (AssertionError, OSError) as error:
+                _failed[name] = error
+                log.write_text(str(error), encoding="utf-8")
+    if not done.exists():
+        if needs.in_ci():
+            raise _failed[name]
+        needs.lacking(f"{name} (run again when it can be installed: see {log})")
     return folder
 
 
@@ -40,20 +52,15 @@ def run_installer(*command, cwd=None, env=None):
 
 def conda_tool(*packages):
     """A folder whose bin/ holds `packages` from conda-forge."""
-    assert shutil.which("micromamba"), f"install micromamba: the tests take {packages[0]} from conda-forge"
 
     def install(folder):
-        folder.rmdir()
-        run_installer("micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", *packages)
+        needs.package("rattler")
+        script = Path(__file__).with_name("conda.py")
+        run_installer(sys.executable, "-I", script, folder, TOOLS / "conda-cache", *packages)
 
     return tool("-".join(packages).replace("=", "-"), install)
 
 
 def chromium():
-    """The path of Chromium, installed from Debian's packages where it is missing."""
-    TOOLS.mkdir(parents=True, exist_ok=True)
-    with FileLock(TOOLS / "chromium.lock"):
-        if not shutil.which("chromium"):
-            run_installer("apt-get", "update")
-            run_installer("apt-get", "install", "-y", "chromium", env={"DEBIAN_FRONTEND": "noninteractive"})
-    return shutil.which("chromium")
+    needs.not_quick()
+    return needs.program("chromium", "chromium-browser", "google-chrome")
