@@ -43,6 +43,8 @@ class LocateService(Service):
             raise LocatorError(f"k must be from 1 to {MAX_RESULTS:,}, not {k}.")
         if mode not in MODES:
             raise LocatorError(f"There is no mode {mode!r}. Use {' or '.join(MODES)}.")
+        if others and self.stores.confined:
+            raise LocatorError("Other repositories cannot be searched from here.")
         if like and query:
             raise LocatorError("Give a query or --like, not both.")
         filters, root, example = Filters(paths, langs, kinds), str(self.workspace.root), None

@@ -105,7 +105,7 @@ class ShareService(Keeper):
             if configured_only
             else bindings.resolve(remotes, self.workspace, name)
         )
-        return open_view(self.workspace, self.stores.records, found.url)
+        return open_view(self.stores, found.url)
 
     def local(self, progress: Progress = no_progress) -> Local:
         shared = (*PUBLIC, *PRIVATE)

@@ -59,14 +59,18 @@ class _Copy(Stores):
         return self.records.file
 
 
-def open_view(workspace: Workspace, own: Records, url: str) -> Services:
+def open_view(stores: Stores, url: str) -> Services:
+    workspace, own = stores.workspace, stores.records
     # Where nothing can be kept, as in a sandbox, the copy lasts as long as the view.
     scratch = None if own.can_write() else tempfile.TemporaryDirectory(prefix="locator-")
     copies = (Path(scratch.name) if scratch else own.folder) / REMOTE_COPIES
-    folder = copies / hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16]
+    # A confined view has a copy of its own, since the usual one may hold another project's memory.
+    name = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16] + "-confined" * stores.confined
+    folder = copies / name
     apart = _Apart(workspace.root, workspace.git_dir, workspace.common_dir, folder)
     with locked(copies.with_suffix(".lock")):
-        notes = _refresh(Services(_Copy(apart)).share.local(), own, url)
+        # Nothing is merged, so another project's memory may be asked too.
+        notes = _refresh(Services(_Copy(apart)).share.local(), own, url, any_project=not stores.confined)
     view = _Copy(apart)
     view.records, view.notes = _Sealed(folder, *PARTS), tuple(notes)
     if scratch:
@@ -74,15 +78,14 @@ def open_view(workspace: Workspace, own: Records, url: str) -> Services:
     return Services(view)
 
 
-def _refresh(local: Local, own: Records, url: str) -> list[str]:
+def _refresh(local: Local, own: Records, url: str, *, any_project: bool) -> list[str]:
     with local.records.reading() as db:
         complete = meta(db, _COMPLETE)
     with own.reading() as db:
         # What was forgotten on this machine must not come back by this way.
         local.take_in(tombstones(db), (), 0, "sync")
     try:
-        # Nothing is merged, so another project's memory may be asked too.
-        snapshot = look_at(local, url, any_project=True)
+        snapshot = look_at(local, url, any_project=any_project)
         snapshot.require()
         pull(replace(local, backs_up=False), snapshot, vectors=True)
     except Unreachable as error:

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from locator.errors import LocatorError
 from locator.memory.schema import MEMORY
 from locator.sessions.schema import SESSIONS
 from locator.share.schema import SHARE
@@ -21,8 +22,10 @@ class Stores:
     notes: tuple[str, ...] = ()
     """For the user, with every answer about conversations."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, confined: bool = False) -> None:
         self.workspace = workspace
+        self.confined = confined
+        """Whether all is out of reach that is not this project's, as it is for a team server's tokens."""
         self._checkout = workspace.root if workspace.has_git else None
 
     @cached_property
@@ -31,6 +34,8 @@ class Stores:
 
     @cached_property
     def global_records(self) -> Records:
+        if self.confined:
+            raise LocatorError("The machine-wide store cannot be reached from here. Use the project's own.")
         return Records(data_home() / "global", MEMORY, checkout=self._checkout)
 
     @property
@@ -40,7 +45,7 @@ class Stores:
 
     @property
     def uses_global(self) -> bool:
-        return os.path.exists(self.workspace.data_dir / _USES_GLOBAL)
+        return not self.confined and os.path.exists(self.workspace.data_dir / _USES_GLOBAL)
 
     def use_global(self, enabled: bool) -> None:
         self.records.require_writable()
@@ -52,5 +57,6 @@ class Stores:
 
     def by_scope(self, *, asked: bool = False) -> dict[str, Records]:
         """The machine-wide one only where this project uses it, or it is `asked` for by id."""
-        shared = self.own and (asked or self.uses_global) and os.path.exists(self.global_records.file)
+        reachable = self.own and not self.confined
+        shared = reachable and (asked or self.uses_global) and os.path.exists(self.global_records.file)
         return {"project": self.records} | ({"global": self.global_records} if shared else {})
