@@ -36,8 +36,13 @@ class CodeIndex:
         """Picks up what has changed on disk, then runs `work` on one consistent view."""
         return self.update_and_read(lambda db, parsed: work(db), progress)
 
-    def update_and_read(self, work: Callable[[sqlite3.Connection, int], T], progress: Progress) -> T:
-        """As `read`; `work` also gets the number of files that had to be parsed."""
+    def update_and_read(
+        self, work: Callable[[sqlite3.Connection, int], T], progress: Progress, *, retry_failed: bool = False
+    ) -> T:
+        """As `read`; `work` also gets the number of files that had to be parsed.
+
+        `retry_failed` gives another try to the files on which the parser has failed twice.
+        """
         policy = Policy(self.workspace.settings)
         scan = self._scan()
         database = self._database()
@@ -45,12 +50,13 @@ class CodeIndex:
 
         def refreshed(db: sqlite3.Connection) -> T:
             parsed = 0
-            if not _matches(db, scan, policy):
+            retry = retry_failed and _has_failed_files(db)
+            if retry or not _matches(db, scan, policy):
                 from locator.code.writer import update
 
                 with locked(database.file.with_suffix(".lock")) if on_disk else nullcontext():
-                    if not _matches(db, scan, policy):
-                        parsed = update(db, self.workspace.root, scan, policy, progress)
+                    if retry or not _matches(db, scan, policy):
+                        parsed = update(db, self.workspace.root, scan, policy, progress, retry_failed=retry)
             with transaction(db, write=False):
                 return work(db, parsed)
 
@@ -163,6 +169,10 @@ def _written(file: Path) -> float:
     with suppress(FileNotFoundError):  # A rebuild has just removed it.
         return file.stat().st_mtime
     return 0
+
+
+def _has_failed_files(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM files WHERE skipped = ?", (source.PARSER_FAILED,)).fetchone() is not None
 
 
 def _matches(db: sqlite3.Connection, scan: walk.Scan, policy: Policy) -> bool:

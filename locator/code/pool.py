@@ -15,13 +15,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from locator.code.rows import Job, Parsed
+from locator.code.source import PARSER_FAILED
 from locator.errors import LocatorError
 from locator.store.cores import usable_cores
 
 # With fewer files each, starting another child costs more than it saves.
 _FILES_A_CHILD = 24
 _MAX_CHILDREN = 8
-PARSER_FAILED = "crashed or stalled the parser"
 _BATCH = 8
 _BATCHES_AHEAD = 8
 PATIENCE_SECONDS = 20

@@ -9,6 +9,7 @@ from locator.text import decode
 
 DENIED = "on the deny list"
 UNREADABLE = "unreadable"
+PARSER_FAILED = "crashed or stalled the parser"
 
 _LOCK_FILE = re.compile(r"(.*[.-]lock(\.json|\.ya?ml|b|file)?|go\.sum|npm-shrinkwrap\.json)", re.I)
 _MINIFIED_NAME = re.compile(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)

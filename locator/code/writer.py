@@ -25,13 +25,28 @@ from locator.store.sqlite import meta, set_meta
 _FILES_A_COMMIT = 2000
 _CACHE_KIB = 64_000
 _STAGE = "Indexing code"
+_TRY_AGAIN = "try again"
+"""In place of a stamp."""
 
 
-def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, progress: Progress) -> int:
+def update(
+    db: sqlite3.Connection,
+    root: Path,
+    scan: walk.Scan,
+    policy: Policy,
+    progress: Progress,
+    *,
+    retry_failed: bool,
+) -> int:
     """Returns how many files were parsed."""
     db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
     same_policy = meta(db, "policy") == policy.stamp
     known = dict(db.execute("SELECT path, iif(problem = '', stamp, '') FROM files"))
+    failed = {
+        path for (path,) in db.execute("SELECT path FROM files WHERE skipped = ?", (source.PARSER_FAILED,))
+    }
+    if retry_failed:
+        known |= dict.fromkeys(failed, "")
     stamps: dict[str, str] = {}
     refused, jobs, newly_denied = [], [], False
     for path, stamp in scan.stamps.items():
@@ -59,11 +74,15 @@ def update(db: sqlite3.Connection, root: Path, scan: walk.Scan, policy: Policy, 
         for _ in range(0, len(refused) + len(jobs), _FILES_A_COMMIT):
             with transaction(db):
                 for parsed in islice(stream, _FILES_A_COMMIT):
-                    writer.store(parsed, stamps[parsed.path])
+                    # A first failure may be the machine's fault. After a second, queries stop waiting for it.
+                    doubtful = parsed.skipped == source.PARSER_FAILED and parsed.path not in failed
+                    writer.store(parsed, _TRY_AGAIN if doubtful else stamps[parsed.path])
                 writer.flush()
     with transaction(db):
         # Files whose grammar failed are tried again by every run.
-        settled = not db.execute("SELECT 1 FROM files WHERE problem != ''").fetchone()
+        settled = not db.execute(
+            "SELECT 1 FROM files WHERE problem != '' OR stamp = ?", (_TRY_AGAIN,)
+        ).fetchone()
         set_meta(db, "scan", scan.signature if settled else "")
         set_meta(db, "policy", policy.stamp)
         set_meta(db, "root", os.fsencode(root))

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from locator.sessions.evaluation import RecallScores
     from locator.sessions.results import Forgotten, Passage, Recalled, Sessions, SessionsReport, SessionView
     from locator.share.results import Checked, Outgoing, Remote, Synced, SyncStatus, Transferred
+    from locator.share.stored_secrets import StoredSecret
 
 
 class Project:
@@ -213,6 +214,14 @@ class Project:
         `dry_run` only says what would go.
         """
         return self._services.forget.forget(ids, before, text, dry_run)
+
+    def stored_secrets(self) -> list[StoredSecret]:
+        """Where conversations and memories hold a secret, stored before the rules knew its form."""
+        return list(self._services.stored_secrets.find().values())
+
+    def forget_secrets(self, *, dry_run: bool = False) -> Forgotten:
+        """Forgets each of the `stored_secrets`, as `forget` does a text."""
+        return self._services.stored_secrets.forget(dry_run)
 
     def eval_recall(self, file: str | os.PathLike[str]) -> RecallScores:
         """Scores `recall` on a file of golden questions, each with ids or words that a right hit has."""

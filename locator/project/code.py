@@ -64,10 +64,10 @@ class CodeService(Keeper):
         return [self.corpus()]
 
     def update(self, progress: Progress) -> dict[str, Report]:
-        return {"code": self.index.update_and_read(catalog.report, progress)}
+        return {"code": self.index.update_and_read(catalog.report, progress, retry_failed=True)}
 
     def reports(self) -> dict[str, Report]:
-        return self.update(no_progress)
+        return {"code": self.index.update_and_read(catalog.report, no_progress)}
 
     def checks(self) -> list[Check]:
         problems = "; ".join(f"{name}: {why}" for name, why in check_grammars().items() if why)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from locator.project.reports import Check, Report
     from locator.project.sessions import SessionService
     from locator.project.share import ShareService
+    from locator.project.stored_secrets import StoredSecretService
     from locator.project.stores import Stores
     from locator.project.transcripts import TranscriptService
     from locator.project.vectors import Vectors
@@ -69,7 +70,7 @@ class Services:
 
     @property
     def keepers(self) -> tuple[Keeper, ...]:
-        return self.code, self.sessions, self.commits, self.memory, self.share
+        return self.code, self.sessions, self.commits, self.memory, self.share, self.stored_secrets
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -154,6 +155,12 @@ class Services:
         from locator.project.forget import ForgetService
 
         return ForgetService(self)
+
+    @cached_property
+    def stored_secrets(self) -> StoredSecretService:
+        from locator.project.stored_secrets import StoredSecretService
+
+        return StoredSecretService(self)
 
     @cached_property
     def maintenance(self) -> MaintenanceService:
