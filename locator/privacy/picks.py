@@ -134,6 +134,8 @@ def spoken(match: Match) -> Iterator[Span]:
 
 def option(match: Match) -> Iterator[Span]:
     """For `--password VALUE`, unless a sentence about the option goes on."""
+    if re.match(rb"\s-p.", match.string[match.start() : match.start(1) + 1]):
+        return  # `-pMySecret orders`: what looks like a name is the value.
     for start, end in named(Place.DATA)(match):
         if start > match.start(2) or not looks_english(match.string[start:end]):
             yield start, end

@@ -95,6 +95,10 @@ def test_a_plain_word_in_prose_goes():
     assert redact("The password is swordfish.") == "The password is [REDACTED]."
 
 
+def test_a_password_that_ends_like_a_name_takes_no_other_word_with_it():
+    assert redact("mysql -pTopSecret orders") == "mysql -p[REDACTED] orders"
+
+
 def test_a_long_value_goes_whole():
     assert redact(f"API_TOKEN={'aB3dE5gH7j' * 90} make") == "API_TOKEN=[REDACTED] make"
 

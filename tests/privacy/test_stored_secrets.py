@@ -28,7 +28,7 @@ def project(repo, monkeypatch):
 
 
 def said(project):
-    return [turn.text for turn in project.session(project.sessions().sessions[0].id).turns]
+    return [turn.blocks[0].text for turn in project.session(project.sessions().sessions[0].id).turns]
 
 
 def test_they_are_counted_and_left_as_they_are(project):
