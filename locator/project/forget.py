@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from locator.memory.forgetting import reach_of
 from locator.project.services import Service
 from locator.sessions.forgetting import apply_tombstones, scrub_if_owed, tombstones_for
 from locator.sessions.results import Forgotten
@@ -18,9 +19,13 @@ class ForgetService(Service):
         self.stores.records.require_writable()
         self.services.maintenance.update_sessions()
         matches = [self.services.recall.resolve(id) for id in ([ids] if isinstance(ids, str) else ids)]
-        return self.apply(
-            tombstones_for(self.stores.records, matches, before, text), text=text, dry_run=dry_run
-        )
+        stores = self.stores.by_scope(asked=True)
+        stones = tombstones_for(stores["project"], matches, before, text)
+        reach = reach_of(stores, matches, stones, text)
+        shared = self.services.memory.forget_globally(reach.stones["global"], dry_run=dry_run)
+        found = self.apply(reach.stones["project"], text=text, dry_run=dry_run)
+        files = sorted(reach.agent_files.union(found.agent_files))
+        return replace(found, others=found.others + shared, agent_files=files, copies=reach.copies)
 
     def apply(
         self,
@@ -30,15 +35,12 @@ class ForgetService(Service):
         dry_run: bool = False,
         actor: str = "user",
     ) -> Forgotten:
-        """Forgets what tombstones name, whether they were made here or came from another machine."""
+        """In the project's store alone, since the tombstones may come from another machine."""
         records = self.stores.records
-        # A teammate's tombstone has no say over this machine's own store.
-        own = [stone for stone in stones if stone.replica == records.replica]
-        shared = self.services.memory.forget_globally(own, dry_run=dry_run)
         found = apply_tombstones(records, stones, self._erase, text=text, dry_run=dry_run, actor=actor)
         if not dry_run:
             self.finish()
-        return replace(found, others=found.others + shared)
+        return found
 
     def finish(self) -> None:
         """Clears the traces of what was forgotten, if that is still owed, as after a kill."""

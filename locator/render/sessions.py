@@ -10,6 +10,7 @@ from locator.render.plain import clip, day, inert
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import (
+    Copy,
     Forgotten,
     Neighbour,
     Passage,
@@ -110,10 +111,21 @@ def render_forgotten(answer: Forgotten) -> str:
         lines = [
             f"Forgotten: {found}." if found else "Nothing that is stored matched. It is kept out from now on."
         ]
+    if gone := [copy for copy in answer.copies if not copy.command]:
+        lines += ["That includes these copies:", *(f"  {_copy(copy)}" for copy in gone)]
+    if kept := [copy for copy in answer.copies if copy.command]:
+        lines.append("These stay, unless you forget them too:")
+        lines += [f"  {_copy(copy)}: {inert(copy.command)}" for copy in kept]
     if answer.agent_files:
         lines += ["The agents' own files still hold it, and locator never changes them:"]
         lines += [f"  {_flat(file)}" for file in answer.agent_files]
     return "\n".join(lines)
+
+
+def _copy(copy: Copy) -> str:
+    id = short_session(copy.id) if copy.kind == "session" else copy.id[:ID_LENGTH]
+    where = "" if copy.scope == "project" else f" ({copy.scope})"
+    return _flat(f"{copy.kind} {id}{where} {copy.reason}")
 
 
 def _digest(view: SessionView) -> Iterator[tuple[str, str]]:

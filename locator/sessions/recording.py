@@ -8,9 +8,10 @@ from locator.sessions import queries
 from locator.sessions.cleaning import Cleaner, clean_text
 from locator.sessions.model import Block, Transcript, Turn
 from locator.sessions.roots import Roots
-from locator.sessions.schema import SessionRecord, TurnRecord, turn_id
+from locator.sessions.schema import SessionRecord, TurnRecord, fingerprint, turn_id
 from locator.sessions.times import LATEST
 from locator.sessions.writing import Writer
+from locator.store.tombstones import tombstone
 from locator.text import storable
 
 _FORK_PENALTY = 1e10
@@ -42,6 +43,8 @@ def store_transcript(
     stored = 0
     for turn in recorder.turns.values():
         turn = replace(turn, owner=owner, replica=replica, claim=claim)
+        if turn.id not in held and tombstone(db, "turn", fingerprint(writer.masked_turn(turn))):
+            continue
         if (before := held.get(turn.id)) and before.session == id:
             if _same(before, writer.masked_turn(turn)):
                 continue

@@ -170,6 +170,20 @@ class SessionsReport:
 
 
 @dataclass(frozen=True)
+class Copy:
+    """Another record that holds what is forgotten."""
+
+    id: str
+    kind: str
+    """"session", "message", "section", "proposal", or a memory's kind."""
+    reason: str
+    command: str = ""
+    """What removes it, if it stays. Empty if it goes too."""
+    scope: str = "project"
+    """Or "global", or "project ID" for another project."""
+
+
+@dataclass(frozen=True)
 class Forgotten:
     sessions: int
     """Removed whole."""
@@ -181,6 +195,7 @@ class Forgotten:
     """The agents' own files that still hold it. locator never changes them."""
     dry_run: bool = False
     notes: list[str] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
 
 
 def counted(count: int, noun: str) -> str:

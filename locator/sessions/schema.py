@@ -1,6 +1,7 @@
 """The tables of conversations, and the records that they hold. `n` is a row's number in this store alone."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass
 
@@ -117,3 +118,13 @@ class TurnRecord:
     def text(self) -> str:
         """What was said in it, without thinking and tool traffic."""
         return "\n\n".join(block.text for block in self.blocks if block.kind == "text")
+
+    @property
+    def content(self) -> list[tuple[str, ...]]:
+        """What a copy of it has too, whatever ids it is given."""
+        return [(block.kind, block.origin, block.path, block.text) for block in self.blocks]
+
+
+def fingerprint(turn: TurnRecord) -> str:
+    """In the form of an id. A tombstone for it keeps out the copy that a later fork gives a new id."""
+    return turn_id(turn.agent, json.dumps([round(turn.time * 1000), turn.content]))

@@ -69,6 +69,8 @@ def checked_prefix(id: str) -> str:
 
 
 def only_match(prefix: str, matches: Sequence[Match], what: str = "turn, session or memory") -> Match:
+    # A key gives a memory the same id in both stores. The first is meant, which is the project's.
+    matches = list({match.id: match for match in reversed(matches)}.values())[::-1]
     found = [match for match in matches if prefix in (match.id, match.id.partition(":")[2])]
     if not found and len(prefix) < SHORTEST_PREFIX:
         raise LocatorError(f"{prefix!r} is too short for an id. Give {SHORTEST_PREFIX} characters or more.")

@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Remove sessions, turns, memories or a pasted secret for good.
 
-    It leaves the disk, backups included, and no later import brings it back. The agents' own files are
-    named, but never changed.
+    It leaves the disk, backups included, and no later import brings it back. Each copy goes too, or is named
+    with the command that removes it. The agents' own files are named, but never changed.
     """
     if not (ids or before or read_text):
         raise click.UsageError("Say what to forget: ids, --before DATE or --text.")
@@ -42,7 +42,7 @@ def command(
         answer = project.forget(ids, before=before, text=text, dry_run=True)
     if not dry_run:
         if not yes:
-            confirm(f"{render_forgotten(answer).splitlines()[0]} Forget it for good?", yes)
+            confirm(f"{render_forgotten(answer)}\nForget it for good?", yes)
         answer = project.forget(ids, before=before, text=text)
     if as_json:
         show_json(answer)
