@@ -1,6 +1,7 @@
 """How many tokens a text takes, without a tokenizer. It errs on the high side, whatever the model."""
 
 import re
+from bisect import bisect
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,4}| (?=[^A-Za-z])|[^ ]")
 # Tokenizers cut what is not a word into very short pieces.
@@ -21,8 +22,6 @@ def clip_tokens(text: str, most: int) -> str:
     """As much of its start as fits, ending in an ellipsis if it was cut."""
     if count_tokens(text) <= most:
         return text
-    low, high = 0, min(len(text), most * 8)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if count_tokens(text[:middle] + "…") <= most else (low, middle - 1)
-    return text[:low] + "…" if low else ""
+    lengths = range(1, min(len(text), most * 8) + 1)
+    fitting = bisect(lengths, most, key=lambda length: count_tokens(text[:length] + "…"))
+    return text[:fitting] + "…" if fitting else ""
