@@ -1,24 +1,19 @@
 """`locator ask`: we find the evidence, an agent words the answer, and we check what it cites."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from locator import Project
 from locator.agents.catalog import agent_named
 from locator.agents.headless import complete, program_of
 from locator.agents.quoting import wrapped
+from locator.code.results import CodeHit
 from locator.errors import LocatorError
 from locator.render.plain import clip
 from locator.sessions.readers import display_name
-
-if TYPE_CHECKING:
-    from locator import Project
-    from locator.code.results import CodeHit
-    from locator.sessions.results import RecallHit
+from locator.sessions.results import RecallHit
 
 NOT_SAID = "The evidence does not say."
 _PASSAGES = 6

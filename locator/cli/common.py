@@ -1,7 +1,5 @@
 """Options and habits that all commands share."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -13,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from locator import Project
 from locator.errors import LocatorError
 from locator.place import parse_place
 from locator.render.plain import inert, to_json
+from locator.store.progress import Progress
 from locator.text import decode
 
 if TYPE_CHECKING:
-    from locator import Project
     from locator.project.reports import Report
-    from locator.store.progress import Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
@@ -38,8 +36,6 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def open_project(path: str = ".") -> Project:
-    from locator import Project  # noqa: PLC0415
-
     project = Project(path)
     note(*project.workspace.settings.ignored)
     return project
@@ -64,7 +60,7 @@ def note(*lines: str) -> None:
         click.secho(inert(line), err=True, dim=True)
 
 
-def show_reports(reports: Mapping[str, Report], as_json: bool) -> None:
+def show_reports(reports: Mapping[str, "Report"], as_json: bool) -> None:
     if as_json:
         show_json(reports)
         return

@@ -1,16 +1,11 @@
 """`--remote`, for the commands that can answer from a published memory."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
 import click
 
+from locator import Project
 from locator.cli.common import open_project
-
-if TYPE_CHECKING:
-    from locator import Project
 
 remote_option = click.option(
     "--remote",

@@ -1,20 +1,15 @@
 """Keeps a conversation within a share of the model's window."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from locator import Project
 from locator.errors import LocatorError
 from locator.harness.messages import Message, Parts, read, units
 from locator.harness.tools import PREFIX
 from locator.memory.tokens import clip_tokens, count_tokens
 from locator.privacy.deny import DenyList
-
-if TYPE_CHECKING:
-    from locator import Project
 
 RECENT_SHARE = 0.4
 SUMMARY_SHARE = 0.2

@@ -1,22 +1,18 @@
 """locator's tools in the forms that model APIs take, and the code that runs a call."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from locator import Project
 from locator.agents.quoting import QUOTED, defused, wrapped
 from locator.errors import LocatorError
 from locator.memory.actor import Actor
 from locator.memory.kinds import KINDS
 from locator.memory.tokens import clip_tokens, count_tokens
 from locator.tools import Answer, Result, answer_of
-
-if TYPE_CHECKING:
-    from locator import Project
 
 PREFIX = "locator_"
 _CUT = "[Cut to fit. Ask for less, or open one entry with locator_get.]"

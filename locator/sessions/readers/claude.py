@@ -10,17 +10,7 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.injected import inside
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.source import BROKEN, UNKNOWN_RECORD, Source
-from locator.values import (
-    Record,
-    digest,
-    first_string,
-    mapping,
-    number,
-    records,
-    sequence,
-    string,
-    words,
-)
+from locator.values import Record, digest, first_string, mapping, number, records, sequence, string, words
 
 _NOT_TYPED = (
     "<agent-notification>",
