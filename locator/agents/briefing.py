@@ -53,7 +53,7 @@ def _store(workspace: Workspace) -> str:
 
 def _context(workspace: Workspace, query: str, tokens: int, event: Event) -> Context:
     from locator import Project  # noqa: PLC0415
-    from locator.memory.tokens import clip_tokens, count_tokens  # noqa: PLC0415
+    from locator.tokens import clip_tokens, count_tokens  # noqa: PLC0415
 
     budget = max(0, tokens - count_tokens(wrapped("x")))
     context = Project(workspace.root).context(query, budget=budget, session=event.session)

@@ -2,6 +2,6 @@
 
 from locator.harness.compactor import Compacted, Compactor
 from locator.harness.tools import Tools
-from locator.memory.tokens import count_tokens
+from locator.tokens import count_tokens
 
 __all__ = ["Compacted", "Compactor", "Tools", "count_tokens"]

@@ -8,8 +8,8 @@ from locator import Project
 from locator.errors import LocatorError
 from locator.harness.messages import Message, Parts, read, units
 from locator.harness.tools import PREFIX
-from locator.memory.tokens import clip_tokens, count_tokens
 from locator.privacy.deny import DenyList
+from locator.tokens import clip_tokens, count_tokens
 
 RECENT_SHARE = 0.4
 SUMMARY_SHARE = 0.2

@@ -11,7 +11,7 @@ from locator.agents.quoting import QUOTED, defused, wrapped
 from locator.errors import LocatorError
 from locator.memory.actor import Actor
 from locator.memory.kinds import KINDS
-from locator.memory.tokens import clip_tokens, count_tokens
+from locator.tokens import clip_tokens, count_tokens
 from locator.tools import Answer, Result, answer_of
 
 PREFIX = "locator_"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from locator.agents.quoting import BYTES_PER_TOKEN, QUOTED, wrapped
+from locator.agents.quoting import QUOTED, wrapped
 from locator.errors import LocatorError
 from locator.render.plain import clip, inert
+from locator.tokens import BYTES_PER_TOKEN
 from locator.tools import Answer
 
 _SMALLEST_PAGE = 200

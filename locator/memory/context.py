@@ -11,10 +11,10 @@ from locator.memory.kinds import NARRATIVES
 from locator.memory.model import Memory
 from locator.memory.packing import MOST_MISSES, PINNED, SHORTEST_LINE, Item, Sections
 from locator.memory.state import History
-from locator.memory.tokens import clip_tokens
 from locator.memory.views import Viewer
 from locator.sessions.times import iso
 from locator.store.cache import LISTED
+from locator.tokens import clip_tokens
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a lesson has faded or a command keeps failing."""

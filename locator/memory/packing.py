@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from locator.memory.tokens import clip_tokens, count_tokens
+from locator.tokens import clip_tokens, count_tokens
 
 PINNED = "Pinned"
 PINNED_SHARE = 0.6

@@ -8,9 +8,9 @@ from locator.memory.checkout import Checkout
 from locator.memory.context import Shelf, general, relevant
 from locator.memory.model import Context
 from locator.memory.packing import pack
-from locator.memory.tokens import count_tokens
 from locator.memory.views import Viewer
 from locator.project.services import Service
+from locator.tokens import count_tokens
 
 MAX_BUDGET = 10_000_000
 

@@ -9,8 +9,8 @@ from locator import Project
 from locator.agents.events import Event
 from locator.agents.touched import touched
 from locator.memory.actor import Actor
-from locator.memory.tokens import count_tokens
 from locator.sessions.readers.injected import clean_prompt
+from locator.tokens import count_tokens
 from tests.support import shop
 from tests.support.agents import eventually
 

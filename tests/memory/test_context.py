@@ -3,7 +3,7 @@ import random
 import pytest
 
 from locator import LocatorError
-from locator.memory.tokens import count_tokens
+from locator.tokens import count_tokens
 from tests.support.memory import CLIENT, CODEX, converse, texts
 
 SAMPLES = [

@@ -3,6 +3,9 @@
 import re
 from bisect import bisect
 
+BYTES_PER_TOKEN = 4
+"""The usual rate, for a size that is a guide. A hard limit takes `count_tokens`."""
+
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,4}| (?=[^A-Za-z])|[^ ]")
 # Tokenizers cut what is not a word into very short pieces.
 _UNWORDLY = re.compile(r"[b-df-hj-np-tv-xz]{3}|[jqz]|(?<=[A-Za-z0-9])[A-Z]")
