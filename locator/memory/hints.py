@@ -57,11 +57,20 @@ def _python(node: Node) -> Iterator[Range]:
     if node.type == "assignment" and _declares_a_field(node):
         return
     for hint in _fields(node, "type", "return_type", "type_parameters"):
-        # Frameworks run what is in `Annotated[User, Depends(admin)]`.
-        if re.search(rb"\w\(", hint.text or b""):
+        if _calls_something(hint):
             continue
         bare = node.type == "assignment" and not node.child_by_field_name("right")
         yield (node.start_byte, node.end_byte) if bare else _with_sign(hint)
+
+
+def _calls_something(hint: Node) -> bool:
+    """Frameworks act on `Annotated[User, Depends(admin)]`. `Doc` only describes."""
+    todo = [hint]
+    while todo:
+        if (node := todo.pop()).type == "call" and not (node.text or b"").startswith(b"Doc("):
+            return True
+        todo += node.children
+    return False
 
 
 def _declares_a_field(assignment: Node) -> bool:

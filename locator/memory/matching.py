@@ -71,12 +71,13 @@ def same_lines(anchor: Anchor, source: Source) -> list[tuple[int, int]]:
     if runs := source.find_lines(anchor.shape):
         return runs
     if pattern := _code_pattern(anchor, source.language):
-        return list(_runs(pattern, _without_imports(source.flat), source))
-    if not HIDDEN.search(anchor.text):
-        return []
+        runs = list(_runs(pattern, _without_imports(source.flat), source))
+    if runs or not HIDDEN.search(anchor.text):
+        return runs
     # Comments, or lines that cannot be parsed by themselves.
     copy = Source(anchor.path, _with_holes(anchor.text), source.language)
-    return list(_runs(_pattern(copy.words, copy), source.words, source))
+    coded = {token.line for token in source.flat} if pattern else set()
+    return [run for run in _runs(_pattern(copy.words, copy), source.words, source) if run[0] not in coded]
 
 
 @lru_cache(maxsize=64)

@@ -29,7 +29,8 @@ def is_fresh(repo):
 WAIT = "def wait(n, cap: int = 30):\n    steps = [n]\n    return min(cap, n)\n"
 TYPED = (
     "def wait[T](\n    n: 'T | None',\n    cap: int = 30,\n) -> dict[str, int]:\n"
-    "    total: int\n    steps: list[T] = [n]\n    return min(cap, n)\n"
+    "    total: Annotated[int, Doc('Of f(n)')]\n"
+    "    steps: list[T] = [n]\n    return min(cap, n)\n"
 )
 METHOD = "class A {\n  wait(n, m = 1) {\n    const a = new Map();\n    return n.map(x => x + m,);\n  }\n}\n"
 PHP = "<?php\nclass A {\n  public function wait($n, $m = 1) {\n    return $n * $m;\n  }\n}\n"
@@ -131,6 +132,11 @@ PEM = '"""-----BEGIN X-----\nabc\ndef\n-----END X-----"""'
 def test_any_value_fits_where_one_was_hidden_but_no_other_code(is_fresh, form, lines, stored, value, fresh):
     outside = form == "lines" and "\n" in value
     assert is_fresh("a.py", login(stored), login(value), form, lines) == (fresh or outside)
+
+
+def test_a_hidden_value_in_a_docstring(is_fresh):
+    then = 'def f():\n    """For example:\n    f(secret="[REDACTED]")\n    """\n'
+    assert is_fresh("a.py", then, then.replace("[REDACTED]", "no rule finds this"), "lines", (3, 3))
 
 
 def test_a_hidden_key_of_several_lines_and_new_hints_together(is_fresh):
