@@ -13,6 +13,7 @@ from locator.sessions.readers.injected import clean_prompt
 from locator.tokens import count_tokens
 from tests.support import shop
 from tests.support.agents import eventually
+from tests.support.machines import Machine
 
 DECISION = "Retries use full jitter, never a fixed delay."
 JITTER = "    return random.uniform(0, min(cap, base * 2**attempt))"
@@ -89,6 +90,17 @@ def test_an_anchored_decision_is_shown_once_to_whoever_touches_its_lines(project
     edit = {"file_path": str(repo.root / "client.py"), "old_string": JITTER, "new_string": "    return base"}
     shown = hook("PostToolUse", "s2", tool_name="Edit", tool_input=edit)
     assert DECISION in shown and "stale" in shown
+
+
+def test_a_decision_that_is_only_committed_is_shown_too(project, hook, repo, tmp_path):
+    author = Machine.cloning(repo, tmp_path / "author", "Ann")
+    author.remember("decision", DECISION, at=["client.py"]), author.push(".memory")
+    author.repo.commit("Share memory", {".locator.toml": '[sync]\nsource = ".memory"\n'})
+    repo.git("pull", "-q", author.repo.root)
+    hook("SessionStart")
+    assert hook("PostToolUse", tool_name="Read", tool_input={"file_path": "other.py"}) == ""
+    assert DECISION in hook("PostToolUse", tool_name="Read", tool_input={"file_path": "client.py"})
+    assert project.memories().total == 0
 
 
 def test_cursor_gets_its_own_form_even_from_claude_codes_hook(project, cli, repo):
