@@ -18,8 +18,9 @@ from locator.memory.results import Anchored, Memories, MemoryReport
 from locator.memory.state import History
 from locator.memory.views import Viewer
 from locator.sessions.times import DAY
-from locator.store.cache import LISTED, open_read_only, transaction
+from locator.store.cache import LISTED, transaction
 from locator.store.records import Records
+from locator.store.sqlite import open_read_only
 from locator.text import storable
 from locator.workspace import Workspace
 

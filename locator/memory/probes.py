@@ -6,7 +6,9 @@ import re
 import sqlite3
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+
+from locator.store.sqlite import open_read_only
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,}")
 _COMMENT = re.compile(r'""".*?"""|/\*.*?\*/|(?:^|\s)(?:#|//)[^\n]*', re.S)
@@ -42,17 +44,8 @@ def anchor_rows(store: str) -> list[Row]:
     """Of `memory.sqlite` at this path. None where it is missing or damaged: `doctor` tells of that."""
     if not os.path.exists(store):
         return []
-    name = store.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    # The second way is for a folder in which the log's index cannot be created.
-    for mode in ("mode=ro", "immutable=1"):
-        try:
-            db = sqlite3.connect(f"file:{name}?{mode}", uri=True, timeout=_PATIENCE)
-            try:
-                return db.execute("SELECT memory, path, name, probes FROM memory_anchors").fetchall()
-            finally:
-                db.close()
-        except sqlite3.Error:
-            continue
+    with suppress(sqlite3.Error), closing(open_read_only(store, patience=_PATIENCE)) as db:
+        return db.execute("SELECT memory, path, name, probes FROM memory_anchors").fetchall()
     return []
 
 

@@ -13,7 +13,8 @@ from locator.share.local import Local
 from locator.share.pull import look_at, pull
 from locator.share.storage.base import Unreachable
 from locator.store.files import locked
-from locator.store.records import ReadOnlyStore, Records, meta, set_meta
+from locator.store.records import ReadOnlyStore, Records
+from locator.store.sqlite import meta, set_meta
 from locator.store.tombstones import tombstones
 from locator.workspace import Workspace
 

@@ -233,4 +233,5 @@ def test_a_hook_learns_cheaply_that_a_file_has_no_anchors(project, repo):
         "import sys, locator.memory.probes; print(sorted(m for m in sys.modules if m.startswith('locator')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
-    assert loaded == "['locator', 'locator.errors', 'locator.memory', 'locator.memory.probes']"
+    ours = ("errors", "memory", "memory.probes", "store", "store.sqlite")
+    assert loaded == str(["locator", *(f"locator.{name}" for name in ours)])
