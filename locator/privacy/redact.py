@@ -50,7 +50,11 @@ def secrets_in(text: str) -> list[Secret]:
         earlier = [
             (max(0, s - first), e - first) for s, e in spans[max(0, number - _LEAD) : number] if e > first
         ]
-        lead = replaced(data[first:start], earlier, _MARK).decode(errors="ignore")
+        lead = (
+            replaced(data[first:start], earlier, _MARK)
+            .replace(data[start:end], _MARK)
+            .decode(errors="ignore")
+        )
         if shape(data[start:end]) < Shape.MIXED and (key := re.search(rb"[\w-]+\W*\Z", data[first:start])):
             start = first + key.start()
         secrets.append(Secret(data[start:end].decode(errors="ignore"), " ".join(lead.split())))

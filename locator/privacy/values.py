@@ -67,7 +67,7 @@ _STAND_INS = _compiled(
     rf"(?i:[a-z_-]*[_-]here|{_PLAIN_WORD}|{_SMALL_WORD})[.,:;!?]?",
     rf"(?i:(?:{_WHOSE}[_. -]?)?{_SECRET_WORD})[.,:;!?]?",
     # The name of a setting, a place or a version.
-    r"[A-Z][A-Z0-9]*(?:_[A-Z]+\d{0,3}[A-Z]?)+|--?[a-z][a-z-]*(?:=.*)?",
+    r"[A-Z][A-Z0-9]*(?:_[A-Z]+(?:\d{1,3}[A-Z]?)?)+|--?[a-z][a-z-]*(?:=.*)?",
     r"(?:\.{1,2}|~)/.*|(?:/[\w.@-]{1,24})*/[a-z_.-]+\d?(?:/[\w.@-]{1,24})*/?",
     r"[A-Za-z]:\\.*|[a-z][a-z0-9+]*://.*",
     r"(?:arn|urn|env|file|vault):.*",

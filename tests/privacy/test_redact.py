@@ -180,6 +180,7 @@ def test_common_cases_do_not_load_the_vendors_rules():
 
 
 FRAGMENTS = [*TOKENS.values(), *key_lines(), "password", "token", "://", "[REDACTED]", "Bearer ", "\ud800"]
+FRAGMENTS += ["mysql -p", "--token ", "Cookie: a=", "</password>", "key is ", PASSWORD]
 
 
 @settings(deadline=None, max_examples=400, database=None)
@@ -192,7 +193,9 @@ def test_redaction_is_idempotent_and_keeps_lines(text):
     assert redacted.count("\n") == text.count("\n")
 
 
-@pytest.mark.parametrize("unit", ["password=", "pass ", "://a:", "{", "eyJ", "curl ", key_lines()[0], "a_"])
+@pytest.mark.parametrize(
+    "unit", ["password=", "pass ", "://a:", "{", "eyJ", "curl ", key_lines()[0], "a_", "AB_", "mysql '"]
+)
 def test_long_repetitive_input_finishes(unit):
     assert COMMON["github"] not in redact(f'password = "{unit * 30_000}\n{COMMON["github"]}')
 
