@@ -12,7 +12,8 @@ _QUOTED = re.compile(
     rb'''[bruNLf@]?(?:"""([^"\n]+)"""|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|`([^`\n]*)`|\\"([^"\\\n]*)\\"'''
     + "|“([^\n]*?)”|‘([^\n]*?)’)".encode()
 )
-_BARE = re.compile(rb"""(?:[^\s"'`\\\x80-\xff]|\\[^nrt"'\s])+""")
+_BARE = re.compile(rb"""(?:[^\s"'`\\\x80-\xff]|[\xc3-\xd3][\x80-\xbf]|\\[^nrt"'\s\x80-\xff])+""")
+"""Beyond ASCII, only Latin, Greek and Cyrillic letters: Chinese follows a value without a space."""
 _NEXT_PARAMETER = re.compile(rb"[&;,][A-Za-z_][\w.-]*=|%26\w+%3D|&&|;[A-Z][a-z]+(?: |$)|</")
 _CLOSERS = b".,;:)]}>"
 _NAME = rb"[A-Za-z_$@][\w$]*"

@@ -57,7 +57,7 @@ def secrets_in(text: str) -> list[Secret]:
         )
         if shape(data[start:end]) < Shape.MIXED and (key := re.search(rb"[\w-]+\W*\Z", data[first:start])):
             start = first + key.start()
-        secrets.append(Secret(data[start:end].decode(errors="ignore"), " ".join(lead.split())))
+        secrets.append(Secret(data[start:end].decode(errors="ignore"), re.sub(r"\s+", " ", lead).lstrip()))
     return secrets
 
 

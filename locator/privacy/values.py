@@ -76,7 +76,7 @@ _STAND_INS = _compiled(
     # A sentence or a label.
     rf"(?=.* )(?:(?:.* )?(?i:{_SMALL_WORD}|{_SECRET_WORD})(?:[ .,:!?].*)?)",
     r"(?=.* )(?:[A-Z][a-z]+ [a-z].*|\D*[.:?]|\W.*|.* )",
-    r"[^0-9]*[^\x00-\x7f][^0-9]*",
+    r"(?![a-z]\S*$)[^0-9]*[^\x00-\x7f][^0-9]*",
 )
 _TERM = any_of(
     """base(?:16|32|36|58|62|64|85) b64 sha-?\\d{1,3} md[45] utf-?(?:8|16|32) latin-?1 u?int\\d{1,3}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from locator.privacy.deny import DenyList
 from locator.sessions import queries
-from locator.sessions.cleaning import Cleaner, clean_text
+from locator.sessions.cleaning import Cleaner, clean_text, without_private_spans
 from locator.sessions.model import Block, Transcript, Turn
 from locator.sessions.roots import Roots
 from locator.sessions.schema import SessionRecord, TurnRecord, fingerprint, turn_id
@@ -84,7 +84,7 @@ class _Recorder:
     def add(self, turn: Turn, cwd: str) -> None:
         id = turn_id(self._session.agent, turn.native_id)
         blocks, results = [], []
-        for block in turn.blocks:
+        for block in without_private_spans(turn.blocks):
             calls: list[Block] = []
             if block.path:
                 block = replace(block, path=self._roots.relative(block.path, cwd, self._root))

@@ -99,6 +99,12 @@ def test_a_password_that_ends_like_a_name_takes_no_other_word_with_it():
     assert redact("mysql -pTopSecret orders") == "mysql -p[REDACTED] orders"
 
 
+def test_letters_beyond_ascii_are_never_cut_in_half():
+    assert (
+        redact("DB_PASSWORD=größe42x mysql -pMaple42\\密") == "DB_PASSWORD=[REDACTED] mysql -p[REDACTED]\\密"
+    )
+
+
 def test_a_long_value_goes_whole():
     assert redact(f"API_TOKEN={'aB3dE5gH7j' * 90} make") == "API_TOKEN=[REDACTED] make"
 

@@ -49,3 +49,20 @@ def test_forgetting_takes_every_copy_but_no_ordinary_word(project):
     ]
     assert project.stored_secrets() == []
     assert not any(files_holding(secret, project.workspace.data_dir) for secret in (PASSWORD, TOKEN))
+
+
+def test_the_command_asks_first_and_then_pushes_go_through(project, cli, tmp_path):
+    drive = tmp_path / "drive"
+    drive.mkdir()
+    push = ("sync", drive, "--conversations=all", "--yes")
+    assert "forget --secrets" in cli(*push).stderr
+    assert files_holding("in May", drive) and not files_holding("-p" + PASSWORD, drive)
+
+    asked = cli("forget", "--secrets", code=2).stderr
+    assert "mysql -u root -p[REDACTED]" in asked and PASSWORD not in asked
+    assert said(project) == SAID
+
+    cli("forget", "--secrets", "--yes")
+    assert "Held back" not in cli(*push).stderr
+    assert files_holding("Connect with", drive)
+    assert not files_holding(PASSWORD, drive) and not files_holding(TOKEN, drive)
