@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from locator.privacy.redact import REDACTED
 from locator.render.plain import inert
+from locator.render.sessions import ID_LENGTH
 from locator.sessions.results import counted
 from locator.share.stored_secrets import StoredSecret
-
-_ID_LENGTH = 8
 
 
 def stored_secret_lines(found: Sequence[StoredSecret]) -> list[str]:
@@ -18,5 +17,5 @@ def stored_secret_lines(found: Sequence[StoredSecret]) -> list[str]:
     ]
     for one in found:
         kind = one.kind if one.scope == "project" else f"{one.scope} {one.kind}"
-        lines.append(inert(f"  {kind} {one.id[:_ID_LENGTH]}  {one.after}{REDACTED}"))
+        lines.append(inert(f"  {kind} {one.id[:ID_LENGTH]}  {one.after}{REDACTED}"))
     return lines
