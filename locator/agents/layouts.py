@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from locator.agent_table import Agent
+from locator.agent_table import AGENTS, Agent
 from locator.agents import bundled
-from locator.agents.catalog import AGENTS
 from locator.agents.entries import Entry, Hooks, Listed, Server
 from locator.agents.launcher import shell_line
 from locator.settings import SECTIONS
