@@ -10,6 +10,8 @@ from locator.memory.model import Status as Status
 
 Change = Literal["new", "edit", "verify", "done", "retire", "merge", "promote", "conflict"]
 Outcome = Literal["saved", "updated", "unchanged", "proposed", "accepted", "rejected"]
+OVER = ".."
+"""In a proposal's `version`, between the version that holds and the proposed one."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Proposal:
     """What holds until then."""
     reason: str = ""
     """Why `tidy` proposes it."""
+
+    @property
+    def version(self) -> str:
+        """For a write's `version`: this proposal, still waiting, and what it would replace."""
+        return (self.current.version if self.current else "") + OVER + self.id
 
 
 @dataclass(frozen=True)

@@ -26,12 +26,12 @@ class History:
         self.last_use = max((mark.time for mark in marks if mark.action in ("use", *VERDICTS)), default=0.0)
 
         accepted = [one for one in self.versions.values() if self.verdict(one) == "accept"]
-        replaced = self._ancestors(accepted)
+        replaced = self.ancestors(accepted)
         # Only forged records form a circle, which would leave no head.
         self.heads = [one for one in accepted if one.id not in replaced] or accepted[-1:]
         self.current = self.heads[-1] if self.heads else None
         undecided = [one for one in self.versions.values() if not self.verdict(one)]
-        replaced = self._ancestors(self.versions.values())
+        replaced = self.ancestors(self.versions.values())
         self.proposals = _distinct(one for one in undecided if one.id not in replaced)
         self.conflicts = _distinct(self.heads)[:-1] if len(self.heads) > 1 else []
         """Accepted edits that knew nothing of the current one."""
@@ -85,7 +85,7 @@ class History:
             return float(earned * 0.5 ** (idle / LESSON_HALF_LIFE))
         return None
 
-    def _ancestors(self, versions: Iterable[Version]) -> set[str]:
+    def ancestors(self, versions: Iterable[Version]) -> set[str]:
         found: set[str] = set()
         todo = [parent for version in versions for parent in version.parents]
         while todo:

@@ -12,6 +12,7 @@ from locator.memory.entries import VERSION, Mark, Version, new_id
 from locator.memory.kinds import UNGATED
 from locator.memory.results import Outcome
 from locator.memory.state import History
+from locator.memory.version_check import unchanged
 from locator.store.journal import log_write
 from locator.store.records import meta
 from locator.store.tombstones import ForgottenTexts
@@ -32,8 +33,11 @@ class Writer:
         self.db, self._actor, self._owner = db, actor, actor.person or owner
         self._replica, self._mask = meta(db, "replica"), ForgottenTexts.of(db).mask
 
-    def remember(self, draft: Version) -> Written:
-        """As a new memory, or as a new version of the one that has its key or says the same."""
+    def remember(self, draft: Version, version: str | None = None) -> Written:
+        """As a new memory, or as a new version of the one that has its key or says the same.
+
+        With `version`, only if that memory is still as the writer saw it.
+        """
         draft, similar = draft.cleaned(self._mask), None
         if draft.key:
             memory = duplicates.keyed_id(self.db, draft.kind, draft.key)
@@ -49,6 +53,8 @@ class Writer:
                 if duplicates.likeness(one.shown.text, draft.text) >= duplicates.ALIKE
             )
             similar = None if past.versions else next(alike, None)
+        if version:
+            unchanged(past, version)
         draft = replace(draft, memory=memory)
         if past.versions and past.status(past.shown) in ("accepted", "proposed"):
             draft = _inheriting(draft, past.shown)

@@ -53,6 +53,15 @@ class Project:
         """The top folder of the checkout. Paths in results start here."""
         return self.workspace.root
 
+    @property
+    def owner(self) -> str:
+        """The name that records made here carry: git's user.name, or else the login name."""
+        return self._services.stores.records.owner
+
+    def confined(self) -> Project:
+        """This project for others to use: without the machine-wide store, or any other project's data."""
+        return Project._over(Services(Stores(self.workspace, confined=True)))
+
     def index(
         self,
         *,
@@ -257,14 +266,16 @@ class Project:
         scope: str = "project",
         ok: bool | None = None,
         actor: Actor | None = None,
+        version: str | None = None,
     ) -> Saved:
         """Records a memory, or a new version of the one that has this `key` or says the same.
 
         `at` ties it to code: PATH:LINE, PATH:LINE-LINE, a path or a symbol. `scope` may be "global".
         `ok` tells how a run of a command ended. What an agent claims is only proposed.
+        `version` is as for `edit_memory`.
         """
         return self._services.memory_writes.remember(
-            kind, text, why, key, at, tags, triggers, pin, scope, ok, actor
+            kind, text, why, key, at, tags, triggers, pin, scope, ok, actor, version
         )
 
     def edit_memory(
@@ -279,30 +290,42 @@ class Project:
         pin: bool | None = None,
         actor: Actor | None = None,
         share: bool = False,
+        version: str | None = None,
     ) -> Saved:
         """Makes a new version with what is given; an empty value clears it.
 
         A person who edits a proposal thereby accepts it. A new text ties it to the code as it is now.
-        `share` is as for `verify_memory`.
+        `share` is as for `verify_memory`. With `version`, that of the `Memory` or `Proposal` that was shown,
+        nothing is written if it has changed since, and the error says what has.
         """
-        return self._services.memory_writes.edit(id, text, why, at, tags, triggers, pin, actor, share)
+        return self._services.memory_writes.edit(
+            id, text, why, at, tags, triggers, pin, actor, share, version
+        )
 
     def verify_memory(
-        self, id: str, *, actor: Actor | None = None, at: Sequence[str] = (), share: bool = False
+        self,
+        id: str,
+        *,
+        actor: Actor | None = None,
+        at: Sequence[str] = (),
+        share: bool = False,
+        version: str | None = None,
     ) -> Saved:
         """Says that it still holds: its age starts again, and its anchors take the code as it is now.
 
         `at` takes the place of anchors whose code is gone. With `share`, the memory is one in the folder that
         `sync.source` names, and the new version, alone, is written there to be committed.
         """
-        return self._services.memory_writes.verify(id, actor, at, share)
+        return self._services.memory_writes.verify(id, actor, at, share, version)
 
-    def finish_memory(self, id: str, *, actor: Actor | None = None, share: bool = False) -> Saved:
+    def finish_memory(
+        self, id: str, *, actor: Actor | None = None, share: bool = False, version: str | None = None
+    ) -> Saved:
         """Marks a task as done, or retires any other memory. Its versions stay.
 
         `share` is as for `verify_memory`.
         """
-        return self._services.memory_writes.finish(id, actor, share)
+        return self._services.memory_writes.finish(id, actor, share, version)
 
     def promote_memory(self, id: str, *, actor: Actor | None = None) -> Saved:
         """Copies a memory to the machine-wide store, without its anchors."""
@@ -316,13 +339,13 @@ class Project:
         """What waits for a person: proposals, and edits that conflict."""
         return self._services.memory.review()
 
-    def accept(self, id: str, *, actor: Actor | None = None) -> Saved:
+    def accept(self, id: str, *, actor: Actor | None = None, version: str | None = None) -> Saved:
         """Accepts a proposal. An agent may only pass on a person's answer, and is logged as doing so."""
-        return self._services.memory_writes.decide(id, "accept", actor)
+        return self._services.memory_writes.decide(id, "accept", actor, version)
 
-    def reject(self, id: str, *, actor: Actor | None = None) -> Saved:
+    def reject(self, id: str, *, actor: Actor | None = None, version: str | None = None) -> Saved:
         """Rejects a proposal. It stays among the memory's versions."""
-        return self._services.memory_writes.decide(id, "reject", actor)
+        return self._services.memory_writes.decide(id, "reject", actor, version)
 
     def tidy(self) -> Review:
         """Proposes merges, retirements, lessons from corrections, and procedures. Returns what is new."""

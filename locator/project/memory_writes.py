@@ -18,6 +18,7 @@ from locator.memory.ledger import history
 from locator.memory.results import Documents, Review, Saved
 from locator.memory.state import History
 from locator.memory.tidy import suggestions
+from locator.memory.version_check import still_waiting, unchanged
 from locator.memory.writing import Writer, Written, find, waiting_version
 from locator.project.services import Service
 from locator.sessions.sources import checked_prefix
@@ -38,6 +39,7 @@ class MemoryWriteService(Service):
         scope: str,
         ok: bool | None,
         actor: Actor | None,
+        version: str | None = None,
     ) -> Saved:
         actor = _or_default(actor)
         draft = draft_of(kind, text, why, key, tags, triggers, pin)
@@ -54,7 +56,7 @@ class MemoryWriteService(Service):
         elif scope == "project":
             draft = self._placed(replace(draft, session=actor.session), at)
         with self._writer(scope, actor) as writer:
-            written = writer.remember(draft)
+            written = writer.remember(draft, version)
             if ok is not None:
                 writer.report(written.version.memory, "success" if ok else "failure")
         if kind == "command":
@@ -72,6 +74,7 @@ class MemoryWriteService(Service):
         pin: bool | None,
         actor: Actor | None,
         share: bool = False,
+        version: str | None = None,
     ) -> Saved:
         changes = changes_of(text, why, tags, triggers, pin)
         if not changes and at is None:
@@ -93,9 +96,16 @@ class MemoryWriteService(Service):
                 replace(new, anchors=tuple(renewed(checkout, a) or a for a in old.anchors)), ()
             )
 
-        return (self._share if share else self._revise)(id, "edit", change, _or_default(actor))
+        return (self._share if share else self._revise)(id, "edit", change, _or_default(actor), version)
 
-    def verify(self, id: str, actor: Actor | None, at: Sequence[str] = (), share: bool = False) -> Saved:
+    def verify(
+        self,
+        id: str,
+        actor: Actor | None,
+        at: Sequence[str] = (),
+        share: bool = False,
+        version: str | None = None,
+    ) -> Saved:
         def change(old: Version, scope: str) -> Version:
             if at and scope == "global":
                 raise LocatorError("A global memory belongs to no repository, so it has no anchor.")
@@ -103,13 +113,13 @@ class MemoryWriteService(Service):
             new = replace(old, anchors=verified(checkout, old, self._captured(checkout, at)))
             return self._placed(new, ()) if new.anchors else new
 
-        return (self._share if share else self._revise)(id, "verify", change, _or_default(actor))
+        return (self._share if share else self._revise)(id, "verify", change, _or_default(actor), version)
 
-    def finish(self, id: str, actor: Actor | None, share: bool = False) -> Saved:
+    def finish(self, id: str, actor: Actor | None, share: bool = False, version: str | None = None) -> Saved:
         def change(old: Version, scope: str) -> Version:
             return replace(old, state="done" if old.kind == "task" else "retired")
 
-        return (self._share if share else self._revise)(id, "done", change, _or_default(actor))
+        return (self._share if share else self._revise)(id, "done", change, _or_default(actor), version)
 
     def promote(self, id: str, actor: Actor | None) -> Saved:
         actor = _or_default(actor)
@@ -121,7 +131,7 @@ class MemoryWriteService(Service):
                 )
             return replace(old, promote=True)
 
-        return self._revise(id, "promote", change, actor)
+        return self._revise(id, "promote", change, actor, None)
 
     def use_global(self, enabled: bool, actor: Actor | None) -> None:
         if enabled and _or_default(actor).agent:
@@ -130,12 +140,13 @@ class MemoryWriteService(Service):
             )
         self.stores.use_global(enabled)
 
-    def decide(self, id: str, verdict: str, actor: Actor | None) -> Saved:
+    def decide(self, id: str, verdict: str, actor: Actor | None, version: str | None = None) -> Saved:
         actor = _or_default(actor)
         scope, past, named = self.services.memory.find(id)
         with self._writer(scope, actor) as writer:
             past, named = find(writer.db, named.id if named else past.shown.memory) or (past, named)
-            written = writer.decide(past, waiting_version(past, named, id), verdict)
+            proposal = still_waiting(past, version) if version else waiting_version(past, named, id)
+            written = writer.decide(past, proposal, verdict)
             if verdict == "accept":
                 documents.allow(writer.db, written.version)
         return self._saved(scope, written, actor)
@@ -203,10 +214,18 @@ class MemoryWriteService(Service):
         places = listed(at, "anchor") if at else ()
         return tuple(dict.fromkeys(capture(checkout, one, self.services.code.definitions) for one in places))
 
-    def _revise(self, id: str, action: str, change: Callable[[Version, str], Version], actor: Actor) -> Saved:
+    def _revise(
+        self,
+        id: str,
+        action: str,
+        change: Callable[[Version, str], Version],
+        actor: Actor,
+        version: str | None,
+    ) -> Saved:
         folder = self._take_committed(id)
         scope, past, named = self.services.memory.find(id)
-        old = _revisable(id, action, past, named if named and named in past.waiting else past.shown)
+        meant = named if named and named in past.waiting else past.shown
+        old = _revisable(id, action, past, unchanged(past, version) if version else meant)
         if scope == "global" and actor.agent:
             raise LocatorError("Only a person changes a global memory. Ask the user to run the command.")
         waiting = old in past.waiting
@@ -216,7 +235,9 @@ class MemoryWriteService(Service):
             now = history(writer.db, old.memory)
             if not now.versions:
                 raise LocatorError(f"{id} has just been forgotten.")
-            # An edit that raced with another becomes a conflict, as it would across machines.
+            if version:
+                past, waiting = now, unchanged(now, version) in now.waiting
+            # Without one, an edit that raced with another becomes a conflict, as it would across machines.
             written = writer.revise(past, draft, action, after=[old] if waiting else None)
         saved = self._saved(scope, written, actor)
         if folder and action != "promote" and not actor.agent:
@@ -235,7 +256,14 @@ class MemoryWriteService(Service):
             exchange.merge(db, map(to_dict, entries), actor="sync")
         return committed.folder
 
-    def _share(self, id: str, action: str, change: Callable[[Version, str], Version], actor: Actor) -> Saved:
+    def _share(
+        self,
+        id: str,
+        action: str,
+        change: Callable[[Version, str], Version],
+        actor: Actor,
+        version: str | None,
+    ) -> Saved:
         from locator.share.amending import Amendment  # noqa: PLC0415
 
         if actor.agent:
@@ -243,6 +271,8 @@ class MemoryWriteService(Service):
                 "Only a person answers for the team's memory. Ask the user to run the command."
             )
         amendment = Amendment(self.services.share.local(), checked_prefix(id).lower())
+        if version:
+            unchanged(amendment.past, version)
         old = _revisable(id, action, amendment.past, amendment.past.shown)
         draft = change(replace(old, reason="", merged_into=""), "project")
         past = amendment.write(draft, actor.person or self.stores.records.owner)

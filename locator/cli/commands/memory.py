@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from locator.cli.commands.remember import at_option, given_text, show_saved, tag_option, trigger_option
-from locator.cli.commands.review import show_review
+from locator.cli.commands.review import show_review, with_unsaved
 from locator.cli.common import (
     confirm,
     from_here,
@@ -103,12 +103,18 @@ def edit(
     changes: dict[str, Any] = {name: _CLEARED[name] for name in clear}
     changes |= {name: value for name, value in options.items() if value not in (None, ())}
     if text is None and not changes and sys.stdin.isatty():
-        if (text := click.edit(project.memory(id).memory.text)) is None:
+        shown = project.memory(id).memory
+        if (text := click.edit(shown.text)) is None:
             note("Nothing was changed.")
             return
+        changes["version"] = shown.version
     elif text is not None:
         text = given_text(text)
-    show_saved(project.edit_memory(id, text=text, share=share, **changes), as_json)
+    try:
+        saved = project.edit_memory(id, text=text, share=share, **changes)
+    except LocatorError as error:
+        raise LocatorError(with_unsaved(error, text if "version" in changes else None)) from None
+    show_saved(saved, as_json)
 
 
 @command.command("verify")

@@ -1,13 +1,17 @@
 import sys
 from collections import Counter
+from textwrap import indent
 
 import click
 
+from locator import Project
 from locator.cli.commands.remember import show_saved
 from locator.cli.common import confirm, json_option, note, open_project, show_json, styled, yes_option
 from locator.errors import LocatorError
-from locator.memory.results import Review
+from locator.memory.results import Proposal, Review
+from locator.memory.version_check import VersionChanged
 from locator.render.memory import render_proposal, render_proposals
+from locator.render.plain import inert
 
 all_option = click.option(
     "--all", "every", is_flag=True, help="Every proposal that waits. Conflicts and rivals are left."
@@ -31,18 +35,39 @@ def command(ctx: click.Context, as_json: bool) -> None:
         show_review(review, as_json)
         return
     for number, proposal in enumerate(review.proposals, 1):
+        if not _ask(project, proposal, f"[{number}/{len(review.proposals)}]"):
+            return
+
+
+def _ask(project: Project, proposal: Proposal, position: str) -> bool:
+    """Whether to go on. An answer counts only for what was shown: if that has changed, it asks again."""
+    typed = None
+    while True:
         click.echo(f"\n{render_proposal(proposal, style=styled)}\n")
-        question = f"[{number}/{len(review.proposals)}] accept, reject, edit and accept, skip or quit?"
+        question = f"{position} accept, reject, edit and accept, skip or quit?"
         answer = click.prompt(question, type=click.Choice(list("aresq")), default="s", err=True)
         try:
-            if answer == "q":
-                return
             if answer in "ar":
-                show_saved((project.accept if answer == "a" else project.reject)(proposal.id), False)
-            elif answer == "e" and (text := click.edit(proposal.memory.text)) is not None:
-                show_saved(project.edit_memory(proposal.id, text=text), False)
+                decide = project.accept if answer == "a" else project.reject
+                show_saved(decide(proposal.id, version=proposal.version), False)
+            elif answer == "e":
+                # A text that is kept from an earlier try may be closed without saving.
+                typed = click.edit(typed or proposal.memory.text, require_save=not typed)
+                if typed is not None:
+                    show_saved(project.edit_memory(proposal.id, text=typed, version=proposal.version), False)
+            return answer != "q"
         except LocatorError as error:
-            note(str(error))
+            click.echo(with_unsaved(error, typed), err=True)
+            successor = error.successor if isinstance(error, VersionChanged) else ""
+            if not (waiting := [one for one in project.review().proposals if one.id == successor]):
+                return True
+            proposal = waiting[0]
+
+
+def with_unsaved(error: LocatorError, typed: str | None) -> str:
+    """The message, with what was typed in an editor, whose file is gone."""
+    kept = f"\nYour text, which is not saved:\n{indent(typed.strip(), '  ')}" if typed else ""
+    return inert(f"{error}{kept}")
 
 
 @command.command("list")
@@ -85,9 +110,10 @@ def _decide(verdict: str, ids: tuple[str, ...], every: bool, yes: bool, as_json:
         raise LocatorError(
             f"Name the proposals to {verdict}, or give --all. `locator review list` shows them."
         )
-    project = open_project()
+    project, versions = open_project(), {}
     if every:
         waiting = [one for one in project.review().proposals if one.change != "conflict"]
+        versions = {one.id: one.version for one in waiting}
         rivals = Counter(one.memory.id for one in waiting)
         ids = tuple(one.id for one in waiting if verdict == "reject" or rivals[one.memory.id] == 1)
         if left := len(waiting) - len(ids):
@@ -95,5 +121,6 @@ def _decide(verdict: str, ids: tuple[str, ...], every: bool, yes: bool, as_json:
         confirm(f"{verdict.capitalize()} all {len(ids):,} proposals?", yes or not ids)
     for id in ids:
         project.memory(id)  # A mistyped id stops all, before any is answered.
+    decide = project.accept if verdict == "accept" else project.reject
     for id in dict.fromkeys(ids):
-        show_saved((project.accept if verdict == "accept" else project.reject)(id), as_json)
+        show_saved(decide(id, version=versions.get(id)), as_json)
