@@ -12,16 +12,19 @@ from locator.errors import LocatorError
 from locator.viewer.tokens import Tokens
 
 PAGES = "/v/"
+_MOST_SIGN_INS = 10_000
 
 
 @dataclass(frozen=True)
 class Visitor:
     person: str = ""
-    """Empty for the user of this machine."""
+    """Whose token it is. Empty on a server that has none, which anyone on the machine may use."""
     may_write: bool = False
     """As an agent does: through the review gate."""
     may_review: bool = False
     """Accept, edit, reject and forget."""
+    agent: str = ""
+    """The agent whose shell started the viewer, and as whose all that is done there is logged."""
 
 
 class Access:
@@ -34,13 +37,30 @@ class Access:
         # Browsers send a cookie to every port of a host, but only below its path. So the pages live
         # below a path that no other local site can guess.
         self.base = PAGES + secrets.token_urlsafe(12)
+        self._signed_in: dict[str, str] = {}
+        """Tokens by cookie. A browser keeps no token, so that signing out leaves it nothing that works."""
 
-    def visitor(self, credential: str) -> Visitor | None:
+    def visitor(self, token: str) -> Visitor | None:
         raise NotImplementedError
 
-    def redeem(self, token: str) -> str | None:
-        """The cookie to give a browser that signs in with this token."""
-        return token if self.visitor(token) else None
+    def visitor_with(self, cookie: str) -> Visitor | None:
+        """Its token is looked up each time, so revoking one ends its sign-ins."""
+        return self.visitor(self._signed_in.get(cookie, ""))
+
+    def sign_in(self, token: str) -> str | None:
+        """The cookie to give a browser that brings this token."""
+        if (visitor := self.visitor(token)) is None:
+            return None
+        if not visitor.person:  # An open server has nobody to keep in mind.
+            return ""
+        if len(self._signed_in) >= _MOST_SIGN_INS:
+            del self._signed_in[next(iter(self._signed_in))]
+        cookie = secrets.token_urlsafe(24)
+        self._signed_in[cookie] = token
+        return cookie
+
+    def sign_out(self, cookie: str) -> None:
+        self._signed_in.pop(cookie, None)
 
     def allows_host(self, name: str) -> bool:
         return is_loopback(name)
@@ -51,8 +71,9 @@ class LaunchAccess(Access):
 
     refusal = "Open the link that `locator view` printed. Each launch has a new one."
 
-    def __init__(self) -> None:
+    def __init__(self, person: str = "you", agent: str = "") -> None:
         super().__init__()
+        self._holder = Visitor(person, may_write=True, may_review=True, agent=agent)
         self._token = secrets.token_urlsafe(24)
         self._tickets: set[str] = set()
 
@@ -63,15 +84,15 @@ class LaunchAccess(Access):
             self._tickets.add(token)
         return "/?" + urlencode({"token": token} | ({"next": page} if page != "/" else {}), safe="/")
 
-    def visitor(self, credential: str) -> Visitor | None:
-        known = hmac.compare_digest(credential.encode(errors="replace"), self._token.encode())
-        return Visitor(may_write=True, may_review=True) if known else None
+    def visitor(self, token: str) -> Visitor | None:
+        known = hmac.compare_digest(token.encode(errors="replace"), self._token.encode())
+        return self._holder if known else None
 
-    def redeem(self, token: str) -> str | None:
+    def sign_in(self, token: str) -> str | None:
         if token in self._tickets:
             self._tickets.discard(token)
-            return self._token
-        return super().redeem(token)
+            token = self._token
+        return super().sign_in(token)
 
 
 class TeamAccess(Access):
@@ -85,7 +106,7 @@ class TeamAccess(Access):
         self._tokens = tokens
         self._exposed = not is_loopback(host)
         self._names = {name.lower() for name in names}
-        self.needs_token = bool(tokens.all())
+        self.needs_token = tokens.are_required()
         if bad := [name for name in names if "/" in name or name.count(":") == 1 or "*" in name]:
             raise LocatorError(f"--allow-host takes a bare name such as memory.example.com, not {bad[0]!r}.")
         if (self._exposed or names) and not self.needs_token:
@@ -97,13 +118,13 @@ class TeamAccess(Access):
         if self._exposed:
             self._names |= {host.lower(), socket.gethostname().lower()}
 
-    def visitor(self, credential: str) -> Visitor | None:
-        if token := self._tokens.find(credential):
+    def visitor(self, token: str) -> Visitor | None:
+        # Never back to False, whatever becomes of the files.
+        if self.needs_token or self._tokens.are_required():
             self.needs_token = True
-            return Visitor(token.person, may_write=token.access == "write")
-        # Never back to False: revoking the last token must not open the door.
-        self.needs_token = self.needs_token or bool(self._tokens.all())
-        return None if self.needs_token else Visitor(may_write=True)
+            found = self._tokens.find(token)
+            return Visitor(found.person, may_write=found.access == "write") if found else None
+        return Visitor(may_write=True)
 
     def allows_host(self, name: str) -> bool:
         # DNS rebinding needs a name, so any bare address is safe.

@@ -77,6 +77,7 @@ class Remember(Arguments):
     tags: list[str] = []
     triggers: list[str] = []
     pin: bool = False
+    version: str | None = None
     agent: Annotated[str, Field(min_length=1)] = "api"
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from locator.render.plain import local_time
 from locator.sessions.results import SessionSummary
-from locator.viewer.templating import local
 
 _BARS = 60
 _LABEL_EVERY = 10
@@ -51,7 +51,7 @@ class Graph:
 
 def activity(sessions: Sequence[SessionSummary]) -> Activity | None:
     """Conversations by when they ended, up to the latest, in the finest span that holds them all."""
-    days = [moment.date() for one in sessions if (moment := local(one.ended))]
+    days = [moment.date() for one in sessions if (moment := local_time(one.ended))]
     if not days:
         return None
     last = max(max(days), date(1970, 1, 1))

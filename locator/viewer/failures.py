@@ -7,12 +7,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from locator.errors import LocatorError
+from locator.memory.version_check import VersionChanged
 from locator.text import storable
 from locator.viewer.access import PAGES
 from locator.viewer.links import MCP
 from locator.viewer.templating import render
 
-_TITLES = {400: "That did not work", 401: "Not signed in", 404: "Not found", 500: "Something went wrong"}
+_TITLES = {400: "That did not work", 404: "Not found", 500: "Something went wrong"}
 
 
 def is_for_programs(request: Request) -> bool:
@@ -24,22 +25,29 @@ def failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, LocatorError):
-        status, message = 400, str(error)
+        status, message = 409 if isinstance(error, VersionChanged) else 400, str(error)
     else:
         status, message = 500, f"{error}. `locator doctor` checks the store."
     if message == "Not Found":
         message = "There is nothing at this address."
     if is_for_programs(request):
         return JSONResponse({"error": storable(message)}, status, headers)
-    sign_in = status == 401 and request.app.state.access.asks_for_token
-    title = _TITLES.get(status, "Refused")
-    values = {"title": title, "message": message, "sign_in": sign_in, "next": page_of(request)}
-    return render(request, "failure.html", status, **values)
+    if status == 401:
+        return sign_in_page(request, page_of(request), message)
+    return render(request, "failure.html", status, title=_TITLES.get(status, "Refused"), message=message)
+
+
+def sign_in_page(request: Request, page: str, message: str, *, tried: bool = False) -> Response:
+    """Outside the pages' own path a browser sends no cookie, so this never says that nobody is signed in."""
+    values = {"title": "Sign in", "message": message, "next": page, "resume": not tried}
+    return render(
+        request, "sign_in.html", 401, asks_for_token=request.app.state.access.asks_for_token, **values
+    )
 
 
 def page_of(request: Request) -> str:
     """The page that a request is after, without the part of its address that changes with each launch."""
     path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
-    if not path.startswith(PAGES):
+    if request.method == "POST" or not path.startswith(PAGES):
         return "/"
     return "/" + quote(path.removeprefix(PAGES).partition("/")[2]) + f"?{query}" * bool(query)

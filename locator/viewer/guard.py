@@ -1,6 +1,8 @@
 """What every request passes first: host, origin, credentials and size. And every response's headers."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -69,7 +71,9 @@ class Guard:
             fix = "`locator serve --allow-host NAME` adds a name." * self._access.asks_for_token
             raise HTTPException(421, f"This server does not answer to that host name. {fix}".strip())
         origin = headers.get("origin")
-        foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+        # A plain connection may come from a TLS proxy.
+        schemes = {"https", request.scope["scheme"]}
+        foreign = origin is not None and origin.lower() not in (f"{scheme}://{host}" for scheme in schemes)
         # Another port of this host is "same-site". All that any other site may do is link here.
         embedded = (
             headers.get("sec-fetch-site") in ("same-site", "cross-site")
@@ -83,17 +87,25 @@ class Guard:
         path = request.scope["path"]
         if path == "/" or path.startswith(f"{ASSETS}/"):
             return
-        if is_for_programs(request):
-            scheme, _, credential = request.headers.get("authorization", "").partition(" ")
-            credential = credential.strip() if scheme.lower() == "bearer" else ""
-        else:
-            credential = request.cookies.get(COOKIE, "")
-        try:
-            request.state.visitor = self._access.visitor(credential)
-        except LocatorError:
-            raise HTTPException(500, "The tokens cannot be read. See `locator serve token list`.") from None
+        with reading_tokens():
+            if is_for_programs(request):
+                scheme, _, token = request.headers.get("authorization", "").partition(" ")
+                request.state.visitor = self._access.visitor(
+                    token.strip() if scheme.lower() == "bearer" else ""
+                )
+            else:
+                request.state.visitor = self._access.visitor_with(request.cookies.get(COOKIE, ""))
         if request.state.visitor is None:
             raise HTTPException(401, self._access.refusal, {"WWW-Authenticate": "Bearer"})
+
+
+@contextmanager
+def reading_tokens() -> Iterator[None]:
+    """The cause names a path, which is not for someone who has not been let in."""
+    try:
+        yield
+    except (LocatorError, OSError):
+        raise HTTPException(500, "The tokens cannot be read. See `locator serve token list`.") from None
 
 
 async def _body(request: Request) -> bytes:

@@ -1,20 +1,16 @@
 """The MCP tools over streamable HTTP."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mcp.server.mcpserver import Context
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
+from locator import Project
 from locator.mcp.callers import Caller, client_caller
 from locator.mcp.server import build_server
 from locator.viewer.links import MCP
-
-if TYPE_CHECKING:
-    from locator import Project
 
 
 def mcp_app(project: Project) -> Starlette:

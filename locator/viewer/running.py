@@ -1,21 +1,18 @@
 """Binding a port, and serving on it until the user stops it."""
 
-from __future__ import annotations
-
 import errno
+import logging
 import socket
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.applications import Starlette
 
+from locator import Project
 from locator.errors import LocatorError
 from locator.viewer.templating import compile_templates
-
-if TYPE_CHECKING:
-    from locator import Project
+from locator.viewer.tls import Certificate
 
 _SHUTDOWN_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 75
@@ -35,13 +32,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def address_of(listener: socket.socket) -> str:
+def address_of(listener: socket.socket, certificate: Certificate | None = None) -> str:
     host, port = listener.getsockname()[:2]
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    scheme = "https" if certificate else "http"
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
-def run(app: Starlette, listener: socket.socket) -> None:
-    project: Project = app.state.project
+def server_for(app: Starlette, certificate: Certificate | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         log_level="error",
@@ -51,10 +48,20 @@ def run(app: Starlette, listener: socket.socket) -> None:
         ws="none",
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        ssl_certfile=certificate.chain if certificate else None,
+        ssl_keyfile=certificate.key if certificate else None,
     )
-    with project.watching(), suppress(KeyboardInterrupt):
+    return uvicorn.Server(config)
+
+
+def run(app: Starlette, listener: socket.socket, certificate: Certificate | None = None) -> None:
+    project: Project = app.state.project
+    server = server_for(app, certificate)
+    # Requests that Ctrl+C cuts short are no failures.
+    logging.getLogger("uvicorn.error").addFilter(lambda record: not (server.should_exit and server.started))
+    with suppress(KeyboardInterrupt), project.watching():
         threading.Thread(target=_warm_up, args=[project], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _warm_up(project: Project) -> None:

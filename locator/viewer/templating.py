@@ -1,7 +1,7 @@
 """Templates, and the small formats that they use. Every value is escaped unless `markup` made it."""
 
+import hashlib
 import zlib
-from datetime import datetime
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
@@ -10,7 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from locator.history.results import Conversation
-from locator.render.plain import clip, inert
+from locator.memory.results import Memory
+from locator.render.plain import clip, day, inert, local_time
 from locator.sessions.readers import display_name
 from locator.sessions.results import counted
 from locator.viewer import markup
@@ -34,23 +35,21 @@ def compile_templates() -> None:
         _environment().get_template(name)
 
 
-def local(time: str | None) -> datetime | None:
-    try:
-        return datetime.fromisoformat(time or "").astimezone()
-    except (ValueError, OverflowError, OSError):
-        return None
+def checksum(*shown: object) -> str:
+    """For a form to carry what it showed, where that has no version."""
+    return hashlib.sha256(repr(shown).encode(errors="replace")).hexdigest()[:16]
 
 
-def day(time: str | None) -> str:
-    return f"{moment.day} {moment:%b %Y}" if (moment := local(time)) else ""
+def code_checksum(memory: Memory) -> str:
+    return checksum(*(anchor.diff for anchor in memory.anchors))
 
 
 def _clock(time: str | None) -> str:
-    return f"{moment:%H:%M}" if (moment := local(time)) else ""
+    return f"{moment:%H:%M}" if (moment := local_time(time)) else ""
 
 
 def _duration(started: str, ended: str) -> str:
-    start, end = local(started), local(ended)
+    start, end = local_time(started), local_time(ended)
     minutes = round((end - start).total_seconds() / 60) if start and end else 0
     if minutes < 90:
         return f"{max(minutes, 1)} min"
@@ -85,6 +84,7 @@ def _environment() -> Environment:
         "agent": display_name,
         "clip": clip,
         "clock": _clock,
+        "code_checksum": code_checksum,
         "counted": counted,
         "day": day,
         "duration": _duration,

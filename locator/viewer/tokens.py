@@ -5,7 +5,7 @@ import hmac
 import json
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,6 +32,14 @@ class Tokens:
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / "tokens.json"
+        self._marker = folder / "needs-token"
+
+    def are_required(self) -> bool:
+        """Whether there has ever been one. Only `add` creates the file, and `revoke` leaves it."""
+        if self._file.exists():
+            self._require()
+            return True
+        return self._marker.exists()
 
     def all(self) -> list[Token]:
         return list(self._read().values())
@@ -78,6 +86,13 @@ class Tokens:
             yield tokens
             stored = {"format": _FORMAT, "tokens": {hash: asdict(one) for hash, one in tokens.items()}}
             write_atomically(self._file, json.dumps(stored, indent=1).encode())
+            self._require()
+
+    def _require(self) -> None:
+        """The marker outlasts a damaged file of tokens that is deleted."""
+        if not self._marker.exists():
+            with suppress(OSError):  # A read-only store keeps its file, which says the same.
+                self._marker.touch()
 
 
 def _hashed(secret: str) -> str:

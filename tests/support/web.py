@@ -46,7 +46,7 @@ def running(root, *args):
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=log, text=True) as server:
             try:
                 address = server.stdout.readline().strip()
-                assert address.startswith("http://"), (log.seek(0), log.read())
+                assert address.startswith(("http://", "https://")), (log.seek(0), log.read())
                 yield address
             finally:
                 server.send_signal(signal.SIGINT)

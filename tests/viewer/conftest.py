@@ -3,12 +3,12 @@ from contextlib import ExitStack, contextmanager
 
 import httpx2
 import pytest
-import uvicorn
 
 from locator import Project
-from locator.viewer.access import LaunchAccess
+from locator.viewer.access import LaunchAccess, TeamAccess
 from locator.viewer.app import build_app
-from locator.viewer.running import address_of, listen
+from locator.viewer.running import address_of, listen, server_for
+from locator.viewer.tokens import Tokens
 from tests.support.web import build_showcase
 
 
@@ -16,7 +16,7 @@ from tests.support.web import build_showcase
 def served(app):
     """On a real socket, in a thread of this process."""
     with listen("127.0.0.1", 0) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+        server = server_for(app)
         thread = threading.Thread(target=server.run, args=[[listener]])
         address = address_of(listener)
         thread.start()
@@ -68,3 +68,18 @@ class Viewer:
 def viewer(repo, serve):
     access = LaunchAccess()
     return Viewer(serve(build_app(Project(repo.root), access)), access)
+
+
+@pytest.fixture
+def tokens(repo):
+    return Tokens(Project(repo.root).workspace.data_dir)
+
+
+@pytest.fixture
+def team(repo, serve, tokens):
+    """Starts a team server, and returns a client for it."""
+
+    def start(*names):
+        return serve(build_app(Project(repo.root), TeamAccess(tokens, "127.0.0.1", names), for_programs=True))
+
+    return start

@@ -7,6 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from locator import Project
+from locator.memory.actor import Actor
+from locator.viewer.access import LaunchAccess
+from locator.viewer.app import build_app
 from tests.support import shop
 from tests.support.browser import PATIENCE_MS, browser_page
 from tests.support.web import DECISION, PROPOSAL, running
@@ -34,6 +38,9 @@ def test_from_a_search_to_the_turn_that_wrote_the_code(repo, showcase):
         page.keyboard.press("j")
         expect(page.locator(":focus")).to_have_text("backoff_delay")
         page.keyboard.press("Enter")
+        # Until the history has come, the lines may be replaced under a click.
+        page.wait_for_url("**/code/client.py*")
+        expect(page.locator("#source:not([aria-busy])")).to_be_visible()
 
         block = page.locator(".row", has=page.locator(f"#L{shop.JITTER_LINE}"))
         expect(block.locator(".origin")).to_contain_text(shop.SUBJECT)
@@ -72,12 +79,51 @@ def test_accepting_a_proposal(repo, showcase):
     assert (accepted.status, accepted.source, accepted.relayed_by) == ("accepted", "user+agent:claude", "")
 
 
-def test_it_works_without_scripts(repo, showcase):
-    with opened(repo, "client.py:7", java_script_enabled=False) as page:
-        assert page.url.endswith("/code/client.py?lines=7#L7")
-        if page.locator("#source[aria-busy]").count():
-            page.locator("noscript a").click()
-        assert shop.REASON in page.locator("#story .talk-card").inner_text()
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_slow_history_follows_the_code(repo, showcase, serve, monkeypatch, scripts):
+    release, real = threading.Event(), Project.provenance
+    monkeypatch.setattr(Project, "provenance", lambda *args: release.wait(600) and real(*args))
+    access = LaunchAccess()
+    address = serve(build_app(Project(repo.root), access)).base_url
+    with browser_page(java_script_enabled=scripts) as page:
+        page.goto(str(address.join(access.link("/code/client.py?lines=7"))))
+        expect(page.locator("#source")).to_contain_text("Reading history")
+        release.set()
+        if not scripts:
+            page.get_by_role("link", name="Show where each line came from").click()
+        expect(page.locator(".origin", has_text=shop.SUBJECT).first).to_be_visible()
+        expect(page.locator("#story .talk-card")).to_contain_text(shop.REASON)
+
+
+def test_an_edit_survives_a_change_to_its_proposal(repo, showcase):
+    with opened(repo) as page:
+        page.get_by_role("link", name="1 proposal to review").click()
+        page.get_by_text("Edit", exact=True).click()
+        page.get_by_label("Text").fill("Retry only 429 and 5xx")
+        showcase.project.edit_memory(showcase.proposal, pin=True, actor=Actor("codex"))
+        page.get_by_role("button", name="Save and accept").click()
+        expect(page.get_by_role("row", name="Pinned")).to_contain_text("yes")
+        expect(page.get_by_label("Text")).to_have_value("Retry only 429 and 5xx")
+        page.get_by_role("button", name="Save and accept").click()
+        expect(page.get_by_role("status")).to_have_text("Saved.")
+    assert showcase.project.memory(showcase.proposal).memory.text == "Retry only 429 and 5xx"
+
+
+def test_the_servers_address_leads_back_in_until_one_signs_out(team, tokens):
+    secret, address = tokens.add("reader")[1], str(team().base_url)
+    with browser_page() as page:
+        page.goto(address)
+        page.get_by_label("Token").fill(secret)
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url("**/v/*/")
+        inside = page.url
+        page.goto(address, wait_until="commit")
+        page.wait_for_url(inside)
+        expect(page.locator("#visitor")).to_contain_text("reader")
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Signed out")
+        page.goto(inside)
+        expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
 
 
 @pytest.fixture

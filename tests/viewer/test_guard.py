@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 import time
 
@@ -51,6 +52,24 @@ def test_every_answer_carries_the_policy(viewer):
             "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
         )
         assert ("no-store" in headers["cache-control"]) != path.startswith("/assets")
+
+
+def test_the_viewer_opens_at_a_line_and_says_who_started_it(repo):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    repo.git("config", "user.name", "Dev")
+    os.environ["CLAUDECODE"] = "1"
+    with running(repo.root, "view", "--no-browser", "a.py#L1") as link, httpx2.Client(timeout=120) as client:
+        page = client.get(link, follow_redirects=True)
+    assert str(page.url).endswith("/code/a.py?lines=1#L1") and "Claude Code, for Dev" in page.text
+
+
+def test_stopping_during_a_request_is_no_failure(repo):
+    with socket.socket() as slow, running(repo.root, "view", "--no-browser") as link:
+        slow.connect(("127.0.0.1", httpx2.URL(link).port))
+        slow.sendall(
+            b"GET / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+        )
+        assert b"100 Continue" in slow.recv(100)
 
 
 def test_the_browser_is_given_a_link_that_works_once(repo, cli, tmp_path):

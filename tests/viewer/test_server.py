@@ -1,39 +1,25 @@
 import asyncio
 import json
+import os
+import shutil
 import sys
 from contextlib import asynccontextmanager
 
 import httpx2
-import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from locator import Project
 from locator.mcp.tools import READING, WRITING
-from locator.viewer.access import TeamAccess
-from locator.viewer.app import build_app
-from locator.viewer.tokens import Tokens
 from tests.support import shop
 from tests.support.cli import LOCATOR
 from tests.support.netns import loopback_only
+from tests.support.repo import Repo
 from tests.support.talk import files_holding
 from tests.support.web import DECISION, running
 
 CLAIM = {"kind": "decision", "text": "Orders are kept for seven years"}
-
-
-@pytest.fixture
-def tokens(repo):
-    return Tokens(Project(repo.root).workspace.data_dir)
-
-
-@pytest.fixture
-def team(repo, serve, tokens):
-    def start(*names):
-        return serve(build_app(Project(repo.root), TeamAccess(tokens, "127.0.0.1", names), for_programs=True))
-
-    return start
 
 
 def bearer(secret):
@@ -133,6 +119,124 @@ def test_tokens_are_hashed_and_a_running_server_follows_them(repo, cli, team, ho
     assert client.get("/api/v1/memories").status_code == 500
 
 
+def test_a_server_that_has_had_a_token_stays_closed(cli, team, tokens, home):
+    def answers(client):
+        asked = [client.get("/api/v1/memories"), client.post("/api/v1/remember", json=CLAIM)]
+        asked += [client.post("/mcp", json={}), client.get("/", follow_redirects=True)]
+        return {answer.status_code for answer in asked}
+
+    cli("serve", "token", "revoke", "nobody", code=2)
+    unaware = team()
+    assert unaware.get("/api/v1/memories").status_code == 200
+    tokens.add("dev")
+    assert "lets nobody in" in cli("serve", "token", "revoke", "dev").stderr
+    assert answers(unaware) == answers(team()) == {401}
+    next(home.rglob("tokens.json")).unlink()
+    assert answers(team()) == {401}
+    assert team().get("/api/v1/memories", headers=bearer(tokens.add("dev")[1])).status_code == 200
+
+
+def test_an_empty_file_of_tokens_tells_that_the_last_was_revoked(repo, team):
+    (Project(repo.root).workspace.data_dir / "tokens.json").write_text('{"format": 1, "tokens": {}}')
+    assert team().get("/api/v1/memories").status_code == 401
+
+
+async def test_a_token_reaches_only_its_project(repo, team, tokens, tmp_path):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    diary = Repo.create(tmp_path / "diary")
+    diary.commit("Begin", {"pay.py": "def salary():\n    return 'wombat'\n"})
+    (repo.root / "link.py").symlink_to(diary.root / "pay.py")
+    project, other = Project(repo.root), Project(diary.root)
+    private = other.remember("task", "Ask the wombat team about salary", scope="global", pin=True).memory
+    foreign = other.remember("task", "Salary talk with the wombat team").memory
+    project.remember("fact", "Salary runs are on Fridays")
+    project.use_global()
+    # A remote of this project's, in whose place another's has been put.
+    project.sync(tmp_path / "shared", name="team", approve=lambda outgoing: True)
+    shutil.rmtree(tmp_path / "shared")
+    other.sync(tmp_path / "shared", approve=lambda outgoing: True)
+    assert "wombat" in project.context().text and "wombat" in project.remote("team").get(foreign.id).text
+
+    secret, client = tokens.add("dev", write=True)[1], team()
+    address, ids = str(client.base_url).rstrip("/"), [private.id, private.id[:4], foreign.id]
+    outside = ["../diary/pay.py:2", f"{diary.root}/pay.py:2", "link.py:2"]
+    asked = [("get", {"id": id}) for id in ids] + [("why", {"target": place}) for place in outside]
+    asked += [("locate", {"like": place}) for place in outside]
+    asked += [(name, {"query": "salary"}) for name in ("recall", "context", "locate")]
+    asked += [("context", {}), ("status", {}), ("locate", {"query": "salary", "repos": str(diary.root)})]
+    written = [{"kind": "note", "text": "Mine", "at": [place]} for place in outside]
+    written += [{"kind": "note", "text": "Mine", "scope": "global"}]
+
+    by_api = [*asked, ("memories", {}), ("memories", {"scope": "global"})]
+    answers = [
+        client.get(f"/api/v1/{name}", params=given, headers=bearer(secret)).text for name, given in by_api
+    ]
+    for given in written:
+        assert client.post("/api/v1/remember", json=given, headers=bearer(secret)).status_code == 400
+    base = client.post("/", data={"token": secret}, headers={"Origin": address}).headers["location"]
+    pages = ["", "memory", "review", "status", "?q=salary", "code/link.py"]
+    pages += [f"{page}/{id}" for page in ("memory", "get", "forget") for id in ids]
+    answers += [client.get(base + page, follow_redirects=True).text for page in pages]
+    assert "not on this machine" not in client.get(base + "status").text
+
+    asked += [
+        ("memory", {}),
+        *(("memory", {"action": how, "id": id}) for how in ("show", "done") for id in ids),
+    ]
+    asked += [("recall", {"query": "salary", "remote": one}) for one in ("team", str(tmp_path / "shared"))]
+    asked += [("get", {"id": foreign.id, "remote": "team"}), *(("remember", given) for given in written)]
+    async with mcp_client(address, secret) as mcp:
+        answers += [(await mcp.call_tool(name, given)).content[0].text for name, given in asked]
+
+    assert sum("Fridays" in answer for answer in answers) >= 6
+    assert not [answer for answer in answers if "wombat" in answer or "global memor" in answer]
+    assert project.memory(private.id).versions == [private]
+    assert [one.kind for one in project.memories(scope="project", status="all").memories] == ["fact"]
+
+
+async def test_a_token_reads_its_projects_remote(repo, team, tokens, tmp_path):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    project = Project(repo.root)
+    id = project.remember("fact", "Salary runs are on Fridays").memory.id
+    project.sync(tmp_path / "shared", name="team", approve=lambda outgoing: True)
+    async with mcp_client(str(team().base_url).rstrip("/"), tokens.add("dev")[1]) as mcp:
+        assert "Fridays" in (await mcp.call_tool("get", {"id": id, "remote": "team"})).content[0].text
+
+
+def test_a_write_may_name_the_version_that_it_read(team):
+    client = team()
+
+    def post(text, status=200, **more):
+        answer = client.post("/api/v1/remember", json={"kind": "task", "key": "next", "text": text} | more)
+        assert answer.status_code == status, answer.text
+        return answer.json()
+
+    first = post("Write the importer")["memory"]["version"]
+    post("Test the importer", version=first)
+    assert "text now: Test the importer" in post("Drop the importer", 409, version=first)["error"]
+    assert "not a version" in post("Drop the importer", 400, version=first, key="other")["error"]
+    assert [one["text"] for one in client.get("/api/v1/memories").json()["memories"]] == ["Test the importer"]
+    assert post("Ship the importer")["outcome"] == "updated"
+
+
+def test_the_pages_name_who_is_signed_in_until_they_sign_out(team, tokens):
+    client = team()
+    origin = {"Origin": str(client.base_url).rstrip("/")}
+    page = client.get("/", follow_redirects=True)
+    assert "No sign-in" in page.text and "Sign out" not in page.text
+    base, secret = page.url.path, tokens.add("reader")[1]
+    client.post("/", data={"token": secret}, headers=origin)
+    cookie = client.cookies["locator"]
+    assert secret not in cookie and ">reader</span><button>Sign out" in client.get(base).text
+    # The browser sends no cookie to these, so they cannot know.
+    for elsewhere in (client.get("/"), client.post("/", data={"token": "wrong"}, headers=origin)):
+        assert "<h1>Sign in</h1>" in elsewhere.text and "signed in" not in elsewhere.text
+    assert client.post(base + "sign-out", headers={"Origin": "http://127.0.0.1:1"}).status_code == 403
+    left = client.post(base + "sign-out", headers=origin).text
+    assert "Signed out" in left and "reader" not in left and not client.cookies
+    assert client.get(base, headers={"Cookie": f"locator={cookie}"}).status_code == 401
+
+
 def test_only_named_hosts_are_answered(team, tokens):
     headers = bearer(tokens.add("dev")[1])
     client = team("memory.example.com")
@@ -162,6 +266,8 @@ def test_other_addresses_need_tokens(repo, tokens):
 
 
 async def test_twenty_mcp_clients_at_once(repo, showcase, tokens):
+    # On a busy machine the first search may take longer than a client is kept waiting by default.
+    os.environ["LOCATOR_AGENTS_ANSWER_TIMEOUT"] = "300"
     reader = tokens.add("reader")[1]
     writers = {f"person{number}": tokens.add(f"person{number}", write=True)[1] for number in range(20)}
 

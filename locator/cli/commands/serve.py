@@ -1,15 +1,20 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import click
 
 from locator.cli.common import json_option, note, open_project, show, show_json
-
-if TYPE_CHECKING:
-    from locator.viewer.tokens import Token, Tokens
+from locator.errors import LocatorError
+from locator.viewer.access import TeamAccess, is_loopback
+from locator.viewer.links import API, MCP
+from locator.viewer.tokens import Token, Tokens
 
 DEFAULT_PORT = 7437
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_CLOSED = "No token is left, so the server lets nobody in. `locator serve token add NAME` makes one."
+_UNENCRYPTED = (
+    "Warning: traffic is not encrypted, so tokens and conversations can be read on the network. "
+    "Give --cert and --key, or listen on loopback behind a TLS proxy."
+)
 
 
 @click.group("serve", invoke_without_command=True)
@@ -30,32 +35,44 @@ DEFAULT_PORT = 7437
     metavar="NAME",
     help="A host name by which clients reach the server, such as a proxy's. Needs tokens.",
 )
+@click.option(
+    "--cert", type=_FILE, metavar="FILE", help="Speak HTTPS, with this PEM certificate and its chain."
+)
+@click.option("--key", type=_FILE, metavar="FILE", help="Its private key, unless that is in the same file.")
 @click.pass_context
-def command(context: click.Context, host: str, port: int, names: tuple[str, ...]) -> None:
+def command(
+    context: click.Context, host: str, port: int, names: tuple[str, ...], cert: Path | None, key: Path | None
+) -> None:
     """Serve this project to a team: MCP over HTTP, a JSON API and read-only pages.
 
-    Once a token exists, every request needs one, on loopback too.
+    Once it has had a token, every request needs one, on loopback too.
     """
     if context.invoked_subcommand:
         return
-    from locator.viewer.access import TeamAccess, is_loopback
-    from locator.viewer.app import build_app
-    from locator.viewer.links import API, MCP
-    from locator.viewer.running import address_of, listen, run
-    from locator.viewer.tokens import Tokens
+    # A gate: `serve token` and `--help` need no web server.
+    from locator.viewer.app import build_app  # noqa: PLC0415
+    from locator.viewer.running import address_of, listen, run  # noqa: PLC0415
+    from locator.viewer.tls import Certificate  # noqa: PLC0415
 
+    if key and not cert:
+        raise LocatorError("--key goes with a certificate. Give that with --cert.")
+    if certificate := Certificate(cert, key) if cert else None:
+        certificate.check()
     project = open_project()
-    access = TeamAccess(Tokens(project.workspace.data_dir), host, names)
+    tokens = Tokens(project.workspace.data_dir)
+    access, usable = TeamAccess(tokens, host, names), tokens.all()
     app = build_app(project, access, for_programs=True)
     with listen(host, port) as listener:
-        address = address_of(listener)
+        address = address_of(listener, certificate)
         show(address)
         note(f"MCP is at {address}{MCP}, and the JSON API at {address}{API}. Ctrl+C stops the server.")
         if not access.needs_token:
             note("Every user of this machine can reach it. `locator serve token add NAME` requires tokens.")
-        if not is_loopback(host):
-            note("Traffic is not encrypted. Outside a trusted network, put a TLS proxy in front.")
-        run(app, listener)
+        elif not usable:
+            note(_CLOSED)
+        if not (is_loopback(host) or certificate):
+            click.secho(_UNENCRYPTED, err=True, fg="yellow")
+        run(app, listener, certificate)
 
 
 @command.group("token")
@@ -81,10 +98,14 @@ def add(person: str, write: bool, as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the tokens, without their secrets."""
-    tokens = _tokens().all()
-    _show(tokens, as_json)
-    if not tokens:
-        note("There are no tokens. `locator serve token add NAME` makes one.")
+    tokens = _tokens()
+    _show(usable := tokens.all(), as_json)
+    if not usable:
+        note(
+            _CLOSED
+            if tokens.are_required()
+            else "There are no tokens. `locator serve token add NAME` makes one."
+        )
 
 
 @token.command("revoke")
@@ -92,13 +113,12 @@ def list_(as_json: bool) -> None:
 @json_option
 def revoke(which: str, as_json: bool) -> None:
     """Revoke one token, or all of a person's."""
-    _show(_tokens().revoke(which), as_json)
-    note("Revoked.")
+    tokens = _tokens()
+    _show(tokens.revoke(which), as_json)
+    note("Revoked." if tokens.all() else f"Revoked. {_CLOSED}")
 
 
 def _tokens() -> Tokens:
-    from locator.viewer.tokens import Tokens
-
     return Tokens(open_project().workspace.data_dir)
 
 

@@ -1,15 +1,15 @@
-from __future__ import annotations
-
-import re
+import os
 import threading
-from typing import TYPE_CHECKING
 
 import click
 
+from locator import Project
 from locator.cli.common import from_here, note, open_project, show
-
-if TYPE_CHECKING:
-    from locator import Project
+from locator.errors import LocatorError
+from locator.memory.actor import Actor
+from locator.place import Place, parse_place
+from locator.viewer.access import LaunchAccess
+from locator.viewer.links import Links
 
 
 @click.command("view")
@@ -24,13 +24,14 @@ def command(target: str | None, port: int, no_browser: bool) -> None:
     TARGET is what to open first: a PATH, PATH:LINE, an id, or else words to search for.
     The pages are served on loopback, to whoever has the link that this launch prints.
     """
-    import webbrowser
+    # A gate: `locator --help` needs no web server.
+    import webbrowser  # noqa: PLC0415
 
-    from locator.viewer.access import LaunchAccess
-    from locator.viewer.app import build_app
-    from locator.viewer.running import address_of, listen, run
+    from locator.viewer.app import build_app  # noqa: PLC0415
+    from locator.viewer.running import address_of, listen, run  # noqa: PLC0415
 
-    project, access = open_project(), LaunchAccess()
+    project = open_project()
+    access = LaunchAccess(project.owner, Actor.from_environment().agent)
     page = _first_page(project, target) if target else "/"
     app = build_app(project, access)
     with listen("127.0.0.1", port) as listener:
@@ -44,15 +45,11 @@ def command(target: str | None, port: int, no_browser: bool) -> None:
 
 
 def _first_page(project: Project, target: str) -> str:
-    import os
-
-    from locator.errors import LocatorError
-    from locator.viewer.links import Links
-
-    place = re.fullmatch(r"(.*?)(?::([0-9]{1,9})(?:-([0-9]{1,9}))?)?", from_here(project, target), re.S)
-    if place and os.path.exists(project.root / place[1]):
-        path = project.workspace.relative(place[1])
-        return Links().code("" if path == "." else path, int(place[2] or 0), int(place[3] or 0))
+    named = from_here(project, target)
+    place = parse_place(named, project.root) or Place(named, 0, 0)
+    if os.path.exists(project.root / place.path):
+        path = project.workspace.relative(place.path)
+        return Links().code("" if path == "." else path, max(place.start, 0), place.end)
     try:
         return Links().record(project.get(target, around=0).id)
     except LocatorError:

@@ -13,6 +13,19 @@ function switchTheme() {
   localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
 }
 
+// The cookie is sent only below the pages' secret path, so the server's own address asks everyone to sign in.
+// Storage, unlike a cookie, is kept from other ports, and can hold the way back.
+async function resume() {
+  const { base } = document.body.dataset;
+  if (base) localStorage.base = base;
+  const page = one("[data-resume]")?.dataset.resume;
+  if (!page || !localStorage.base || location.pathname.startsWith(`${localStorage.base}/`)) return;
+  const answer = await fetch(`${localStorage.base}/signed-in`, { redirect: "manual" }).catch(() => null);
+  if (answer?.ok) location.replace(localStorage.base + page);
+}
+
+addEventListener("DOMContentLoaded", resume);
+
 function move(step) {
   const items = all("[data-item]").filter((item) => item.checkVisibility());
   const at = items.indexOf(document.activeElement.closest("[data-item]"));
@@ -36,7 +49,9 @@ async function fetchPage(address, signal) {
 async function completeFile() {
   const address = one("#source")?.dataset.complete;
   if (!address) return;
-  const page = await fetchPage(address);
+  // Leaving the page ends the request.
+  const page = await fetchPage(address).catch(() => null);
+  if (!page) return;
   if (!page.querySelector("#source")) return location.replace(address);
   const focused = document.activeElement.id;
   const chosen = all(".chosen").map((line) => line.id);

@@ -1,19 +1,14 @@
 """What every view needs from a request."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from locator import Project
 from locator.errors import LocatorError
 from locator.viewer.links import Links
-
-if TYPE_CHECKING:
-    from locator import Project
 
 _MAX_PAGE_DIGITS = 6
 

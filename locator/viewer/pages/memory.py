@@ -2,18 +2,16 @@
 
 import math
 
-from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
-from locator.errors import LocatorError
 from locator.memory.kinds import KINDS
-from locator.memory.results import Link, Saved
+from locator.memory.results import Link
+from locator.place import parse_place
 from locator.viewer.charts import Node, graph
 from locator.viewer.links import Links
-from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of, require_reviewer
+from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of
 from locator.viewer.templating import render
 
 _A_PAGE = 40
@@ -48,41 +46,15 @@ def review(request: Request) -> Response:
 
 
 def memory(request: Request) -> Response:
-    with or_not_found():
-        view = project_of(request).memory(request.path_params["id"])
-    nodes = [Node(link.kind, link.label, _address(links_of(request), link)) for link in view.related]
-    return render(request, "memory.html", view=view, graph=graph(nodes), outcome=_outcome(request))
-
-
-async def change(request: Request) -> Response:
-    require_reviewer(request)
-    to, id, action = links_of(request), request.path_params["id"], request.path_params["action"]
-    form = await request.form(max_files=0)
-    # Browsers send each line break of a text area as CRLF.
-    text, why, back = (str(form.get(name, "")).replace("\r\n", "\n") for name in ("text", "why", "back"))
     project = project_of(request)
-
-    def apply() -> Saved:
-        if action == "edit":
-            return project.edit_memory(id, text=text, why=why)
-        verdicts = {
-            "accept": project.accept,
-            "reject": project.reject,
-            "verify": project.verify_memory,
-            "done": project.finish_memory,
-        }
-        if action not in verdicts:
-            raise HTTPException(404)
-        return verdicts[action](id)
-
-    try:
-        saved = await run_in_threadpool(apply)
-    except LocatorError as error:
-        if action != "edit":
-            raise
-        return render(request, "edit.html", 400, problem=str(error), id=id, text=text, why=why, back=back)
-    page = "/review" if back == "review" else f"/memory/{saved.memory.id}"
-    return RedirectResponse(to.page(page, outcome=saved.outcome), 303)
+    with or_not_found():
+        view = project.memory(request.path_params["id"])
+    waiting = project.review().proposals if view.memory.status == "proposed" else []
+    # Its forms stand for the version that this page shows, as a proposal if it is one.
+    shown = next((one for one in waiting if one.id == view.memory.version and not one.current), view.memory)
+    nodes = [Node(link.kind, link.label, _address(links_of(request), link)) for link in view.related]
+    values = {"version": shown.version, "graph": graph(nodes), "outcome": _outcome(request)}
+    return render(request, "memory.html", view=view, **values)
 
 
 def _outcome(request: Request) -> str:
@@ -90,9 +62,8 @@ def _outcome(request: Request) -> str:
 
 
 def _address(to: Links, link: Link) -> str:
-    if link.kind in ("symbol", "file"):
-        path, _, line = link.id.rpartition(":")
-        return to.code(path, int(line))
+    if link.kind in ("symbol", "file") and (place := parse_place(link.id)):
+        return to.code(place.path, place.start)
     return {"memory": to.memory, "commit": to.why, "session": to.session}.get(link.kind, to.record)(link.id)
 
 
@@ -100,5 +71,4 @@ ROUTES = [
     Route("/memory", memories),
     Route("/review", review),
     Route("/memory/{id}", memory),
-    Route("/memory/{id}/{action}", change, methods=["POST"]),
 ]

@@ -3,16 +3,19 @@
 import math
 from itertools import groupby
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from locator.memory.kinds import KINDS as MEMORY_KINDS
+from locator.render.plain import day
 from locator.sessions.readers import AGENTS
 from locator.sessions.results import SessionCommit, SessionView
+from locator.viewer.jobs import Jobs
 from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of, require_reviewer
 from locator.viewer.replay import replay
-from locator.viewer.templating import day, render
+from locator.viewer.templating import checksum, render
 
 TURNS_A_PAGE = 120
 _SESSIONS_A_PAGE = 60
@@ -65,13 +68,28 @@ def record(request: Request) -> Response:
     return render(request, "record.html", passage=passage, entries=entries)
 
 
-def forget(request: Request) -> Response:
-    """GET says what would go. Only POST forgets."""
+async def forget(request: Request) -> Response:
+    """GET says what would go. POST forgets, unless that has changed since."""
     require_reviewer(request)
+    sent = await request.form(max_files=0)
+    return await run_in_threadpool(_forget, request, str(sent.get("version", "")))
+
+
+def _forget(request: Request, shown: str) -> Response:
     project, id, confirmed = project_of(request), request.path_params["id"], request.method == "POST"
     with or_not_found():
         passage = project.get(id, around=0)
-    return render(request, "forget.html", passage=passage, result=project.forget([id], dry_run=not confirmed))
+    result = project.forget([id], dry_run=True)
+    versions = project.memory(passage.id).versions if passage.kind in MEMORY_KINDS else []
+    version = checksum(
+        passage.id, result.sessions, result.turns, result.others, [v.version for v in versions]
+    )
+    changed = confirmed and shown not in ("", version)
+    if confirmed and not changed:
+        result = project.forget([id])
+        request.app.state.jobs = Jobs()  # One that is under way may have read what is forgotten.
+    values = {"passage": passage, "result": result, "versions": versions, "version": version}
+    return render(request, "forget.html", 409 if changed else 200, changed=changed, **values)
 
 
 def _commits_during(view: SessionView) -> list[SessionCommit]:

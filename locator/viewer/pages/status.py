@@ -14,9 +14,12 @@ from locator.viewer.templating import render
 def status(request: Request) -> Response:
     project = project_of(request)
     jobs: Jobs = request.app.state.jobs
-    agents = jobs.start(survey, project.root)  # While the stores are counted.
+    # Which agents this machine has is its user's affair, and no part of the project.
+    agents = jobs.start(survey, project.root) if request.state.visitor.may_review else None
     chart, reports = activity(project.sessions().sessions), project.status()
-    return render(request, "status.html", reports=reports, agents=agents.result(), chart=chart)
+    return render(
+        request, "status.html", reports=reports, agents=agents.result() if agents else [], chart=chart
+    )
 
 
 ROUTES = [Route("/status", status)]
