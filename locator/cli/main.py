@@ -1,8 +1,7 @@
-"""The command group, and the one place where failures become exit codes."""
+"""The command group."""
 
 import io
 import os
-import sqlite3
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import click
 
 from locator import __version__
+from locator.cli.failures import asks_for_json, reported
 from locator.errors import LocatorError
 
 # As `--help` shows them. Each is the `command` of the module with its name.
@@ -20,10 +20,6 @@ TOPICS = {
     "Share": ("sync", "export", "import"),
     "Maintain": ("index", "status", "doctor", "check", "eval"),
 }
-
-
-class Failure(click.ClickException):
-    exit_code = 2
 
 
 class Commands(click.Group):
@@ -52,20 +48,21 @@ class Commands(click.Group):
             with formatter.section(topic):
                 formatter.write_dl([(f"{n:9}", c.get_short_help_str(90)) for n, c in commands.items()])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["json"] = asks_for_json(args)
+        with reported(ctx.meta["json"]):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except KeyboardInterrupt:
-            ctx.exit(130)
-        except LocatorError as error:
-            raise Failure(str(error)) from None
-        except (OSError, sqlite3.Error) as error:
-            hint = "Check free space and permissions, then run it again. `locator doctor` checks the store."
-            raise Failure(f"{error}. {hint}") from None
+        with reported(ctx.meta["json"]):
+            try:
+                result = super().invoke(ctx)
+                sys.stdout.flush()
+            except BrokenPipeError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(0)
+            except KeyboardInterrupt:
+                ctx.exit(130)
         return result
 
 
@@ -82,7 +79,8 @@ class Commands(click.Group):
 def cli(folders: tuple[str, ...]) -> None:
     """Where is the code that does X, why is it there, and what did we decide?
 
-    Exit codes: 0 for an answer, 1 for no match or a failed check, 2 for an error.
+    Exit codes: 0 for an answer, 1 for no match or a failed check, 2 for an error. With --json, an error is
+    also printed as a JSON object with "error".
     """
     for folder in filter(None, folders):
         try:

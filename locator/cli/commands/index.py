@@ -1,7 +1,7 @@
 import click
 
 from locator.cli.common import json_option, note, open_project, progress_bars, show_json, show_reports
-from locator.errors import LocatorError
+from locator.cli.failures import PartlyDone
 from locator.project.reports import VectorReport
 
 
@@ -30,7 +30,9 @@ def command(no_vectors: bool, rebuild: bool, remove: bool, ray: str | None, as_j
         return
     with progress_bars() as progress:
         reports = project.index(vectors=not no_vectors, rebuild=rebuild, ray=ray, progress=progress)
-    show_reports(reports, as_json)
     vectors = reports.get("vectors")
-    if isinstance(vectors, VectorReport) and vectors.problem and not vectors.complete:
-        raise LocatorError(f"Keyword search is ready, but vectors are missing. {vectors.problem}")
+    problem = vectors.problem if isinstance(vectors, VectorReport) and not vectors.complete else ""
+    if not (as_json and problem):
+        show_reports(reports, as_json)
+    if problem:
+        raise PartlyDone(f"Keyword search is ready, but vectors are missing. {problem}", reports)

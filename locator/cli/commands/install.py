@@ -13,7 +13,7 @@ from locator.agents.launcher import launcher
 from locator.agents.layouts import Layout, layout_of
 from locator.agents.survey import survey
 from locator.cli.common import json_option, note, show, show_json
-from locator.errors import LocatorError
+from locator.cli.failures import PartlyDone
 from locator.workspace import Workspace
 
 scope_option = click.option(
@@ -68,12 +68,13 @@ def layouts(names: tuple[str, ...], scope: str) -> list[Layout]:
 
 
 def report(outcomes: list[Outcome], *, adding: bool, dry_run: bool, as_json: bool) -> None:
-    if as_json:
-        show_json({"results": outcomes, "dry_run": dry_run})
-    else:
+    answer = {"results": outcomes, "dry_run": dry_run}
+    if not as_json:
         show("\n\n".join(describe_outcome(one, adding=adding, dry_run=dry_run) for one in outcomes))
     if failed := [change.path for one in outcomes for change in one.changes if change.action == "fail"]:
-        raise LocatorError(f"Could not change {', '.join(failed)}. Mend that, then run this again.")
+        raise PartlyDone(f"Could not change {', '.join(failed)}. Mend that, then run this again.", answer)
+    if as_json:
+        show_json(answer)
 
 
 def _known_root() -> Path | None:

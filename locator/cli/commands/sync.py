@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json, yes_option
+from locator.cli.failures import PartlyDone
 from locator.cli.remote import remote_from_here
-from locator.errors import LocatorError
 from locator.render.sync import held_back_lines, render_exchange, render_outgoing, render_status
 from locator.share.results import Outgoing
 
@@ -61,13 +61,18 @@ def command(
 
     with progress_bars() as progress:
         synced = project.sync(remote, push=not pull, approve=approve, progress=progress, **choices)
-    show_json(synced) if as_json else show("\n".join(map(render_exchange, synced.remotes)))
+    waiting = [one.remote.name for one in synced.remotes if one.waiting]
+    fails = bool(waiting) and not sys.stdin.isatty()
+    if not as_json:
+        show("\n".join(map(render_exchange, synced.remotes)))
+    elif not fails:
+        show_json(synced)
     note(*(line for one in synced.remotes for line in held_back_lines(one.held_back)), *synced.notes)
-    if waiting := [one.remote.name for one in synced.remotes if one.waiting]:
+    if waiting:
         unsent = f"Nothing was pushed to {', '.join(waiting)}."
-        if not sys.stdin.isatty():
-            raise LocatorError(
-                f"{unsent} There is no terminal to ask at: add --yes to push, or --pull not to."
+        if fails:
+            raise PartlyDone(
+                f"{unsent} There is no terminal to ask at: add --yes to push, or --pull not to.", synced
             )
         note(unsent)
         raise SystemExit(1)
