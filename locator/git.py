@@ -22,7 +22,11 @@ _OPTIONS = tuple(word for setting in _NEUTRAL for word in ("-c", setting))
 
 
 class GitFailed(LocatorError):
-    """Git ran and refused."""
+    """Git ran and refused. `output` is what it had printed by then."""
+
+    def __init__(self, message: str, output: bytes = b"") -> None:
+        super().__init__(message)
+        self.output = output
 
 
 def environment() -> dict[str, str]:
@@ -44,7 +48,8 @@ def git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
         command("-C", str(folder), *args), input=stdin, capture_output=True, env=environment()
     )
     if run.returncode != 0:
-        raise GitFailed(f"git {args[0]} failed in {folder}: {run.stderr.decode(errors='replace').strip()}")
+        complaint = run.stderr.decode(errors="replace").strip()
+        raise GitFailed(f"git {args[0]} failed in {folder}: {complaint}", run.stdout)
     return run.stdout
 
 

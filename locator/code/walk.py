@@ -11,7 +11,7 @@ from pathlib import Path
 
 from locator.git import git
 from locator.privacy.globs import check_patterns, matcher
-from locator.text import read_text
+from locator.text import decode
 from locator.workspace import PLAIN_FOLDER, Workspace
 
 IGNORE_FILE = ".locatorignore"
@@ -80,7 +80,7 @@ def _walked(root: Path) -> Iterator[str]:
             yield folder
         elif not (folder and "pyvenv.cfg" in entries):
             if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-                lines = read_text(root / folder / ".gitignore").split("\n")
+                lines, _ = _patterns(root / folder / ".gitignore")
                 rules = rules + [_from_root(folder, line) for line in lines]
             ignored = matcher(rules)
             for name, entry in entries.items():
@@ -95,11 +95,20 @@ def _not_ignored(root: Path, paths: list[str], ignore_files: list[str]) -> list[
     patterns: list[str] = []
     for path in sorted(ignore_files, key=len):
         if posixpath.basename(path) == IGNORE_FILE and (root / path).is_file():
-            lines = read_text(root / path).split("\n")
-            check_patterns(lines, path)
+            lines, is_text = _patterns(root / path)
+            if is_text:
+                check_patterns(lines, path)
             patterns += [_from_root(path.removesuffix(IGNORE_FILE), line) for line in lines]
     ignored = matcher(patterns)
     return [path for path in paths if not ignored(path)]
+
+
+def _patterns(file: Path) -> tuple[list[str], bool]:
+    """An ignore file's lines, and whether it is text. As in git, the sound lines of any other still count."""
+    data = file.read_bytes()
+    if (text := decode(data)) is not None:
+        return text.split("\n"), True
+    return [line for line in data.decode(errors="replace").splitlines() if line.isprintable()], False
 
 
 def _from_root(folder: str, pattern: str) -> str:

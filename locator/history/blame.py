@@ -45,12 +45,15 @@ class Tracer:
         self.notes: list[str] = []
 
     def trace(self, path: str, numbers: Iterable[int], text: str | None) -> dict[int, Origin]:
-        """The origin of each line of the file on disk, or of `text` in its place."""
+        """The origin of each line of the file on disk, or of `text` in its place.
+
+        A line whose past git cannot read is left out.
+        """
         origins = {number: Origin(UNCOMMITTED, path, number) for number in numbers}
         if not origins or not self._repository.head:
-            return origins
+            return {} if self._repository.damage.missing else origins
         try:
-            origins |= self._blame(None, path, origins, text)
+            origins = self._blame(None, path, origins, text)
         except GitFailed as error:
             if "no such path" not in str(error):
                 raise
@@ -69,7 +72,7 @@ class Tracer:
                 carried[sha, source[0]][number] = source[1]
         for (sha, path), lines in carried.items():
             earlier = self._blame(self._diffs.commit(sha).parents[0], path, lines.values(), None)
-            origins |= {number: earlier[line] for number, line in lines.items()}
+            origins |= {number: earlier[line] for number, line in lines.items() if line in earlier}
         return [number for lines in carried.values() for number in lines]
 
     def carried(self, sha: str, path: str, old_path: str) -> dict[int, Place]:
@@ -99,14 +102,21 @@ class Tracer:
         ignoring = ["--ignore-revs-file", IGNORED_REVISIONS] if self._ignoring else []
         content = (text or "").encode(errors="replace")
         try:
-            answer = self._repository.run(*options, *ignoring, "--", path, stdin=content)
+            answer = self._run([*options, *ignoring, "--", path], content)
         except GitFailed:
             if not ignoring:
                 raise
-            answer = self._repository.run(*options, "--", path, stdin=content)
+            answer = self._run([*options, "--", path], content)
             self._ignoring = False
             self.notes.append(f"{IGNORED_REVISIONS} was not used: each line must be one full commit hash.")
         return {number: origin for number, origin in _parse(answer) if number in wanted}
+
+    def _run(self, args: list[str], content: bytes) -> bytes:
+        try:
+            return self._repository.run(*args, stdin=content)
+        except GitFailed as error:
+            self._repository.damage.record(error)
+            return error.output
 
 
 def _parse(answer: bytes) -> Iterator[tuple[int, Origin]]:

@@ -47,9 +47,10 @@ class Changed(NamedTuple):
 
 
 def read_commits(repository: Repository, shas: Iterable[str]) -> dict[str, Commit]:
+    """Without any that git cannot read."""
     if not (wanted := as_input(dict.fromkeys(shas))):
         return {}
-    fields = repository.run("rev-list", "--no-walk=unsorted", FORMAT, "--stdin", stdin=wanted).split(b"\0")
+    fields = repository.each("rev-list", "--no-walk=unsorted", FORMAT, "--stdin", stdin=wanted).split(b"\0")
     commits = (Commit.parse(fields[at : at + FIELDS]) for at in range(0, len(fields) - FIELDS, FIELDS))
     return {commit.sha: commit for commit in commits}
 
@@ -64,7 +65,7 @@ def changed_files(repository: Repository, commits: Iterable[Commit]) -> dict[str
     if not (wanted := against_first_parent(commits)):
         return {}
     options = ("--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-renames")
-    return dict(parse_raw(repository.run("diff-tree", *options, stdin=wanted)))
+    return dict(parse_raw(repository.each("diff-tree", *options, stdin=wanted)))
 
 
 def parse_raw(data: bytes) -> Iterator[tuple[str, list[Changed]]]:

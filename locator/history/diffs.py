@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from locator.git import literal
+from locator.git import GitFailed, literal
 from locator.history.commits import Changed, Commit, against_first_parent, changed_files, read_commits
 from locator.history.repository import Repository
 from locator.text import decode
@@ -71,17 +71,19 @@ class Diffs:
 
     def commit(self, sha: str) -> Commit:
         self.load([sha])
+        if sha not in self._commits:
+            raise GitFailed(f"Git cannot read the commit {sha}. `git fsck` lists what it lacks.")
         return self._commits[sha]
 
     def files(self, sha: str) -> list[Changed]:
-        self.load([sha])
-        return self._files[sha]
+        """Empty where git lacks a tree of the commit or of its parent."""
+        return self._files.get(self.commit(sha).sha, [])
 
     def of(self, sha: str, paths: Sequence[str] = ()) -> list[FileDiff]:
         """All of a commit. If it is large, just `paths`, or else its first files."""
         files = self.files(sha)
-        if sha in self._whole:
-            return self._whole[sha]
+        if sha in self._whole or not files:
+            return self._whole.get(sha, [])
         wanted = tuple(sorted(set(paths))) or tuple(file.path for file in files[:MAX_FILES])
         if (sha, wanted) not in self._partial:
             allowed = [path for path in wanted if not self._repository.deny.denies(path)]
@@ -95,7 +97,7 @@ class Diffs:
         if not commits:
             return {}
         command = ("-c", _MAX_BLOB, "diff-tree", *_PATCH, "--", *map(literal, paths))
-        return dict(parse_patches(self._repository.run(*command, stdin=against_first_parent(commits))))
+        return dict(parse_patches(self._repository.each(*command, stdin=against_first_parent(commits))))
 
 
 def parse_patches(data: bytes) -> Iterator[tuple[str, list[FileDiff]]]:

@@ -8,7 +8,7 @@ from locator.history import messages, targets
 from locator.history.blame import Tracer, ranges
 from locator.history.commits import Commit
 from locator.history.linking import Linker
-from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why
+from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why, missing_objects_note
 from locator.history.story import Step, Story, briefly
 from locator.history.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
 from locator.history.telling import Quoter
@@ -62,9 +62,11 @@ class Explainer:
                     return "symbol", steps
                 where = f", now or in the last {searched:,} commit{'s' * (searched > 1)}" * bool(searched)
                 cut = " This clone is shallow: `git fetch --unshallow` brings the rest."
+                missing = self._repository.damage.missing
                 raise LocatorError(
                     f"There is no file, symbol or commit {target.name!r}{where}."
-                    f"{cut * bool(self._repository.shallow)} {targets.FORMS}"
+                    f"{cut * bool(self._repository.shallow)} "
+                    f"{missing_objects_note(missing) if missing else targets.FORMS}"
                 )
 
     def _told(self, step: Step, target: Lines | None) -> CommitStory:
@@ -96,6 +98,8 @@ class Explainer:
         )
 
     def _limits(self, steps: Sequence[Step]) -> list[str]:
+        if missing := self._repository.damage.missing:
+            return [missing_objects_note(missing)]
         if not self._repository.head:
             return [str(targets.no_history(self._repository))]
         return [

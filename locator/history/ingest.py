@@ -11,6 +11,7 @@ from locator.history import marks
 from locator.history.carried import Carried
 from locator.history.catalog import EMBEDDED_CHARACTERS, MAX_FILES, Catalog
 from locator.history.commits import Changed, parse_raw, read_commits
+from locator.history.damage import is_readable
 from locator.history.diffs import Diffs
 from locator.history.messages import said
 from locator.history.repository import Repository
@@ -37,12 +38,13 @@ def ingest(
     """How many commits were added. With `most`, it gives None rather than add more or wait for a lock."""
     stamp = catalog.refs_stamp()
     rules = f"{redact.VERSION} {repository.deny.stamp}"
-    if catalog.meta("refs") == stamp and catalog.meta("rules") == rules:
+    repaired = any(is_readable(repository.root, name) for name in catalog.meta("missing").split())
+    if catalog.meta("refs") == stamp and catalog.meta("rules") == rules and not repaired:
         return 0
     with locked(catalog.database.file.with_suffix(".lock"), wait=most is None) as ours:
         if not ours:
             return None
-        if catalog.meta("rules") not in ("", rules):
+        if repaired or catalog.meta("rules") not in ("", rules):
             catalog.database.discard()
         return catalog.database.use(lambda db: _update(db, repository, stamp, rules, progress, most))
 
@@ -75,6 +77,7 @@ def _update(
     unmarked = [sha for (sha,) in db.execute(_UNMARKED, (_MARKED_AHEAD, MAX_FILES))]
     _keep_marks(db, _marks(repository, unmarked))
     with transaction(db):
+        set_meta(db, "missing", " ".join(sorted({*meta(db, "missing").split(), *repository.damage.missing})))
         set_meta(db, "tips", " ".join(tips))
         set_meta(db, "shallow", cut)
         set_meta(db, "refs", stamp)
@@ -89,11 +92,10 @@ _OWNED = (("commits", "id"), ("files", "commit_id"), ("marks", "commit_id"), ("c
 
 def _tips(repository: Repository) -> list[str]:
     """Local branches and every checkout's HEAD. Entire's branches hold transcripts, not code."""
-    branches = repository.ask("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads").split("\n")
-    tips = [line.partition(" ")[0] for line in branches if " refs/heads/entire/" not in line]
+    tips = repository.ask("rev-parse", "--exclude=entire/*", "--branches").split()
     checkouts = repository.ask("worktree", "list", "--porcelain").split("\n")
     tips += [line[5:] for line in checkouts if line.startswith("HEAD ")]
-    return sorted({tip for tip in tips if tip.strip("0")})
+    return sorted(repository.damage.readable({tip for tip in tips if tip.strip("0")}))
 
 
 def _difference(
@@ -104,12 +106,13 @@ def _difference(
     def listing(wanted: list[str], unwanted: Sequence[str] = (), most: int | None = None) -> list[str]:
         names = as_input([*wanted, *(f"^{tip}" for tip in unwanted)])
         limit = [] if most is None else [f"--max-count={most + 1}"]
-        return repository.run("rev-list", *limit, "--stdin", stdin=names).decode().split() if wanted else []
+        walk = repository.run if unwanted else repository.walk
+        return walk("rev-list", *limit, "--stdin", stdin=names).decode().split() if wanted else []
 
     if old_tips:
         try:
             return listing(tips, old_tips, most), listing(old_tips, tips)
-        except GitFailed:  # An old tip has been pruned.
+        except GitFailed:  # An old tip has been pruned, or a commit is missing.
             pass
     held = {sha for (sha,) in db.execute("SELECT sha FROM commits")}
     present = listing(tips, most=None if held else most)
@@ -154,8 +157,7 @@ def _changed_files(repository: Repository, shas: list[str]) -> dict[str, list[Ch
         "--raw",
         "-M100%" if repository.is_partial else "-M",
     )
-    run = repository.run_in_bulk if len(shas) >= _BULK else repository.run
-    return dict(parse_raw(run(*options, stdin=as_input(shas))))
+    return dict(parse_raw(repository.each(*options, stdin=as_input(shas), in_bulk=len(shas) >= _BULK)))
 
 
 def mark(catalog: Catalog, shas: Sequence[str]) -> dict[str, str]:

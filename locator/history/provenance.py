@@ -5,11 +5,12 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from itertools import groupby
 
+from locator.errors import LocatorError
 from locator.history.blame import Tracer
 from locator.history.explain import label
 from locator.history.lines import aligned
 from locator.history.linking import Linker
-from locator.history.results import Block, CommitLabel, Conversation
+from locator.history.results import Block, CommitLabel, Conversation, missing_objects_note
 from locator.history.story import surviving
 from locator.history.targets import checked_path, file_lines
 from locator.history.telling import Quoter
@@ -58,6 +59,8 @@ def _committed(quoter: Quoter, path: str, lines: list[str]) -> dict[int, Source]
     repository, diffs = quoter.linker.repository, quoter.linker.diffs
     text = "".join(f"{line}\n" for line in lines)
     origins = Tracer(repository, diffs).trace(path, range(1, len(lines) + 1), text)
+    if len(origins) < len(lines):  # A block without a commit would say that they are not committed.
+        raise LocatorError(missing_objects_note(repository.damage.missing))
     sources: dict[int, Source] = {}
     for sha, step in surviving(origins).items():
         if not sha:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from locator.git import GitFailed, as_input, command, commit_named, environment, git, literal, shallow_commits
+from locator.history.damage import Damage
 from locator.history.lines import split_lines
 from locator.privacy.deny import DenyList
 from locator.text import decode
@@ -18,11 +19,21 @@ class Repository:
         self.workspace = workspace
         self.root = workspace.root
         self.deny = DenyList(workspace.settings.privacy)
+        self.damage = Damage(workspace)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         return git(self.root, *args, stdin=stdin)
 
-    def run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
+    def walk(self, *args: str, stdin: bytes = b"") -> bytes:
+        """`log` or `rev-list`, as far as git can read."""
+        return self.damage.walk(*args, stdin=stdin)
+
+    def each(self, *args: str, stdin: bytes, in_bulk: bool = False) -> bytes:
+        """A command that takes a commit a line, without the commits for which git lacks an object."""
+        run = self._run_in_bulk if in_bulk else self.run
+        return self.damage.each(lambda lines: run(*args, stdin=lines), stdin)
+
+    def _run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
         """The same through GitPython, for ingestion."""
         import tempfile  # noqa: PLC0415
 
@@ -56,8 +67,12 @@ class Repository:
 
     @cached_property
     def head(self) -> str:
-        """Empty before the first commit, and in a folder without git."""
-        return self.commit_named("HEAD") if self.workspace.has_git else ""
+        """Empty before the first commit, in a folder without git, and where git lacks that commit."""
+        if not self.workspace.has_git:
+            return ""
+        if not (sha := self.commit_named("HEAD")):
+            self.damage.readable(self.ask("rev-parse", "--quiet", "--verify", "HEAD").split())
+        return sha
 
     @cached_property
     def shallow(self) -> frozenset[str]:

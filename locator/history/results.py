@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -119,3 +120,11 @@ class Block:
     end_line: int
     commit: CommitLabel | None
     sessions: tuple[Conversation, ...] = ()
+
+
+def missing_objects_note(names: Collection[str]) -> str:
+    which = f"the object {min(names)[:12]}" + f" and {len(names) - 1:,} more" * (len(names) > 1)
+    return (
+        f"Git cannot read {which}, so a part of the history is left out and code may be older than it seems. "
+        "`git fsck` lists the damage, and `git fetch --refetch` may mend it."
+    )

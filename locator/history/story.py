@@ -98,14 +98,18 @@ class Story:
         if not re.fullmatch(r"[\w$?!-]+", name):
             return [], 0
         paths = [literal(symbol.path)] if symbol.path else []
-        shas = self._repository.ask("rev-list", "--no-merges", self._repository.head, "--", *paths).split()
+        shas = (
+            self._repository.walk("rev-list", "--no-merges", self._repository.head, "--", *paths)
+            .decode()
+            .split()
+        )
         search = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", "--no-textconv", f"-S{name}")
         deadline = time.monotonic() + _REMOVAL_SECONDS
         for at in range(0, len(shas), _REMOVAL_BATCH):
             if time.monotonic() > deadline:
                 return [], at
             batch = as_input(shas[at : at + _REMOVAL_BATCH])
-            for sha, files in parse_raw(self._repository.run(*search, "--", *paths, stdin=batch)):
+            for sha, files in parse_raw(self._repository.each(*search, "--", *paths, stdin=batch)):
                 for path in (file.path for file in files if not self._repository.deny.denies(file.path)):
                     if (lines := self._lines_of(f"{sha}^", path, symbol)) and not self._lines_of(
                         sha, path, symbol
@@ -130,7 +134,7 @@ class Story:
             return []
         folder = (self._repository.root / path).is_dir()
         options = [*_LOG, *([] if folder else ["--follow", "--raw", "-z"])]
-        answer = self._repository.run("log", *options, self._repository.head, "--", literal(path))
+        answer = self._repository.walk("log", *options, self._repository.head, "--", literal(path))
         if folder:
             return [Step(sha) for sha in answer.decode().split()]
         steps = []
@@ -157,7 +161,7 @@ class Story:
         if not numbers:
             return {}
         where = f"-L{min(numbers)},{max(numbers)}:{span.path}"
-        answer = self._repository.run("log", *_LOG, where, head)
+        answer = self._repository.walk("log", *_LOG, where, head)
         denies = self._repository.deny.denies
         return {
             sha: files
@@ -184,7 +188,7 @@ class Story:
     def _in_order(self, steps: dict[str, Step], changes: dict[str, list[FileDiff]]) -> list[Step]:
         commits = read_commits(self._repository, steps)
         # Git's own order settles commits of the same second.
-        ordered = list(reversed(steps.values()))
+        ordered = [step for step in reversed(steps.values()) if step.sha in commits]
         ordered.sort(key=lambda step: commits[step.sha].committed)
         if ordered:
             ordered[0].part = "introduced"

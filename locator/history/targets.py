@@ -158,7 +158,7 @@ def _range(repository: Repository, first: str, last: str) -> Commits:
         raise LocatorError(f"There is no commit {missing[0]!r}. {fix}")
     # Three dots mean what they mean to `git diff` and in a pull request: what `last` adds.
     wanted = as_input([ends[last], f"^{ends[first]}"])
-    listing = repository.run("rev-list", "--no-merges", "--topo-order", "--reverse", "--stdin", stdin=wanted)
+    listing = repository.walk("rev-list", "--no-merges", "--topo-order", "--reverse", "--stdin", stdin=wanted)
     return Commits("range", listing.decode().split())
 
 
@@ -185,7 +185,7 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
         raise _ambiguous(name, [one[:12] for one in alike.split()])
     if re.search(r"[./]", name) and ":" not in name:
         path = checked_path(repository, name)
-        if repository.ask("rev-list", "-1", repository.head, "--", literal(path)):
+        if repository.walk("rev-list", "-1", repository.head, "--", literal(path)):
             return WholePath(path)
         if path := _ending_in(repository, name):
             return _whole(repository, path, text)

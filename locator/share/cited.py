@@ -2,7 +2,7 @@
 
 import json
 
-from locator.git import git_line
+from locator.history.repository import Repository
 from locator.sessions.times import DAY
 from locator.share.local import Local
 from locator.store.journal import last_change
@@ -31,8 +31,10 @@ def cited_turns(local: Local) -> set[str]:
     with local.records.reading() as db:
         turns = dict(db.execute("SELECT sha, turns FROM cited"))
     since = f"--max-age={max(0, int(first - _SLACK))}"
-    listing = git_line(local.workspace.root, "rev-list", "--remotes", "--no-merges", "--timestamp", since)
-    pushed = {sha: int(time) for time, sha in map(str.split, listing.splitlines())}
+    listing = Repository(local.workspace).walk(
+        "rev-list", "--ignore-missing", "--remotes", "--no-merges", "--timestamp", since
+    )
+    pushed = {sha: int(time) for time, sha in map(str.split, listing.decode().splitlines())}
     new = [sha for sha in pushed if sha not in turns]
     for start in range(0, len(new), _PER_ROUND):
         local.progress("Finding cited turns", start, len(new))
