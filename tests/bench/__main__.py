@@ -22,6 +22,7 @@ BENCHMARKS = {
     "fit": ("fit_ranker:leave_out", ["trees", "labels"]),
     "race": ("race:race", ["tokio", "semble"]),
     "recall": ("recall:score", ["locomo"]),
+    "rerank": ("recall:reranked", ["locomo"]),
     "sessions": ("sessions:speed", ["entire"]),
     "links": ("links:score", ["entire"]),
     "why": ("why:speed", ["entire"]),
@@ -35,7 +36,7 @@ BENCHMARKS = {
     "scale": ("scale:usual", ["linux"]),
     "ten-times": ("scale:ten_times", ["linux", "entire"]),
 }
-ONLY_BY_NAME = ("fit", "ten-times")
+ONLY_BY_NAME = ("fit", "rerank", "ten-times")
 
 
 def reference_loop():
@@ -70,7 +71,7 @@ def main():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="the outside data, which is only read")
-    names = f"of: {', '.join(BENCHMARKS)}. Without it, all but {' and '.join(ONLY_BY_NAME)}"
+    names = f"of: {', '.join(BENCHMARKS)}. Without it, all but {', '.join(ONLY_BY_NAME)}"
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, metavar="NAME", help=names)
     parser.add_argument(
         "--small", action="store_true", help="a trial at a tiny size: the figures mean nothing"

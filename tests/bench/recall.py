@@ -4,6 +4,7 @@ Each of LoCoMo's ten conversations becomes a project, and each of its dated sess
 """
 
 import json
+import os
 import re
 import subprocess
 from datetime import UTC, datetime
@@ -45,6 +46,11 @@ def shares_found(sample, root, most):
             hits = project.recall(asked["question"], k=HITS).results
             sessions = list(dict.fromkeys(hit.session for hit in hits))
             yield [len(evidence.intersection(sessions[:depth])) / len(evidence) for depth in DEPTHS]
+
+
+def reranked(bench):
+    os.environ["LOCATOR_SESSIONS_RERANKER"] = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    score(bench)
 
 
 def score(bench):
