@@ -13,17 +13,23 @@ class Clock:
 
     def __init__(self):
         self.now = datetime(2025, 3, 3, 9, tzinfo=UTC).timestamp()
+        self._ids = 0
 
     def tick(self, seconds=20):
         self.now += seconds
         return datetime.fromtimestamp(self.now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    def new_id(self):
+        """Not random, so that a failure can be repeated."""
+        self._ids += 1
+        return uuid.uuid5(uuid.NAMESPACE_OID, str(self._ids))
 
 
 class Agent:
     """Works in a repository and keeps a transcript, as Claude Code does."""
 
     def __init__(self, repo, home, clock):
-        self.repo, self.clock, self.id = repo, clock, str(uuid.uuid4())
+        self.repo, self.clock, self.id = repo, clock, str(clock.new_id())
         self.file = (
             home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repo.root)) / f"{self.id}.jsonl"
         )
@@ -36,7 +42,7 @@ class Agent:
         return self._line("assistant", [{"type": "text", "text": text}])
 
     def calls(self, tool, arguments, output="done", *, failed=False):
-        call = f"toolu_{uuid.uuid4().hex}"
+        call = f"toolu_{self.clock.new_id().hex}"
         self._line("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": arguments}])
         output = output() if callable(output) else output
         return self._line(
@@ -61,11 +67,23 @@ class Agent:
         return self.repo.git("rev-parse", "HEAD")
 
     def _line(self, role, content):
-        envelope = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": self.id, "cwd": str(self.repo.root)}
+        envelope = {
+            "type": role,
+            "uuid": str(self.clock.new_id()),
+            "sessionId": self.id,
+            "cwd": str(self.repo.root),
+        }
         record = envelope | {"timestamp": self.clock.tick(), "message": {"role": role, "content": content}}
         with self.file.open("a") as transcript:
             transcript.write(json.dumps(record) + "\n")
         return self
+
+
+@pytest.fixture(autouse=True)
+def fixed_dates(home, monkeypatch):
+    """For commits that are given no time: their hashes and order must not depend on the machine's speed."""
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2027-01-01T00:00:00Z")
 
 
 @pytest.fixture

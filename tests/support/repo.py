@@ -5,6 +5,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+# After a commit, git would start its maintenance, which may still be changing .git while the test looks.
+_SETTINGS = "[user]\n\tname = Dev\n\temail = dev@example.com\n[maintenance]\n\tauto = false\n"
+
 
 @dataclass
 class Repo:
@@ -15,8 +18,8 @@ class Repo:
         root.mkdir(parents=True)
         repo = cls(root.resolve())
         repo.git("init", "-q", "-b", "main")
-        repo.git("config", "user.name", "Dev")
-        repo.git("config", "user.email", "dev@example.com")
+        with (root / ".git" / "config").open("a") as config:
+            config.write(_SETTINGS)
         return repo
 
     def git(self, *args, when=None):
