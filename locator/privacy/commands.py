@@ -14,7 +14,8 @@ OPTIONS = (
     ("sshpass", "-p(?: )?"),
     ("(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf|fly|argocd).login", "-p "),
     ("mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell beeline", "-p "),
-    ("twine rabbitmqadmin couchbase-cli iscsiadm", "-p "),
+    ("twine rabbitmqadmin couchbase-cli rdesktop useradd usermod", "-p "),
+    ("xfreerdp wlfreerdp", "/p:"),
     ("sqlcmd bcp osql isql tsql mosquitto_pub mosquitto_sub ipmitool zip unzip", "-P(?: )?"),
     ("redis-cli valkey-cli keydb-cli redis-benchmark", "-a "),
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "-w "),
@@ -25,6 +26,7 @@ OPTIONS = (
     ("ssh-keygen", "-[NP] "),
     ("openssl", "(?:-k |pass:)"),
     ("curl", rf"(?:-[a-zA-Z]*u(?: )?|-U |--(?:proxy-)?user(?: |=)){_USER}:"),
+    ("etcdctl", rf"--user(?: |=){_USER}:"),
     ("https? xh ab", rf"(?:-[aA] |--auth(?: |=)){_USER}:"),
     ("lftp", "-u [\\w.@-]+,"),
     ("smbclient rpcclient", rf"-U(?: )?{_USER}%"),
@@ -38,7 +40,7 @@ OPTIONS = (
 )
 OPERANDS = (
     # The programs, and how many arguments stand between them and the password.
-    ("vault.login vault.operator.unseal", 0),
+    ("vault.login vault.operator.unseal snmp-server.community", 0),
     ("rabbitmqctl.(?:add_user|change_password|authenticate_user) wpa_passphrase", 1),
     ("htpasswd.-[a-zA-Z]*(?:nb|bn|nB?b)[a-zA-Z]*", 1),
     ("htpasswd.-[a-mo-zA-Z]*b[a-mo-zA-Z]* mosquitto_passwd.-b mc.alias.set.\\S+", 2),

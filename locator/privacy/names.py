@@ -42,7 +42,7 @@ _ENDING = any_of(
 )
 _SUFFIX = rf"(?:[_.-]?{_ENDING}|_?[0-9])?"
 PASSWORD_NAME = rf"(?i:(?:{_PASSWORD}|pass|pwd?|psk|secret|secret_?key|masterauth){_SUFFIX})"
-_GRANT = any_of("token auth authorization authentication credentials? creds bearer")
+_GRANT = any_of("token authtok auth authorization authentication credentials? creds bearer")
 _MAYBE = any_of("key sig signature sid sess(?:ion)?_?id cookie [_.]pat [_.]login")
 OTHER_NAME = rf"(?i:(?:{_GRANT}|{_MAYBE}){_SUFFIX})"
 """With `PASSWORD_NAME`, the ends of all the names that `kind_of` knows."""
@@ -58,12 +58,13 @@ _ACCESS = any_of(
 )
 _NO_ACCESS = any_of(
     """public pub publishable cache primary foreign sort partition row object storage idempotency lookup map
-    socket progress index gpg pgp host site page next continuation cancel cancellation sync"""
+    socket websocket progress index gpg pgp host site page next continuation cancel cancellation sync"""
 )
 _ABOUT = any_of(
     """forgot forgotten reset change show hide toggle enter invalid wrong incorrect missing weak error
     errors label labels message messages msg title hint placeholder route routes has is use need needs ask
-    prompt no existing get read fetch find load validate check"""
+    prompt no existing get read fetch find load validate check
+    pull tls"""
 )
 _ATTRIBUTE = any_of(
     """ids? arn name names url uri endpoint file path dir hash hasher digest sha\\d* salt type format regex
@@ -74,10 +75,10 @@ _KINDS = (
     # The first that fits the end of a name, written as lower-case words, decides.
     (rf"\b{_NO_ACCESS} (?:key|token|key token)", None),
     (rf"\b{_ABOUT} (?:\w+ )?(?:{_PASSWORD}|secret)", Kind.TOKEN),
-    (rf"{_PASSWORD}|\b(?:pwd|psk|masterauth)|secret ?key|\b{_ACCESS} ?secret", Kind.PASSWORD),
+    (rf"{_PASSWORD}|\b(?:pwd|psk|masterauth)|secret(?: ?key)?", Kind.PASSWORD),
     (rf"\b{_ACCOUNT} ?(?:pass|pw|pwd)|\w pw", Kind.PASSWORD),
     (
-        rf"\b(?:pass|pw)|pwd|secret|{_GRANT}|{_ACCESS} ?key",
+        rf"\b(?:pass|pw)|pwd|{_GRANT}|{_ACCESS} ?key",
         Kind.TOKEN,
     ),
     (r"\w (?:pat|login)|\b(?:amz|goog) signature|sessid|jsessionid", Kind.TOKEN),

@@ -82,6 +82,7 @@ _INTO_STDIN = rf"\| *{commands.READING_STDIN}"
 _INTO_PAIR = r"\| *(?:sudo )?(?:chpasswd|base64)"
 _ACCOUNT = r"(?i:\b(?:log ?in|sign ?in|creds|credentials?|(?:id|user(?:name)?) ?/ ?(?:pw|pass(?:word)?)))"
 _USER_AND = r"(?: (?:is|are|with|as|using))?(?: ?:)? +`?[\w.@-]+(?::|`? ?/ ?`?)"
+_AS_THE = r" (?:is|as) (?:the|my|our|your) (?:\w+ )?"
 _PASSWORD_IS = r"(?i:(?:password|passphrase)(?: (?:for|of|on|to)(?: [\w@.-]+){1,3})? is:? )"
 
 _BY_SYNTAX = (
@@ -120,6 +121,12 @@ _BY_SYNTAX = (
         r"(?:echo|printf) [^\n|]*\|",
     ),
     Rule("piped-password", rf"""\w:([^\s"'|:]+)["']? *{_INTO_PAIR}""", _PASSWORD, _INTO_PAIR),
+    # net user NAME …, a hook's address
+    Rule("command-password", r"\bnet user \S+ ([^\s/]+)", _UNUSUAL_PASSWORD),
+    Rule("webhook", r"""(?i:webhook(?:_?url)?)["']? *[:=] *["']?https://[^\s"']+/([\w-]{20,})""", _TOKEN),
+    # … is my password
+    Rule("spoken", rf"""["'`]?([^\s"'`]+)["'`]?{_AS_THE}password""", _UNUSUAL_PASSWORD, f"{_AS_THE}password"),
+    Rule("spoken", rf"""([\w-]{{16,}})["'`]?{_AS_THE}(?:key|token)""", _TOKEN, f"{_AS_THE}(?:key|token)"),
     # log in as user / …; the password is ….
     Rule("spoken", rf"""{_ACCOUNT}{_USER_AND}([^\s"'`]*[^\s"'`.,;)])""", _UNUSUAL_PASSWORD),
     Rule(
@@ -139,11 +146,14 @@ _QUOTE = r"""[bN]?\\?["']"""
 _ODD = r"(?:[0-9!@#$%^&*]|[A-Z][a-z]?[A-Z][a-z]{0,2}[A-Z][a-z]{0,2}[A-Z])"
 _UNUSUAL = rf"""(?:["'`][^\s"'`]*|[\w+/.~-]*){_ODD}"""
 """The start of a value that is more than words. It spares the picks most of a text."""
-_SETS = r"(?:\b(?:ENV|ARG|setx?|setenv|set -[a-zA-Z]+) [\w.]*?|#define \w*?|\b(?:require|auth_|store))"
-_VALUE_KEY = r"""(?:type *= *\S+\s+)?["']?(?i:value|default|content)["']? *[:=] *"""
+_SETS = (
+    r"(?:\b(?:ENV|ARG|setx?|setenv|set -[a-zA-Z]+) [\w.]*?|#define \w*?|\b(?:require|auth_|store|root|bind))"
+)
+_VALUE_KEY = r"""(?:(?:type *= *\S+\s+)?["']?(?i:value|default|content)["']? *[:=] *|--value[ =])"""
+_TAG_END = r"""(?:(?: \w+="[^"\n]*")*>|</key>\s*<string>)(?:<!\[CDATA\[)?"""
 _OTHERWISE = r"""["']?[\])]? *(?:\|\||\?\?|\?:| or |[=!]==?) *"""
 _SETTER = r"""(?:define|set\w*|put|getenv|environ\.get|env)\( ?["'][\w.-]*?"""
-_AND_WORD = r"(?: [\w@.'()-]+)"
+_AND_WORD = r"(?: (?:[\w@.'()-]+|'[^\s']+'))"
 _SAYS = r"(?: (?:is|was|are|be|to|as|ist|es|est)(?: now| still| just)?:?|:| -| =|是|为|は) *"
 
 _BY_NAME = (
@@ -155,7 +165,7 @@ _BY_NAME = (
     Rule("option", rf"\s--?[\w-]*?{_NAME} ([^\s-])", picks.option),
     Rule("setting", rf"{_SETS}{_NAME} +([^\s=])", _DATA),
     # <name>…</name>, key="name" value="…", a YAML block
-    Rule("element", rf"{_NAME}(?:>|</key>\s*<string>)(?:<!\[CDATA\[)?([^\s<>]+)(?:\]\]>)?</", _DATA),
+    Rule("element", rf"{_NAME}{_TAG_END}([^\s<>]+)(?:\]\]>)?</", _DATA),
     Rule("named-value", rf"""{_NAME}["']?(?:,| \{{)?\s+{_VALUE_KEY}(\S)""", _DATA),
     Rule("block-value", rf"{_NAME}: *[|>]-?\r?\n[ \t]+(\S)", _LIKELY),
     # name || "…", ${NAME:-…}, name == "…"
@@ -168,7 +178,7 @@ _BY_NAME = (
     # | name | … |, <entry key="name">…
     Rule("table-cell", rf"""{_NAME}(?:["']>|[*`]* *\| *)({_UNUSUAL})""", _OPEN),
     # name …; the name for staging is …
-    Rule("spoken", rf"{_NAME}(?:[ \t]+|:\r?\n\s*)({_UNUSUAL})", picks.spoken),
+    Rule("spoken", rf"""{_NAME}(?:(?:"|'s)?[ \t]+|:\r?\n\s*)({_UNUSUAL})""", picks.spoken),
     Rule(
         "spoken",
         rf"{_NAME}{_AND_WORD}{{0,6}}?{_SAYS}({_UNUSUAL})",

@@ -174,6 +174,8 @@ def _is_setting(data: bytes, name: bytes, start: int, sign: bytes, value: Value)
     if chain or value.closer or not _LINE_END.match(data, value.end, value.end + _NEARBY):
         return False
     if sign.strip(b"\"' ") == b":":
+        if name.istitle() and _USER_KEY.search(data, max(0, start - _LONGEST_NAME), start):
+            return value.text.isalpha() and not value.text.endswith((b"Str", b"String"))
         return re.fullmatch(
             rb"[a-z0-9-]{6,}|\w+_\d{3,}", value.text
         ) is not None and not NUMBERED_NAME.fullmatch(value.text)

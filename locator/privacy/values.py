@@ -70,9 +70,11 @@ _STAND_INS = _compiled(
     r"[A-Z][A-Z0-9]*(?:_[A-Z]+(?:\d{1,3}[A-Z]?)?)+|--?[a-z][a-z-]*(?:=.*)?",
     r"(?:\.{1,2}|~)/.*|(?:/[\w.@-]{1,24})*/[a-z_.-]+\d?(?:/[\w.@-]{1,24})*/?",
     r"[A-Za-z]:\\.*|[a-z][a-z0-9+]*://.*",
-    r"(?:arn|urn|env|file|vault):.*",
+    r"(?:arn|urn|env|file|vault):.*|(?:[a-z_.-]+\d?/)+",
     r"[\w./-]+\.(?:pem|key|crt|pub|p12|jks|json|ya?ml|toml|txt|md|py|[jt]sx?|go|rs)",
-    r"[\^~>=<v]*\d+(?:\.[\dx*]+)+(?:-[\w.]+)?|\d{1,5}:\d{1,5}|\^.*\$",
+    r"[\^~>=<v]*\d+(?:\.[\dx*]+)+(?:-[\w.]+)?|\d{1,5}:\d{1,5}|#\d+|0x[0-9a-fA-F]{1,8}",
+    # A regular expression.
+    r"\^.*\$|\(\?[:=!].*|.*\[.*(?:0-9|a-z|A-Z|a-f).*",
     # A sentence or a label.
     rf"(?=.* )(?:(?:.* )?(?i:{_SMALL_WORD}|{_SECRET_WORD})(?:[ .,:!?].*)?)",
     r"(?=.* )(?:[A-Z][a-z]+ [a-z].*|\D*[.:?]|\W.*|.* )",
@@ -81,7 +83,7 @@ _STAND_INS = _compiled(
 _TERM = any_of(
     """base(?:16|32|36|58|62|64|85) b64 sha-?\\d{1,3} md[45] utf-?(?:8|16|32) latin-?1 u?int\\d{1,3}
     float\\d\\d aes-?\\d{3} rsa-?\\d{4} [ehpr]s(?:256|384|512) s256 (?:ed|x|curve)25519 x\\.?509
-    pkcs#?\\d\\d? argon2 pbkdf2 blake[23] chacha20 poly1305 crc32 oauth[12] auth0 2fa ipv[46] http[23] i18n
+    pkcs#?\\d\\d? argon2 pbkdf2 blake[23] chacha20 poly1305 crc32 oauth[12] auth0 aws4 2fa ipv[46] http[23] i18n
     k8s 1password win32 log4j (?:rfc|iso|cve)-?[\\d-]+
     \\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?|seconds?)"""
 )

@@ -67,7 +67,9 @@ def held_back_lines(held: list[HeldBack]) -> list[str]:
     if len(held) > _HELD_SHOWN:
         lines.append(f"{len(held) - _HELD_SHOWN:,} more were held back; --json lists them.")
     return (
-        [*lines, "`locator get ID` shows one, and `locator forget --text` removes a secret."] if held else []
+        [*lines, "`locator get ID` shows one, and `locator forget --secrets` removes secrets."]
+        if held
+        else []
     )
 
 

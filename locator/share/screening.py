@@ -46,7 +46,7 @@ def _objection(record: wire.Record) -> str:
 
     wire.map_text(record, scan)
     if rules:
-        return f"it seems to hold a secret ({', '.join(sorted(rules))}); see `locator forget --secrets`"
+        return f"it seems to hold a secret ({', '.join(sorted(rules))})"
     line = wire.encode(record)
     try:
         # One record that the others refuse would stop them all from pulling.

@@ -2,12 +2,16 @@
 
     python -m tests.bench.redaction forms [--show]          scores on the held-out forms
     python -m tests.bench.redaction trees FOLDER [--show]   lines changed in the source trees under FOLDER
+    python -m tests.bench.redaction samples CLONE [--show]  recall on the samples of Samsung's CredSweeper
 
 `--show` prints each miss, or each changed line.
 """
 
 import argparse
+import json
 import os
+import re
+import subprocess
 import time
 from pathlib import Path
 
@@ -18,6 +22,11 @@ from tests.privacy.forms import filled, read_forms
 
 DRAWS = 5
 LARGEST_FILE = 1_000_000
+SAMPLE_RULES = {
+    "output": r"Token|Secret|Key|Auth|API|Credential|URL Credentials|CMD .*|(SQL |CURL User )?Password"
+    r"|(Basic|Bearer) Authorization",
+    "doc": r"DOC_CREDENTIALS|DOC_GET|PASSWD_PAIR|SECRET_PAIR",
+}
 
 
 def score_forms(show):
@@ -37,6 +46,23 @@ def score_forms(show):
     print(f"ordinary texts unchanged: {len(ordinary) - len(changed)} of {len(ordinary)}")
     if show:
         print(*map(repr, kept + changed), sep="\n")
+
+
+def score_samples(clone, show):
+    """The values that CredSweeper's keyword rules find in its own samples, each line by itself."""
+    for name, rules in SAMPLE_RULES.items():
+        listed = subprocess.check_output(["git", "-C", clone, "show", f"HEAD:tests/data/{name}.json"])
+        found = {
+            (line["line"], line["value"])
+            for finding in json.loads(listed)
+            if re.fullmatch(rules, finding["rule"])
+            for line in finding["line_data_list"]
+            if line["value"] and line["value"] in line["line"] and len(line["line"]) < 300
+        }
+        kept = sorted(line for line, value in found if redact(line).count(value) >= line.count(value))
+        print(f"{name}: {len(found) - len(kept)} of {len(found)} values gone")
+        if show:
+            print(*map(repr, kept), sep="\n")
 
 
 def source_files(folder):
@@ -72,16 +98,16 @@ def count_changes(folder, show):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=("forms", "trees"))
+    parser.add_argument("what", choices=("forms", "trees", "samples"))
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()
     if args.what == "forms":
         score_forms(args.show)
     elif args.folder:
-        count_changes(args.folder.resolve(), args.show)
+        (count_changes if args.what == "trees" else score_samples)(args.folder.resolve(), args.show)
     else:
-        parser.error("trees needs a FOLDER")
+        parser.error(f"{args.what} needs a folder")
 
 
 if __name__ == "__main__":

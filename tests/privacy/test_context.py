@@ -16,7 +16,11 @@ SECRETS = [
     "htpasswd -nbB admin «letters»",
     "echo '«password»' | sudo -S apt update",
     "publish --auth-token «short» --dry-run",
+    "aws ssm put-parameter --name /prod/db/password --value «password»",
     # Settings
+    "COOKIE_SECRET=«letters»",
+    '<auth:Password kind="plain">«letters»</auth:Password>',
+    "User: ops\nPassword: «letters»",
     "MAIL_PW=«letters» ./send",
     "MAILGUN_KEY=«hex»",
     "API_KEY_MAPS=«token»",
@@ -45,6 +49,7 @@ SECRETS = [
     # Prose
     "I reset the admin password to «password».",
     "The key for the staging API is «token».",
+    "Try «password» as the admin password",
     "Sign in as ops / «password»",
     "密码：«password»，谢谢",
 ]
@@ -65,6 +70,8 @@ ORDINARY = [
     "constructor({password:e,rawPassword:t}){n.atKey=!1,go(n)}",
     'messages.password = "Use 12 characters or more"',
     'const CHANGE_PASSWORD = "user/CHANGE_PASSWORD"',
+    "Password reset: #48213",
+    "imagePullSecret: regcred",
     "SHADOW_PASS=deferred",
     'token_hash = "5f4dcc3b5aa765d61d8327deb882cf99"',
     "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==",
