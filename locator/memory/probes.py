@@ -77,8 +77,12 @@ def _lines(parts: str) -> Iterator[bytes]:
 
 
 def _source_setting(root: str) -> str:
-    """The settings are loaded only for a repository that has a file of them."""
-    if not os.path.exists(os.path.join(root, ".locator.toml")):
+    """The settings take long to import, so only for a repository whose own file may name a source."""
+    file, written = os.path.join(root, ".locator.toml"), b""
+    if os.path.isfile(file):
+        with suppress(OSError), open(file, "rb") as stream:
+            written = stream.read(_MOST_BYTES).replace(b"\0", b"")
+    if b"source" not in written:
         return os.environ.get("LOCATOR_SYNC_SOURCE", "")
     from pathlib import Path  # noqa: PLC0415
 
