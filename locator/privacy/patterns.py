@@ -146,9 +146,8 @@ _QUOTE = r"""[bN]?\\?["']"""
 _ODD = r"(?:[0-9!@#$%^&*]|[A-Z][a-z]?[A-Z][a-z]{0,2}[A-Z][a-z]{0,2}[A-Z])"
 _UNUSUAL = rf"""(?:["'`][^\s"'`]*|[\w+/.~-]*){_ODD}"""
 """The start of a value that is more than words. It spares the picks most of a text."""
-_SETS = (
-    r"(?:\b(?:ENV|ARG|setx?|setenv|set -[a-zA-Z]+) [\w.]*?|#define \w*?|\b(?:require|auth_|store|root|bind))"
-)
+_DIRECTIVE = any_of("require auth_ store root bind")
+_SETS = rf"(?:\b(?:ENV|ARG|setx|setenv|set -\w+) \w*?|(?:set \w*_|#define )\w*?|\b{_DIRECTIVE})"
 _VALUE_KEY = r"""(?:(?:type *= *\S+\s+)?["']?(?i:value|default|content)["']? *[:=] *|--value[ =])"""
 _TAG_END = r"""(?:(?: \w+="[^"\n]*")*>|</key>\s*<string>)(?:<!\[CDATA\[)?"""
 _OTHERWISE = r"""["']?[\])]? *(?:\|\||\?\?|\?:| or |[=!]==?) *"""

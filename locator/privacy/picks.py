@@ -124,9 +124,8 @@ def exactly(kind: Kind, place: Place) -> Pick:
 
 def spoken(match: Match) -> Iterator[Span]:
     """For a name and a value among other words, unless these declare a variable: `Token next2 = …`."""
-    verb = match[1].lower() == b"pass" and not re.match(
-        rb"(?: is|:)?\s*$", match.string[match.end(1) : match.start(2)]
-    )
+    between = match.string[match.end(1) : match.start(2)].strip()
+    verb = _name(match)[0].lower() == b"pass" and between not in (b"is", b":")
     for start, end in named(Place.OPEN)(match):
         if not (verb or match.string.startswith((b" =", b" :="), end)):
             yield start, end

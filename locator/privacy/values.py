@@ -83,8 +83,8 @@ _STAND_INS = _compiled(
 _TERM = any_of(
     """base(?:16|32|36|58|62|64|85) b64 sha-?\\d{1,3} md[45] utf-?(?:8|16|32) latin-?1 u?int\\d{1,3}
     float\\d\\d aes-?\\d{3} rsa-?\\d{4} [ehpr]s(?:256|384|512) s256 (?:ed|x|curve)25519 x\\.?509
-    pkcs#?\\d\\d? argon2 pbkdf2 blake[23] chacha20 poly1305 crc32 oauth[12] auth0 aws4 2fa ipv[46] http[23] i18n
-    k8s 1password win32 log4j (?:rfc|iso|cve)-?[\\d-]+
+    pkcs#?\\d\\d? argon2 pbkdf2 blake[23] chacha20 poly1305 crc32 oauth[12] auth0 aws4 2fa ipv[46] http[23]
+    i18n k8s 1password win32 log4j (?:rfc|iso|cve)-?[\\d-]+
     \\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?|seconds?)"""
 )
 _TERMS = re.compile(

@@ -72,6 +72,8 @@ ORDINARY = [
     'const CHANGE_PASSWORD = "user/CHANGE_PASSWORD"',
     "Password reset: #48213",
     "imagePullSecret: regcred",
+    'TOKEN = r"[0-9a-f]{32}"',
+    "Pass `verbosity=2`, and set password rules later",
     "SHADOW_PASS=deferred",
     'token_hash = "5f4dcc3b5aa765d61d8327deb882cf99"',
     "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==",
