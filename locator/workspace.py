@@ -1,8 +1,6 @@
 """Where a project is, and where its two stores live."""
 
-import hashlib
 import os
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,24 +10,16 @@ from platformdirs import user_cache_path, user_data_path
 from locator import settings
 from locator.errors import LocatorError
 from locator.git import git, git_line
-
-PLAIN_FOLDER = ".locator"
-POINTER = "project"
-_PROJECT_ID = re.compile(r"[0-9a-f]{16}")
+from locator.identity import folders, marks
+from locator.identity.marks import digest
+from locator.identity.registry import PLAIN_FOLDER as PLAIN_FOLDER
+from locator.identity.registry import Checkout, Registry, Site
 
 
 def data_home() -> Path:
     """The user's data folder, which holds one folder a project."""
     chosen = os.environ.get("LOCATOR_DATA_DIR")
     return Path(chosen).expanduser().resolve() if chosen else user_data_path("locator", appauthor=False)
-
-
-def normal_origin(url: str) -> str:
-    """One spelling for a remote's SSH and HTTPS addresses, without credentials."""
-    address = re.sub(r"^[a-z+]+://", "", url.strip(), flags=re.IGNORECASE)
-    address = re.sub(r"^[^/]*@", "", address)
-    address = re.sub(r"^([^/:]+):(?:\d+/)?", r"\1/", address)
-    return address.rstrip("/").removesuffix(".git").lower()
 
 
 def writable(folder: Path) -> bool:
@@ -57,17 +47,14 @@ class Workspace:
         start = start.expanduser().resolve()
         if not start.is_dir():
             raise LocatorError(f"{start} is not a folder. Name a repository or a folder of source files.")
-        above = [start, *start.parents]
-        if any(_holds_repository(folder) for folder in above):
+        if any(map(folders.holds_repository, (start, *start.parents))):
             answer = git(start, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
             root, git_dir, common = ((start / os.fsdecode(line)).resolve() for line in answer.splitlines())
-            return cls(root, git_dir, common)
-        home = Path.home().resolve()
-        for folder in above:
-            marked = (folder / settings.REPOSITORY_FILE).is_file() or (folder / PLAIN_FOLDER).is_dir()
-            if marked and (folder == start or folder != home):
-                return cls(folder)
-        if start in (home, start.parent):
+            if not folders.is_beside_dotfiles(start, root):
+                return cls(root, git_dir, common)
+        if marked := folders.plain_root(start, Registry(data_home())):
+            return cls(marked)
+        if start in (Path.home().resolve(), start.parent):
             raise LocatorError(
                 f"{start} is not a project. Run locator inside one, or name it with `locator -C DIR`."
             )
@@ -84,7 +71,12 @@ class Workspace:
 
     @cached_property
     def origin(self) -> str:
-        return normal_origin(git_line(self.root, "config", "remote.origin.url")) if self.has_git else ""
+        url = marks.origin_url(self.root) if self.has_git else ""
+        return marks.origin_place(self.root) if marks.is_relative(url) else marks.normal_origin(url)
+
+    def project_marks(self, project_id: str) -> list[str]:
+        """What an export or a push says of this project."""
+        return marks.project_marks(marks.root_commits(self.root, self.common_dir), self.origin, project_id)
 
     def worktrees(self) -> list[Path]:
         """The root of every checkout of this repository, this one first."""
@@ -106,7 +98,7 @@ class Workspace:
         if not chosen:
             return self._own_dir
         # Not named after the path where there is an origin, so that CI can restore it anywhere.
-        return Path(chosen).expanduser().resolve() / _digest(self.origin or self.common_dir or self.root)
+        return Path(chosen).expanduser().resolve() / digest(self.origin or self.common_dir or self.root)
 
     @property
     def cache_dir(self) -> Path:
@@ -116,7 +108,7 @@ class Workspace:
         """
         if writable(self.usual_cache_dir):
             return self.usual_cache_dir
-        name = _digest(self.common_dir or self.root)
+        name = digest(self.common_dir or self.root)
         if writable(stand_in := user_cache_path("locator", appauthor=False) / name):
             return stand_in
         return _private_temporary(name) or self.usual_cache_dir
@@ -133,23 +125,40 @@ class Workspace:
         """Tells this worktree's part of the cache from the others'."""
         if self.git_dir == self.common_dir and "LOCATOR_CACHE_DIR" not in os.environ:
             return "main"
-        return _digest(self.root)
+        return digest(self.root)
+
+    @property
+    def site(self) -> Site:
+        return Site(self.root, self.common_dir, self._own_dir)
 
     def known_project_id(self) -> str:
-        """The id that this checkout has or would adopt. It writes nothing."""
-        return next(filter(None, map(_read_id, self._pointers())), _digest(self.common_dir or self.root))
+        """The id that this checkout has or would adopt. It changes no file."""
+        registry = Registry(data_home())
+        if store := registry.settled(self.site):
+            return store
+        from locator.identity.choosing import choose
+
+        return choose(registry, self.site).store or digest(self.common_dir or self.root)
 
     @cached_property
     def project_id(self) -> str:
         """Shared by worktrees and by clones of one origin, and kept through a move or a late `git init`."""
-        pointers = self._pointers()
-        known = next(filter(None, map(_read_id, pointers)), None)
-        if not writable(self._own_dir):
-            return known or _digest(self.common_dir or self.root)
-        project_id = _claim(pointers[0], known or os.urandom(8).hex())
-        if self.origin and writable(pointers[-1].parent):
-            _claim(pointers[-1], project_id)
-        return project_id
+        registry = Registry(data_home())
+        if store := registry.settled(self.site):
+            return store
+        if not self.can_keep_id():
+            return self.known_project_id()
+        from locator.identity.choosing import settle
+
+        return settle(registry, self.site)
+
+    def can_keep_id(self) -> bool:
+        return writable(data_home() / "projects") and writable(self._own_dir)
+
+    @property
+    def checkout(self) -> Checkout | None:
+        """What its store has noted of it."""
+        return Registry(data_home()).checkout(self.project_id, self.site.folder)
 
     @property
     def data_dir(self) -> Path:
@@ -159,45 +168,12 @@ class Workspace:
             writable(folder)
         return folder
 
-    def _pointers(self) -> list[Path]:
-        by_origin = [data_home() / "origins" / _digest(self.origin)] if self.origin else []
-        return [self._own_dir / POINTER, self.root / PLAIN_FOLDER / POINTER, *by_origin]
-
     @property
     def _own_dir(self) -> Path:
         folder = self.common_dir / "locator" if self.common_dir else self.root / PLAIN_FOLDER
         if folder.is_symlink() and not self.has_git:
             raise LocatorError(f"{folder} is a link. Remove it, or set LOCATOR_CACHE_DIR to move the index.")
         return folder
-
-
-def _holds_repository(folder: Path) -> bool:
-    return os.path.isfile(folder / ".git") or os.path.exists(folder / ".git" / "HEAD")
-
-
-def _digest(name: object) -> str:
-    return hashlib.sha256(os.fsencode(str(name))).hexdigest()[:16]
-
-
-def _read_id(pointer: Path) -> str | None:
-    try:
-        text = pointer.read_text(errors="replace").strip()
-    except OSError:
-        return None
-    return text if _PROJECT_ID.fullmatch(text) else None
-
-
-def _claim(pointer: Path, project_id: str) -> str:
-    """Points at `project_id` unless another process got there first, and returns the winner."""
-    if known := _read_id(pointer):
-        return known
-    from filelock import FileLock
-
-    with FileLock(pointer.with_suffix(".lock")):
-        if known := _read_id(pointer):
-            return known
-        pointer.write_text(project_id + "\n")
-    return project_id
 
 
 def _private_temporary(name: str) -> Path | None:

@@ -18,7 +18,7 @@ TOPICS = {
     "Remember": ("remember", "review", "memory", "doc", "context", "sessions", "forget"),
     "Connect": ("install", "uninstall", "mcp", "lsp", "view", "serve", "hook"),
     "Share": ("sync", "export", "import"),
-    "Maintain": ("index", "status", "doctor", "check", "eval"),
+    "Maintain": ("index", "status", "doctor", "projects", "check", "eval"),
 }
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from locator.git import git
+from locator.identity.folders import is_home
 from locator.privacy.globs import check_patterns, matcher
 from locator.text import decode
 from locator.workspace import PLAIN_FOLDER, Workspace
@@ -64,7 +65,9 @@ def scan(workspace: Workspace) -> Scan:
 
 
 def _listed_by_git(root: Path) -> list[str]:
-    listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    # What a repository of dotfiles does not track is the rest of the home.
+    untracked = () if is_home(root) else ("--others", "--exclude-standard")
+    listing = git(root, "ls-files", "-z", "--cached", *untracked)
     return sorted(os.fsdecode(listing).split("\0")[:-1])
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
     from locator.code.results import Changes, Definition, Located
     from locator.history.results import Block, Why
+    from locator.identity.results import Moved, Projects
     from locator.memory.actor import Actor
     from locator.memory.results import Anchored, Context, Documents, Memories, MemoryView, Review, Saved
     from locator.project.reports import Check, Report
@@ -90,6 +91,23 @@ class Project:
     def doctor(self) -> list[Check]:
         """Tries each part for real. A failed check names its fix."""
         return self._services.maintenance.doctor()
+
+    def projects(self) -> Projects:
+        """Every store on this machine, with its checkouts, size and last use."""
+        return self._services.maintenance.projects()
+
+    def adopt_project(self, id: str) -> Moved:
+        """Makes this checkout use the store whose id starts so. Nothing is merged or deleted."""
+        return self._reopened(self._services.maintenance.adopt(id))
+
+    def detach_project(self) -> Moved:
+        """Gives this checkout a new store of its own. The one that it used stays as it is."""
+        return self._reopened(self._services.maintenance.detach())
+
+    def _reopened(self, moved: Moved) -> Moved:
+        self.workspace = Workspace.find(self.root)
+        self._services = Services(Stores(self.workspace))
+        return moved
 
     def locate(
         self,
@@ -428,13 +446,19 @@ class Project:
         return self._services.share.export(file)
 
     def import_(
-        self, file: str | os.PathLike[str], *, any_project: bool = False, progress: Progress | None = None
+        self,
+        file: str | os.PathLike[str],
+        *,
+        any_project: bool = False,
+        progress: Progress | None = None,
+        mine: bool = False,
     ) -> Transferred:
         """Merges a file that `export` wrote. Twice is the same as once.
 
-        What was forgotten there is forgotten here. Another project's file is refused without `any_project`.
+        What was forgotten there is forgotten here, but someone else's export deletes nothing of the user's.
+        `mine` says that it is their own. Another project's file is refused without `any_project`.
         """
-        return self._services.share.import_(file, any_project, progress or no_progress)
+        return self._services.share.import_(file, any_project, mine, progress or no_progress)
 
     def sync(
         self,

@@ -4,13 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from locator.errors import LocatorError
+from locator.identity.registry import POINTER, WRITTEN_IN
+from locator.identity.results import Moved, Projects
 from locator.project.reports import Check, Report, StorageReport
 from locator.project.services import Service
 from locator.search.corpus import Corpus
 from locator.sessions.results import SessionsReport
+from locator.store import projects
 from locator.store.files import clear_but_for_locks, disk_use
 from locator.store.progress import Progress, no_progress
-from locator.workspace import POINTER
 
 
 class _GiveWay(Exception):
@@ -49,12 +51,13 @@ class MaintenanceService(Service):
 
     def remove_index(self) -> None:
         with self.services.vectors.worker.in_foreground():
-            clear_but_for_locks(self.workspace.cache_dir, keep=(POINTER, ".gitignore"))
+            clear_but_for_locks(self.workspace.cache_dir, keep=(POINTER, WRITTEN_IN, ".gitignore"))
 
     def status(self) -> dict[str, Report]:
         reports = {name: one for keeper in self.services.keepers for name, one in keeper.reports().items()}
         root, cache, data = self.workspace.root, self.workspace.cache_dir, self.workspace.data_dir
-        storage = StorageReport(str(root), str(cache), disk_use(cache), str(data), disk_use(data))
+        places = (str(root), str(cache), disk_use(cache), str(data), disk_use(data))
+        storage = StorageReport(*places, projects.doubts(self.workspace))
         return reports | {"vectors": self.services.vectors.report(self.corpora()), "storage": storage}
 
     def doctor(self) -> list[Check]:
@@ -67,8 +70,18 @@ class MaintenanceService(Service):
                 "settings", not ignored, "have ignored entries" if ignored else "are valid", " ".join(ignored)
             ),
             self.services.vectors.check(),
+            *(Check("project", True, doubt) for doubt in projects.doubts(self.workspace)),
             *(check for keeper in self.services.keepers for check in keeper.checks()),
         ]
+
+    def projects(self) -> Projects:
+        return projects.list_stores(self.workspace)
+
+    def adopt(self, id: str) -> Moved:
+        return projects.adopt(self.workspace, id)
+
+    def detach(self) -> Moved:
+        return projects.detach(self.workspace)
 
     def work_in_background(self) -> None:
         vectors = self.services.vectors

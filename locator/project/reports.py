@@ -1,6 +1,6 @@
 """What `index`, `status` and `doctor` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -55,10 +55,13 @@ class StorageReport:
     cache_bytes: int
     data_dir: str
     data_bytes: int
+    notes: list[str] = field(default_factory=list)
+    """Where this checkout may be using the wrong store."""
 
     def describe(self) -> list[str]:
         return [
             f"project {self.root}",
             f"index   {self.cache_bytes / 1e6:.1f} MB in {self.cache_dir}",
             f"memory  {self.data_bytes / 1e6:.1f} MB in {self.data_dir}",
+            *self.notes,
         ]

@@ -18,6 +18,7 @@ from locator.share.forgetting import erase_theirs
 from locator.share.known import sessions_only_here
 from locator.share.local import Local
 from locator.share.results import Checked, Outgoing, Remote, Synced, SyncReport, SyncStatus, Transferred
+from locator.share.spared import lately_spared
 from locator.share.vectors import PRIVATE, PUBLIC
 from locator.store.files import locked
 from locator.store.progress import Progress, no_progress
@@ -34,9 +35,11 @@ class ShareService(Keeper):
             self.services.maintenance.update_sessions()
         return Transferred(str(path), export(self.local(), path))
 
-    def import_(self, file: str | os.PathLike[str], any_project: bool, progress: Progress) -> Transferred:
-        path = Path(file).expanduser().absolute()
-        return Transferred(str(path), import_(self.local(progress), path, any_project=any_project))
+    def import_(
+        self, file: str | os.PathLike[str], any_project: bool, mine: bool, progress: Progress
+    ) -> Transferred:
+        path, local = Path(file).expanduser().absolute(), self.local(progress)
+        return Transferred(str(path), import_(local, path, any_project=any_project, mine=mine), local.notes)
 
     def sync(
         self,
@@ -63,7 +66,9 @@ class ShareService(Keeper):
             syncing.keep_choices(local, remotes, known)
             if push:
                 self.services.maintenance.update_sessions(progress=progress)
-            return Synced(syncing.sync(local, remotes, push=push, approve=approve, chosen=chosen))
+            return Synced(
+                syncing.sync(local, remotes, push=push, approve=approve, chosen=chosen), local.notes
+            )
 
     def status(self, remote: str | None) -> SyncStatus:
         local, remotes = self.local(), self.remotes()
@@ -85,7 +90,7 @@ class ShareService(Keeper):
         local = self.local()
         with syncing.one_at_a_time(local):
             self.services.maintenance.update_sessions()
-            return Synced(syncing.sync(local, allowed(), push=True, approve=None))
+            return Synced(syncing.sync(local, allowed(), push=True, approve=None), local.notes)
 
     def remotes(self) -> list[Remote]:
         with self.stores.records.reading() as db:
@@ -136,4 +141,4 @@ class ShareService(Keeper):
 
     def reports(self) -> dict[str, Report]:
         with self.stores.records.reading() as db:
-            return {"sync": SyncReport(bindings.bound(db), sessions_only_here(db))}
+            return {"sync": SyncReport(bindings.bound(db), sessions_only_here(db), lately_spared(db))}

@@ -17,12 +17,10 @@ from locator.sessions.times import parse_time
 from locator.sessions.writing import Writer
 from locator.store.cache import LISTED
 from locator.store.journal import log_write
-from locator.store.records import Records
-from locator.store.sqlite import meta, set_meta
+from locator.store.records import SCRUB_OWED, Records, owe_scrub
+from locator.store.sqlite import meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key
 from locator.text import storable
-
-_SCRUB_OWED = "scrub owed"
 
 
 class _DryRun(Exception):
@@ -43,7 +41,8 @@ def tombstones_for(
     if before is not None:
         # A time to come would keep out conversations that have not been held yet.
         limit = max(0.0, min(parse_time(before), now))
-        keys.append(("before", f"{limit:.3f}"))
+        # Digits too far down to count keep it apart from a teammate's for the same day.
+        keys.append(("before", f"{limit:.3f}000000{int(records.replica[:8], 16)}"))
         with records.reading() as db:
             titled = "SELECT agent || ':' || id FROM sessions WHERE title != '' AND started < ?"
             keys += [("title", key) for (key,) in db.execute(titled, (limit,))]
@@ -74,19 +73,19 @@ def apply_tombstones(
             raise _DryRun
         if new:
             log_write(db, actor, "forget", count=turns + others)
-            set_meta(db, _SCRUB_OWED, os.urandom(8).hex())
+            owe_scrub(db)
     with records.reading() as db:
         return Forgotten(sessions, turns, others, _agent_files(db, touched, text), dry_run)
 
 
 def scrub_if_owed(records: Records, clear_derived: Callable[[], None]) -> None:
     with records.reading() as db:
-        owed = meta(db, _SCRUB_OWED)
+        owed = meta(db, SCRUB_OWED)
     if owed and records.can_write():
         clear_derived()
         records.scrub()
         with records.writing() as db:
-            db.execute("DELETE FROM meta WHERE name = ? AND value = ?", (_SCRUB_OWED, owed))
+            db.execute("DELETE FROM meta WHERE name = ? AND value = ?", (SCRUB_OWED, owed))
 
 
 def _agent_files(db: sqlite3.Connection, sessions: Iterable[str], text: str | None) -> list[str]:

@@ -20,7 +20,7 @@ from locator.store.progress import Progress, no_progress
 from locator.store.records import Records
 from locator.store.tombstones import ForgottenTexts
 from locator.text import storable
-from locator.workspace import Workspace
+from locator.workspace import PLAIN_FOLDER, Workspace
 
 if TYPE_CHECKING:
     from locator.sessions.results import SessionsReport
@@ -105,8 +105,9 @@ class Ingest:
             with self._records.writing() as db:
                 db.executemany("INSERT OR IGNORE INTO checkouts VALUES (?)", [(root,) for root in new])
                 db.execute("DELETE FROM sources WHERE passed_over")
-        # A path that another repository has taken over since is no longer ours.
-        return sorted(current | {root for root in known if not os.path.exists(f"{root}/.git")})
+        # A path that another project has taken over since is not ours.
+        taken = {root for root in known for own in (".git", PLAIN_FOLDER) if os.path.exists(f"{root}/{own}")}
+        return sorted(current | (known - taken))
 
     def _changed(self, sources: Iterable[Source], *, imported: bool) -> list[Source]:
         with self._records.reading() as db:
@@ -115,16 +116,18 @@ class Ingest:
 
     def _read(self, sources: list[Source], checkouts: list[str], *, imported: bool) -> None:
         from locator.privacy.deny import DenyList
+        from locator.sessions.ownership import Ownership
         from locator.sessions.recording import store_transcript
         from locator.sessions.roots import Roots
         from locator.sessions.schema import session_key
 
         roots, deny = Roots(self._workspace.root, checkouts), DenyList(self._workspace.settings.privacy)
         owner, replica = self._records.owner, self._records.replica
+        ownership = Ownership(self._workspace, checkouts)
         refused: list[str] = []
 
         def wanted(cwd: str) -> bool:
-            if not (ours := imported or roots.owns(cwd)):
+            if not (ours := imported or ownership.owns(cwd)):
                 refused.append(cwd)
             return ours
 
@@ -139,6 +142,8 @@ class Ingest:
             reading = Reading() if cwd and not wanted(cwd) else readers.read(source, cursor, wanted=wanted)
             # A file that names no folder is here because of the folder that it lies in.
             transcripts = [found for found in reading.transcripts if not found.cwd or wanted(found.cwd)]
+            if not imported:
+                transcripts = [own for one in transcripts if (own := ownership.own_part(one, source.path))]
             self.tally.skipped += reading.skipped
             if reading.skipped[NOT_UNDERSTOOD]:
                 self.tally.not_understood.append(name)

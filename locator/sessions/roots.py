@@ -1,4 +1,4 @@
-"""Which folders are this project's, and where its root was when a session was recorded."""
+"""Where the project's root was when a session was recorded."""
 
 import os
 import posixpath
@@ -31,20 +31,10 @@ class Roots:
         self._checkouts = sorted(map(normal, checkouts), key=len, reverse=True)
         self._exists = cache(lambda path: os.path.lexists(root / path))
 
-    def owns(self, cwd: str) -> bool:
-        """Whether a session that ran there is this project's, and not that of a repository inside it."""
-        if not cwd or "\0" in cwd:
-            return False
-        for folder in (normal(cwd), normal(os.path.realpath(cwd))):
-            if checkout := self._checkout_of(folder):
-                between = [folder, *map(str, PurePosixPath(folder).parents)]
-                return not any(os.path.isdir(f"{f}/.git") for f in between if len(f) > len(checkout))
-        return False
-
     def recorded(self, transcript: Transcript, known: str = "") -> str:
         """The folder above the session's own from which most of its paths are files of this project."""
         cwd = normal(transcript.cwd)
-        if cwd and os.path.isdir(cwd) and (checkout := self._checkout_of(cwd)):
+        if cwd and os.path.isdir(cwd) and (checkout := self.checkout_of(cwd)):
             return checkout
         paths = {
             normal(block.path, normal(turn.cwd) or cwd)
@@ -67,7 +57,7 @@ class Roots:
     def relative(self, path: str, cwd: str, root: str) -> str:
         """From the repository's root, or absolute for a file outside it."""
         path = normal(path.replace("\0", ""), normal(cwd) or root)
-        inner = _inside(path, max(self._checkout_of(path), root if _inside(path, root) else "", key=len))
+        inner = _inside(path, max(self.checkout_of(path), root if _inside(path, root) else "", key=len))
         if inner is not None:
             worktree = _INNER_WORKTREE.match(inner)
             return inner[worktree.end() :] if worktree else inner
@@ -78,5 +68,5 @@ class Roots:
                     return ending
         return path
 
-    def _checkout_of(self, path: str) -> str:
+    def checkout_of(self, path: str) -> str:
         return next((root for root in self._checkouts if _inside(path, root) is not None), "")

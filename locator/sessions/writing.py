@@ -4,7 +4,7 @@ The same records give the same store, in any order and however often they come.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import astuple, replace
 
 from locator.sessions import digest, passages, queries
@@ -77,7 +77,7 @@ class Writer:
         untitled = [(stone.key,) for stone in stones if stone.kind == "title"]
         db.executemany("UPDATE sessions SET title = '' WHERE agent || ':' || id = ?", untitled)
         if any(stone.kind == "text" for stone in stones):
-            count += self._mask_stored()
+            count += self.mask_stored()
         named = "SELECT agent || ':' || id FROM sessions WHERE n = ?"
         keys = {db.execute(named, (session,)).fetchone()[0] for session in self._touched}
         self.finish()
@@ -106,16 +106,17 @@ class Writer:
         ]
         return replace(turn, blocks=tuple(blocks))
 
-    def _mask_stored(self) -> int:
+    def mask_stored(self, only: Container[str] | None = None) -> int:
+        """Clears the forgotten texts out of all sessions and turns, or `only` those named."""
         count = 0
         for (cursor,) in self._db.execute("SELECT cursor FROM sources").fetchall():
             if self.forgotten.mask(cursor) != cursor:
                 self._db.execute("UPDATE sources SET cursor = '' WHERE cursor = ?", (cursor,))
         for session in queries.session_records(self._db):
-            if (masked := self.masked_session(session)) != session:
+            if (only is None or session.key in only) and (masked := self.masked_session(session)) != session:
                 self._write_session(masked)
             for turn in queries.session_turns(self._db, session.agent, session.id):
-                if (cleared := self.masked_turn(turn)) != turn:
+                if (only is None or turn.id in only) and (cleared := self.masked_turn(turn)) != turn:
                     (number,) = self._db.execute("SELECT n FROM turns WHERE id = ?", (turn.id,)).fetchone()
                     self._remove_turn(number)
                     self._write_turn(cleared)

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import IO
 
 from locator.errors import LocatorError
+from locator.identity.marks import is_one_project
 from locator.memory import excerpts
 from locator.memory.entries import VERSION
 from locator.sessions import queries
 from locator.share import wire
+from locator.share.arrivals import merge
 from locator.share.forgetting import as_shared
-from locator.share.identity import is_one_project
 from locator.share.local import CARRIERS, Local
+from locator.share.restoring import authorship, sender_of
 from locator.share.results import Counts
 from locator.share.spool import Spool, spooled
 from locator.store.journal import writes
@@ -36,7 +38,7 @@ def export(local: Local, file: Path) -> Counts:
     try:
         draft.touch(0o600, exist_ok=False)
         with draft.open("wb") as out, local.records.reading() as db:
-            head = {"type": _START, "format": wire.FORMAT, "project": local.marks}
+            head = {"type": _START, "format": wire.FORMAT, "project": local.marks, **authorship(local, db)}
             out.write(wire.encode(head))
             for record in _everything(db):
                 out.write(line := wire.encode(record))
@@ -61,21 +63,22 @@ def is_export(file: Path) -> bool:
         return False
 
 
-def import_(local: Local, file: Path, *, any_project: bool) -> Counts:
+def import_(local: Local, file: Path, *, any_project: bool, mine: bool = False) -> Counts:
     local.records.require_writable()
     try:
         stream = file.open("rb")
     except OSError as error:
         raise LocatorError(f"Cannot read {file}: {error.strerror}.") from None
     with stream, spooled(local.records.folder) as spool:
-        marks = _read_head(file, stream)
-        if not any_project and not is_one_project(local.marks, [marks]):
+        head = _read_head(file, stream)
+        if not any_project and not is_one_project(local.marks, [head["project"]]):
             raise LocatorError(
                 f"{file} is another project's: it has no root commit or origin in common with this one. "
                 f"{_UNTOUCHED} To merge it all the same, add --any-project."
             )
         stones, total = _read_body(file, stream, spool)
-        return local.take_in(stones, spool.records(), total, "import")
+        sender = sender_of(local, head, stones, spool, mine=mine)
+        return merge(local, sender, stones, spool.records(), total)
 
 
 def _everything(db: sqlite3.Connection) -> Iterator[wire.Record]:
@@ -95,7 +98,7 @@ def _everything(db: sqlite3.Connection) -> Iterator[wire.Record]:
         yield {"type": wire.WRITE, **write._asdict()}
 
 
-def _read_head(file: Path, stream: IO[bytes]) -> list[str]:
+def _read_head(file: Path, stream: IO[bytes]) -> wire.Record:
     try:
         head = wire.decode(stream.readline(1 << 20).removeprefix(b"\xef\xbb\xbf"))
     except wire.Malformed:
@@ -109,7 +112,7 @@ def _read_head(file: Path, stream: IO[bytes]) -> list[str]:
             f"{file} was not written by `locator export`. For an agent's transcript, use "
             "`locator sessions import`."
         )
-    return list(head["project"])
+    return head
 
 
 def _read_body(file: Path, stream: IO[bytes], spool: Spool) -> tuple[list[Tombstone], int]:

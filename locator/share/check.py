@@ -11,7 +11,6 @@ from locator.memory.checkout import Checkout
 from locator.memory.results import AnchorState, Memory
 from locator.memory.views import Viewer
 from locator.sessions.digest import shorten
-from locator.share.identity import project_marks
 from locator.share.results import Checked, Problem
 from locator.share.source import Committed
 from locator.store.cache import open_read_only
@@ -29,7 +28,7 @@ def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Ch
     store = data_home() / "projects" / project_id / FILE_NAME
     committed = Committed(workspace, store)
     if committed.snapshot:
-        committed.snapshot.require_project(workspace, project_marks(workspace, project_id))
+        committed.snapshot.require_project(workspace, workspace.project_marks(project_id))
     anchored = [past for past in committed.merged().values() if past.current and past.current.anchors]
     now, before = Viewer(Checkout(workspace)), Viewer(Checkout(workspace, start or ""))
     # A memory that was recorded at one of these speaks of this change's own code.

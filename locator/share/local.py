@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
+from locator.identity.people import People
 from locator.memory import excerpts, exchange
 from locator.memory.entries import MARK, VERSION
 from locator.privacy.deny import DenyList
@@ -15,7 +16,6 @@ from locator.sessions.schema import SessionRecord
 from locator.sessions.writing import Writer
 from locator.share import wire
 from locator.share.forgetting import Sieve
-from locator.share.identity import project_marks
 from locator.share.results import Counts
 from locator.store.journal import changes_since, last_change, log_write
 from locator.store.progress import Progress
@@ -43,15 +43,20 @@ class Local:
     cited_turns: Callable[[Sequence[str]], Iterable[str]]
     progress: Progress
     backs_up: bool = True
+    notes: list[str] = field(default_factory=list)
+    """For the user: what was kept in doubt."""
 
     @cached_property
     def marks(self) -> list[str]:
-        return project_marks(self.workspace, self.workspace.project_id)
+        return self.workspace.project_marks(self.workspace.project_id)
+
+    def people(self, db: sqlite3.Connection) -> People:
+        return People(db, self.records.replica, self.records.person)
 
     def take_in(
         self, stones: Iterable[Tombstone], records: Iterable[wire.Record], total: int, actor: str
     ) -> Counts:
-        """Merges records that have been checked. After a kill, running it again stores the rest."""
+        """Merges checked records, and tombstones that hold here. After a kill, a rerun stores the rest."""
         with self.records.reading() as db:
             new = {stone[:2]: stone for stone in stones if not tombstone(db, stone.kind, stone.key)}
         if new:
@@ -70,7 +75,7 @@ class Local:
         with self.records.kept_open():
             while batch := [_cleaned(record, deny) for record in islice(rest, _PER_TRANSACTION)]:
                 with self.records.writing() as db:
-                    sieve = Sieve(tombstones(db))
+                    sieve = Sieve(tombstones(db), self.people(db))
                     kept = [record for record in batch if not sieve.is_forgotten(record)]
                     memories |= _merge_memories(db, kept, actor)
                     stored = _merge_conversations(db, kept, actor)

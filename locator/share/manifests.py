@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from locator.identity.people import PERSON
 from locator.share import wire
 from locator.share.storage.base import PARTS, File
 
@@ -51,6 +52,8 @@ class Manifest:
     adds: list[Piece]
     removes: list[str]
     """Pieces, of any machine, that held something forgotten. What else they held is in `adds`."""
+    person: str = ""
+    """Of the replica that pushed. Readers that do not know the field pass over it."""
 
     def encode(self) -> bytes:
         body = {"format": wire.FORMAT, **vars(self), "adds": [vars(piece) for piece in self.adds]}
@@ -63,7 +66,8 @@ class Manifest:
         claimed = body.pop("sha256", None)
         try:
             pieces = [Piece(**piece) for piece in body["adds"]]
-            manifest = cls(body["project"], body["owner"], pieces, body["removes"])
+            person = said if PERSON.fullmatch(said := str(body.get("person"))) else ""
+            manifest = cls(body["project"], body["owner"], pieces, body["removes"], person)
             if claimed != checksum(wire.encode(body)):
                 raise wire.Malformed("it does not match its checksum")
         except (KeyError, TypeError):

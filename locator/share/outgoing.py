@@ -1,5 +1,6 @@
 """Decides which records go to a remote, and which must leave it. Nothing is written here."""
 
+import json
 import os
 import sqlite3
 import time
@@ -14,14 +15,16 @@ from locator.sessions import queries
 from locator.sessions.digest import shorten
 from locator.share import wire
 from locator.share.cited import cited_turns
-from locator.share.forgetting import Sieve, as_shared
+from locator.share.forgetting import Sieve, as_shared, titles_by_age
 from locator.share.known import Known, last_tombstone
 from locator.share.local import Local
 from locator.share.manifests import RECORDS, name_time, part_of, piece_of
 from locator.share.results import Counts, HeldBack, Remote
 from locator.share.screening import Screen
 from locator.share.snapshot import Snapshot
+from locator.share.spared import spared
 from locator.share.spool import Spool
+from locator.store.cache import LISTED
 from locator.store.journal import changes_since
 from locator.store.tombstones import Tombstone, tombstones
 
@@ -52,11 +55,14 @@ class Plan:
         self._sessions: set[str] = set()
         self._turns = self._stones = 0
         cited = cited_turns(local) if remote.conversations == "cited" else None
-        self._whose = (local.records.owner, local.records.replica)
+        self._replica = local.records.replica
         with local.records.reading() as db:
             self.swept = last_tombstone(db)
             self._known = Known(db, remote.url)
-            self._sieve = Sieve(tombstones(db))
+            self._people = local.people(db)
+            self._sieve = Sieve(tombstones(db), self._people)
+            # What was forgotten there and kept here would only be erased again.
+            self._unwanted = Sieve(one.stone for one in spared(db) if one.url == remote.url)
             self._screen = Screen(db, local.workspace.settings.privacy)
             self._held: dict[tuple[str, str], int] = {}
             self.clean = self._sweep(db)
@@ -83,7 +89,7 @@ class Plan:
         for path, swept in self._known.pieces().items():
             if not (piece := self._snapshot.pieces.get(path)):
                 continue
-            if part_of(path) == self._whose[1] and not self._snapshot.is_whole(piece):
+            if part_of(path) == self._replica and not self._snapshot.is_whole(piece):
                 self.removes.append(path)  # What it held is sent again.
             elif piece.holds == RECORDS and swept < self.swept:
                 new = [stones[change.id] for change in buried if change.seq > swept]
@@ -94,13 +100,22 @@ class Plan:
                 self.erased += erased
                 for record in filter(None, remains if erased else ()):
                     # What others put there is theirs to trim.
-                    own = record["replica"] == self._whose[1]
+                    own = record["replica"] == self._replica
                     self._write(self._screen.trimmed(record) if own else record)
         return clean
 
     def _add_tombstones(self, db: sqlite3.Connection) -> None:
-        for stone in tombstones(db):
-            if self._concerns_remote(stone) and self._offer(wire.from_tombstone(as_shared(stone))):
+        stones = tombstones(db)
+        rows = db.execute("SELECT agent || ':' || id, replica FROM sessions")
+        theirs = {key for key, replica in rows if replica not in self._people.mine}
+        # Forgetting by age takes teammates' titles from this store alone.
+        local = {one for one in titles_by_age(stones) if one.key in theirs and one.replica == self._replica}
+        for stone in stones:
+            if (
+                stone not in local
+                and self._concerns_remote(stone)
+                and self._offer(wire.from_tombstone(as_shared(stone)))
+            ):
                 self._stones += 1
 
     def _concerns_remote(self, stone: Tombstone) -> bool:
@@ -126,10 +141,10 @@ class Plan:
     def _add_conversations(self, db: sqlite3.Connection, cited: set[str] | None) -> None:
         """Only the user's own: what teammates share is theirs to pass on."""
         rows = db.execute(
-            """SELECT t.id, s.agent, s.id, t.claim, t.version, t.replica FROM turns t
-            JOIN sessions s ON s.n = t.session WHERE t.owner = ? OR t.replica = ?
+            f"""SELECT t.id, s.agent, s.id, t.claim, t.version, t.replica FROM turns t
+            JOIN sessions s ON s.n = t.session WHERE t.replica IN {LISTED}
             ORDER BY t.session, t.time""",
-            self._whose,
+            (json.dumps(list(self._people.mine)),),
         )
         new, sessions = [], {}
         for id, agent, session, *rank in rows:
@@ -161,7 +176,7 @@ class Plan:
     def _offer(self, record: wire.Record) -> bool:
         """Whether it goes."""
         label = wire.label(record)
-        if self._is_held(label.key, label.rank):
+        if self._is_held(label.key, label.rank) or self._unwanted.what_remains(record) != record:
             return False
         if isinstance(passed := self._screen.passed(record), HeldBack):
             self.held_back.append(passed)
@@ -182,9 +197,9 @@ class Plan:
         for file in snapshot.sizes:
             piece, written = piece_of(file) or ("", "")
             if not piece or piece in snapshot.pieces:
-                if file.endswith(".tmp") and part_of(file) == self._whose[1]:
+                if file.endswith(".tmp") and part_of(file) == self._replica:
                     found.append(file)
-            elif piece in snapshot.removed or part_of(piece) == self._whose[1]:
+            elif piece in snapshot.removed or part_of(piece) == self._replica:
                 found.append(file)
             elif self._stones and written < abandoned:
                 # It may hold what was forgotten. Should its manifest still come, its owner sends it again.

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from locator.memory.entries import VERSION
 from locator.share import wire
-from locator.share.forgetting import THEIR_BEFORE, as_stored
+from locator.share.arrivals import Sender, merge
+from locator.share.forgetting import THEIR_BEFORE
 from locator.share.known import Known, Row
 from locator.share.local import Local
 from locator.share.manifests import RECORDS, Piece
@@ -32,8 +33,8 @@ def unread_records(local: Local, snapshot: Snapshot) -> list[Piece]:
 
 
 def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = True) -> Counts:
-    """A remote that the user has not chosen is not `trusted` with tombstones that reach what is private."""
-    url, owner = snapshot.storage.url, local.records.owner
+    """A remote that the user has not chosen is not `trusted` to say whose its tombstones are."""
+    url = snapshot.storage.url
     unread = unread_records(local, snapshot)
     rows: dict[str, list[Row]] = {}
     stones, total = [], 0
@@ -46,12 +47,10 @@ def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = Tru
                     spool.add(record | {"promote": False} if record["type"] == VERSION else record)
                     total += 1
                 elif record["kind"] != THEIR_BEFORE:
-                    stones.append(as_stored(Tombstone(**wire.values(record)), owner))
+                    stones.append(Tombstone(**wire.values(record)))
             local.progress("Pulling", len(rows), len(unread))
-        if not trusted:
-            stones = [stone for stone in stones if stone.kind not in ("before", THEIR_BEFORE, "text")]
         arrivals = Arrivals(local, snapshot, wanted=vectors)
-        counts = local.take_in(stones, spool.records(), total, "sync")
+        counts = merge(local, Sender(url, snapshot.people, trusted), stones, spool.records(), total)
     counts = replace(counts, vectors=arrivals.store())
 
     with local.records.reading() as db:

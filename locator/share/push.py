@@ -133,6 +133,7 @@ class Push:
 
     def _manifest_file(self) -> Iterator[File]:
         if self._needs_manifest:
-            manifest = Manifest(self._local.marks, self._local.records.owner, self._pieces, self._removes)
+            records = self._local.records
+            manifest = Manifest(self._local.marks, records.owner, self._pieces, self._removes, records.person)
             self._manifest[f"{self._stem}.json"] = manifest.encode()
         yield from self._manifest.items()

@@ -109,6 +109,8 @@ class SyncReport:
     remotes: list[Remote]
     sessions_only_here: int
     """Those with turns that no remote held at the last sync."""
+    notes: list[str] = field(default_factory=list)
+    """Other people's deletions that were not carried out in full."""
 
     def describe(self) -> list[str]:
         lines = [
@@ -119,6 +121,7 @@ class SyncReport:
         return [
             *lines,
             f"{count:,} {'session exists' if count == 1 else 'sessions exist'} only on this machine",
+            *self.notes,
         ]
 
 

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from locator.errors import LocatorError
+from locator.git import shallow_commits
+from locator.identity.marks import is_one_project
 from locator.share import wire
-from locator.share.identity import is_one_project, shallow_commits
 from locator.share.manifests import (
     LARGEST_FILE,
     MANIFEST,
@@ -17,6 +18,7 @@ from locator.share.manifests import (
     Piece,
     check_format,
     checksum,
+    part_of,
 )
 from locator.share.storage import is_inside
 from locator.share.storage.base import MARKER, File, Storage, Unreachable
@@ -58,6 +60,11 @@ class Snapshot:
     def bytes_read(self) -> int:
         return sum(self._fetched)
 
+    @property
+    def people(self) -> dict[str, str]:
+        """Each replica that has pushed, with the person that it named last."""
+        return {part_of(path): manifest.person for path, manifest in self.manifests.items()}
+
     def require(self) -> None:
         if not self.exists:
             raise Unreachable(
@@ -68,7 +75,7 @@ class Snapshot:
     def require_project(self, workspace: Workspace, marks: Sequence[str]) -> None:
         if is_one_project(marks, (manifest.project for manifest in self.manifests.values())):
             return
-        shallow = bool(shallow_commits(workspace))
+        shallow = bool(shallow_commits(workspace.common_dir))
         # A fork's shallow clone has neither mark, but what it tracks itself is its own.
         if not (shallow and is_inside(self.storage.url)):
             hint = " This clone is shallow: `git fetch --unshallow` brings its root commit." * shallow

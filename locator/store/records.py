@@ -18,6 +18,7 @@ from locator.workspace import writable
 FILE_NAME = "memory.sqlite"
 FORMAT = 1
 """Raised only when older releases must keep out of the whole file. A part's version is its migrations."""
+SCRUB_OWED = "scrub owed"
 _BACKUPS_KEPT = 3
 
 
@@ -67,6 +68,11 @@ def set_meta(db: sqlite3.Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 
+def owe_scrub(db: sqlite3.Connection) -> None:
+    """Notes, in the transaction that forgets something, that its traces are still to be cleared."""
+    set_meta(db, SCRUB_OWED, os.urandom(8).hex())
+
+
 class Records:
     """The store in a folder, with the parts that the caller uses; other parts' tables are left alone.
 
@@ -95,6 +101,13 @@ class Records:
 
         name = git_line(self._checkout, "config", "user.name") if self._checkout else ""
         return storable(name or os.environ.get("USER") or os.environ.get("USERNAME") or "unknown")
+
+    @cached_property
+    def person(self) -> str:
+        """What this user's machines have in common, or "" where nothing tells them from other people's."""
+        from locator.identity.people import person_at
+
+        return person_at(self._checkout or Path.home())
 
     def can_write(self) -> bool:
         return writable(self.folder) and (not self.file.exists() or os.access(self.file, os.W_OK))

@@ -91,11 +91,21 @@ def test_what_was_forgotten_does_not_come_back(machine):
     assert {one["kind"] for one in exported if one["type"] == "tombstone"} == set(FORGOTTEN)
 
 
-def test_an_export_imports_whole(clone, tmp_path):
-    clone("import", tmp_path / "export.jsonl")
+def by_tombstone(record):
+    return (record["kind"], record["key"]) if record["type"] == "tombstone" else ()
+
+
+@pytest.mark.parametrize("flags", [(), ("--mine",)])
+def test_an_export_imports_whole(clone, tmp_path, flags):
+    clone("import", tmp_path / "export.jsonl", *flags)
     clone("import", tmp_path / "older.jsonl")
     exported = records(clone, tmp_path / "today.jsonl")
-    assert list(differences(lines_of(tmp_path / "export.jsonl"), exported)) == []
+    released = lines_of(tmp_path / "export.jsonl")
+    if not flags:  # Nothing shows whose it is, so its "before" speaks for its author alone.
+        released = [
+            one | {"kind": "their-before"} if one.get("kind") == "before" else one for one in released
+        ]
+    assert list(differences(sorted(released, key=by_tombstone), sorted(exported, key=by_tombstone))) == []
     assert anchors_are_fresh(clone)
     assert remembered_words(tmp_path / "new-data") == []
 
@@ -105,6 +115,9 @@ def test_a_folder_remote_is_pulled_whole(clone, tmp_path):
         return [record for record in found if record["type"] == "turn"]
 
     clone("sync", tmp_path / "remote", "--pull")
+    # Read here, an old session would be this user's own, which another store's "before" does not reach.
+    (old,) = files_holding(FORGOTTEN["before"], tmp_path / "transcripts")
+    old.unlink()
     clone("sessions", "import", tmp_path / "transcripts")
     exported = records(clone, tmp_path / "today.jsonl")
     released = spoken(lines_of(tmp_path / "export.jsonl"))

@@ -1,4 +1,4 @@
-"""Any order of writes, forgets and syncs among three stores converges, with nothing lost.
+"""Any order of writes, forgets and syncs among one person's three stores converges, with nothing lost.
 
 LOCATOR_TEST_LONG=1 makes a long run.
 """
@@ -109,7 +109,7 @@ class World:
 
 
 def test_three_stores_converge_and_lose_nothing(machine, tmp_path):
-    machines = [machine("ann"), machine("laptop", owner="Ann"), machine("bob")]
+    machines = [machine(name, owner="Ann") for name in ("desktop", "laptop", "server")]
     runs, long = count(), MACHINE.get("LOCATOR_TEST_LONG") == "1"
 
     @settings(

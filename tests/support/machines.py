@@ -31,7 +31,7 @@ class Machine:
         Repo(folder).git("clone", "-q", *options, origin.root.as_uri(), "shop")
         repo = Repo(folder.resolve() / "shop")
         repo.git("config", "user.name", owner)
-        repo.git("config", "user.email", "dev@example.com")
+        repo.git("config", "user.email", f"{owner.lower()}@example.com")
         return cls.of(repo, folder / "home")
 
     @property
