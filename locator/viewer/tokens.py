@@ -12,6 +12,7 @@ from pathlib import Path
 
 from locator.errors import LocatorError
 from locator.store.files import locked, write_atomically
+from locator.workspace import data_home
 
 _FORMAT = 1
 _PREFIX = "locator_"
@@ -30,16 +31,18 @@ class Token:
 class Tokens:
     """Read anew at each use, so that a running server follows `add` and `revoke` at once."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, checkout: Path | None = None) -> None:
         self._file = folder / "tokens.json"
-        self._marker = folder / "needs-token"
+        # One outlasts a damaged file that is deleted, the other a move of the checkout to another store.
+        self._markers = [folder / "needs-token"]
+        if checkout:
+            self._markers.append(data_home() / "needs-token" / _hashed(str(checkout))[:32])
 
     def are_required(self) -> bool:
         """Whether there has ever been one. Only `add` creates the file, and `revoke` leaves it."""
-        if self._file.exists():
-            self._require()
-            return True
-        return self._marker.exists()
+        if required := any(file.exists() for file in (self._file, *self._markers)):
+            self._mark()
+        return required
 
     def all(self) -> list[Token]:
         return list(self._read().values())
@@ -86,13 +89,13 @@ class Tokens:
             yield tokens
             stored = {"format": _FORMAT, "tokens": {hash: asdict(one) for hash, one in tokens.items()}}
             write_atomically(self._file, json.dumps(stored, indent=1).encode())
-            self._require()
+            self._mark()
 
-    def _require(self) -> None:
-        """The marker outlasts a damaged file of tokens that is deleted."""
-        if not self._marker.exists():
+    def _mark(self) -> None:
+        for marker in self._markers:
             with suppress(OSError):  # A read-only store keeps its file, which says the same.
-                self._marker.touch()
+                marker.parent.mkdir(exist_ok=True)
+                marker.touch()
 
 
 def _hashed(secret: str) -> str:

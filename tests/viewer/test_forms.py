@@ -100,3 +100,9 @@ def test_forgetting_takes_no_more_than_was_shown(repo, project, viewer):
     for page, again in refused.items():
         viewer.post(page, **fields(again))
     assert project.sessions().total == project.memories().total == 0
+
+
+def test_forgetting_names_the_copies(project, viewer):
+    id = project.remember("fact", "Staging is called quokka, and is rebuilt on Mondays").memory.id
+    copy = project.promote_memory(id).memory
+    assert copy.id in viewer.get(f"/forget/{id}").partition("<h2>")[2]

@@ -12,6 +12,7 @@ from mcp.types import Implementation
 
 from locator import Project
 from locator.mcp.tools import READING, WRITING
+from locator.viewer.tokens import Tokens
 from tests.support import shop
 from tests.support.cli import LOCATOR
 from tests.support.netns import loopback_only
@@ -134,6 +135,12 @@ def test_a_server_that_has_had_a_token_stays_closed(cli, team, tokens, home):
     next(home.rglob("tokens.json")).unlink()
     assert answers(team()) == {401}
     assert team().get("/api/v1/memories", headers=bearer(tokens.add("dev")[1])).status_code == 200
+
+
+def test_a_checkout_stays_closed_in_another_store(repo, cli, tmp_path):
+    assert not Tokens(tmp_path, repo.root).are_required()
+    cli("serve", "token", "add", "dev")
+    assert Tokens(tmp_path, repo.root).are_required()
 
 
 def test_an_empty_file_of_tokens_tells_that_the_last_was_revoked(repo, team):

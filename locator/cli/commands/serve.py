@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from locator import Project
 from locator.cli.common import json_option, note, open_project, show, show_json
 from locator.errors import LocatorError
 from locator.viewer.access import TeamAccess, is_loopback
@@ -59,7 +60,7 @@ def command(
     if certificate := Certificate(cert, key) if cert else None:
         certificate.check()
     project = open_project()
-    tokens = Tokens(project.workspace.data_dir)
+    tokens = _tokens(project)
     access, usable = TeamAccess(tokens, host, names), tokens.all()
     app = build_app(project, access, for_programs=True)
     with listen(host, port) as listener:
@@ -86,7 +87,7 @@ def token() -> None:
 @json_option
 def add(person: str, write: bool, as_json: bool) -> None:
     """Make a token for PERSON, and print it this once."""
-    added, secret = _tokens().add(person, write=write)
+    added, secret = _tokens(open_project()).add(person, write=write)
     if as_json:
         show_json({**vars(added), "token": secret})
     else:
@@ -98,7 +99,7 @@ def add(person: str, write: bool, as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the tokens, without their secrets."""
-    tokens = _tokens()
+    tokens = _tokens(open_project())
     _show(usable := tokens.all(), as_json)
     if not usable:
         note(
@@ -113,13 +114,13 @@ def list_(as_json: bool) -> None:
 @json_option
 def revoke(which: str, as_json: bool) -> None:
     """Revoke one token, or all of a person's."""
-    tokens = _tokens()
+    tokens = _tokens(open_project())
     _show(tokens.revoke(which), as_json)
     note("Revoked." if tokens.all() else f"Revoked. {_CLOSED}")
 
 
-def _tokens() -> Tokens:
-    return Tokens(open_project().workspace.data_dir)
+def _tokens(project: Project) -> Tokens:
+    return Tokens(project.workspace.data_dir, project.root)
 
 
 def _show(tokens: list[Token], as_json: bool) -> None:

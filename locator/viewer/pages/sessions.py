@@ -81,9 +81,8 @@ def _forget(request: Request, shown: str) -> Response:
         passage = project.get(id, around=0)
     result = project.forget([id], dry_run=True)
     versions = project.memory(passage.id).versions if passage.kind in MEMORY_KINDS else []
-    version = checksum(
-        passage.id, result.sessions, result.turns, result.others, [v.version for v in versions]
-    )
+    counts = result.sessions, result.turns, result.others
+    version = checksum(passage.id, counts, result.copies, [one.version for one in versions])
     changed = confirmed and shown not in ("", version)
     if confirmed and not changed:
         result = project.forget([id])
