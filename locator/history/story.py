@@ -136,14 +136,27 @@ class Story:
         options = [*_LOG, *([] if folder else ["--follow", "--raw", "-z"])]
         answer = self._repository.walk("log", *options, self._repository.head, "--", literal(path))
         if folder:
-            return [Step(sha) for sha in answer.decode().split()]
+            return self._with_earlier([Step(sha) for sha in answer.decode().split()], path)
         steps = []
         for sha, files in parse_raw(answer.replace(b"\0\n:", b"\0:")):
             if any(self._repository.deny.denies(file.path) for file in files):
                 break
             if not any(file.status == "R" and file.unchanged for file in files):
                 steps.append(Step(sha, lines={file.path: set() for file in files}))
-        return steps
+        return self._with_earlier(steps, path)
+
+    def _with_earlier(self, steps: list[Step], path: str) -> list[Step]:
+        """`log` stops at a missing tree. The commits beyond it can still be asked one by one."""
+        if not self._repository.damage.missing:
+            return steps
+        shas = self._repository.walk("rev-list", "--no-merges", self._repository.head)
+        search = ("diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-renames", "--", literal(path))
+        known = {step.sha for step in steps}
+        return steps + [
+            Step(sha, lines={file.path: set() for file in files if file.path == path})
+            for sha, files in parse_raw(self._repository.each(*search, stdin=shas))
+            if sha not in known
+        ]
 
     def _file_changes(self, steps: dict[str, Step]) -> dict[str, list[FileDiff]]:
         self._diffs.load(steps)

@@ -95,6 +95,13 @@ def test_history_ends_at_a_missing_commit_and_is_read_once_it_is_back(repo, hist
     assert (report.commits, report.linked, report.missing) == (4, 1, ())
 
 
+def test_a_files_story_goes_on_beyond_a_missing_tree(repo, history):
+    repo.commit("Rename the pool", {"net/client.py": THIRD.replace("pool", "group")})
+    with lacking(repo, f"{history[2]}:net"):
+        for target in ("net/client.py", "net"):
+            assert set(subjects(Project(repo.root), target)) == {"Fetch pages", "Try harder"}
+
+
 def test_a_broken_branch_leaves_the_others(repo, history):
     repo.git("branch", "whole", repo.git("commit-tree", "-p", "HEAD", "-m", "Still here", "HEAD^{tree}"))
     with lacking(repo, "topic") as sha:
