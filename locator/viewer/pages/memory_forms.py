@@ -83,7 +83,11 @@ def _show_changes(request: Request, changed: VersionChanged, form: Form, *, edit
     # A field that was left alone follows the other change, or saving again would undo that.
     for shown in filter(form.showed, view.versions):
         draft |= {name: getattr(memory, name) for name in draft if draft[name] == getattr(shown, name)}
-    values = {"cause": changed.cause, "differences": changed.differences, "back": form.back}
+    values: dict[str, object] = {
+        "cause": changed.cause,
+        "differences": changed.differences,
+        "back": form.back,
+    }
     values |= {"memory": memory, "proposal": proposal, "draft": draft if editing else None}
     return render(request, "changed.html", 409, **values)
 
