@@ -73,7 +73,12 @@ def _lines(parts: str) -> Iterator[bytes]:
             with suppress(OSError):
                 if stat.S_ISREG((found := os.lstat(file)).st_mode) and found.st_size <= _LARGEST_PIECE:
                     with open(file, "rb") as piece:
-                        yield from piece
+                        data = piece.read()
+                    if not data.startswith(b'{"'):  # An editor has saved it.
+                        from locator.text import decode  # noqa: PLC0415
+
+                        data = (decode(data) or "").encode()
+                    yield from data.splitlines()
 
 
 def _source_setting(root: str) -> str:

@@ -78,5 +78,5 @@ class Amendment:
         file = (f"{stem}-0.jsonl", wire.encode(record))
         # The folder's own word for the project: a fork's shallow clone has no mark that the others know.
         project = next(iter(self._snapshot.manifests.values())).project
-        manifest = Manifest(project, owner, [Piece.of(file[0], 1, [file])], [])
+        manifest = Manifest(project, owner, [Piece.of(file[0], 1, [file])], [], self._local.records.person)
         self._snapshot.storage.change([file, (f"{stem}.json", manifest.encode())], [])

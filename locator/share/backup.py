@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
 
 from locator.errors import LocatorError
 from locator.identity.marks import is_one_project
@@ -25,8 +24,10 @@ from locator.store.journal import writes
 from locator.store.tombstones import Tombstone, tombstones
 
 _START, _END = "locator-export", "end"
-_LONGEST_LINE = 512 << 20
 _UNTOUCHED = "Nothing was changed."
+
+Lines = Iterator[tuple[int, bytes]]
+"""Those that are not blank, with their numbers."""
 
 
 def export(local: Local, file: Path) -> Counts:
@@ -55,14 +56,6 @@ def export(local: Local, file: Path) -> Counts:
     return Counts(len(memories), types[wire.SESSION], types[wire.TURN], types[wire.TOMBSTONE])
 
 
-def is_export(file: Path) -> bool:
-    try:
-        with file.open("rb") as stream:
-            return wire.decode(stream.readline(1 << 20)).get("type") == _START
-    except (OSError, wire.Malformed):
-        return False
-
-
 def import_(local: Local, file: Path, *, any_project: bool, mine: bool = False) -> Counts:
     local.records.require_writable()
     try:
@@ -70,13 +63,14 @@ def import_(local: Local, file: Path, *, any_project: bool, mine: bool = False) 
     except OSError as error:
         raise LocatorError(f"Cannot read {file}: {error.strerror}.") from None
     with stream, spooled(local.records.folder) as spool:
-        head = _read_head(file, stream)
+        lines = ((number, line) for number, line in enumerate(wire.lines_of(stream), 1) if line)
+        head = _read_head(file, lines)
         if not any_project and not is_one_project(local.marks, [head["project"]]):
             raise LocatorError(
                 f"{file} is another project's: it has no root commit or origin in common with this one. "
                 f"{_UNTOUCHED} To merge it all the same, add --any-project."
             )
-        stones, total = _read_body(file, stream, spool)
+        stones, total = _read_body(file, lines, spool)
         sender = sender_of(local, head, stones, spool, mine=mine)
         return merge(local, sender, stones, spool.records(), total)
 
@@ -98,9 +92,9 @@ def _everything(db: sqlite3.Connection) -> Iterator[wire.Record]:
         yield {"type": wire.WRITE, **write._asdict()}
 
 
-def _read_head(file: Path, stream: IO[bytes]) -> wire.Record:
+def _read_head(file: Path, lines: Lines) -> wire.Record:
     try:
-        head = wire.decode(stream.readline(1 << 20).removeprefix(b"\xef\xbb\xbf"))
+        head = wire.decode(next(lines, (0, b""))[1])
     except wire.Malformed:
         head = {}
     if head.get("type") == _START and type(head.get("format")) is int and head["format"] > wire.FORMAT:
@@ -115,11 +109,9 @@ def _read_head(file: Path, stream: IO[bytes]) -> wire.Record:
     return head
 
 
-def _read_body(file: Path, stream: IO[bytes], spool: Spool) -> tuple[list[Tombstone], int]:
-    checksum, stones = hashlib.sha256(), []
-    lines = chain(iter(lambda: stream.readline(_LONGEST_LINE), b""), [b""])
-    for count, raw in enumerate(lines):
-        line = raw.rstrip(b"\r\n") + b"\n"
+def _read_body(file: Path, lines: Lines, spool: Spool) -> tuple[list[Tombstone], int]:
+    checksum, stones, count = hashlib.sha256(), [], 0
+    for number, line in chain(lines, [(0, b"")]):
         try:
             if (end := wire.decode(line)).get("type") == _END:
                 break
@@ -130,9 +122,11 @@ def _read_body(file: Path, stream: IO[bytes], spool: Spool) -> tuple[list[Tombst
             else:
                 spool.add(record)
         except wire.Malformed as error:
-            cause = f"is damaged at line {count + 2}: {error}" if raw.endswith(b"\n") else "is truncated"
+            cause = f"is damaged at line {number}: {error}" if next(lines, None) else "is truncated"
             raise LocatorError(f"{file} {cause}. Copy or export it again. {_UNTOUCHED}") from None
-        checksum.update(line)
-    if (end.get("records"), end.get("sha256")) != (count, checksum.hexdigest()) or stream.read(1024).strip():
+        # As it was written, whatever has become of its spacing and escapes.
+        checksum.update(wire.encode(record))
+        count += 1
+    if (end.get("records"), end.get("sha256")) != (count, checksum.hexdigest()) or next(lines, None):
         raise LocatorError(f"{file} does not match its checksum. Copy or export it again. {_UNTOUCHED}")
     return stones, count - len(stones)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from io import BufferedReader, BytesIO
 from typing import TypeVar
 
 from locator.errors import LocatorError
@@ -93,8 +94,8 @@ class Snapshot:
             if path not in self.sizes:
                 raise self._half_copied(path)
             data = self._read(path)
-            if piece.holds == RECORDS:
-                data = data.replace(b"\r\n", b"\n")  # Git may have converted its line ends.
+            if piece.holds == RECORDS and checksum(data) != expected:
+                data = _as_written(data)
             if checksum(data) != expected:
                 raise LocatorError(
                     f"{self.storage.url}: {path} has a bad checksum, so it is half copied or damaged. "
@@ -118,7 +119,7 @@ class Snapshot:
             )
         data = self.storage.read(path)
         self._fetched.append(len(data))
-        return data
+        return _as_written(data) if path.endswith(".json") else data
 
     def _half_copied(self, path: str) -> LocatorError:
         return LocatorError(
@@ -137,6 +138,11 @@ class Snapshot:
                 f"{self.storage.url}: {place} is refused: {error}. If it is still being copied, let that "
                 f"finish; otherwise restore the file. {_UNTOUCHED}"
             ) from None
+
+
+def _as_written(data: bytes) -> bytes:
+    """Git may have converted its line ends, or an editor its encoding."""
+    return b"".join(line + b"\n" for line in wire.lines_of(BufferedReader(BytesIO(data))) if line)
 
 
 def in_order(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:

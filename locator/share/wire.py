@@ -3,8 +3,10 @@
 import hashlib
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
+from functools import partial
+from io import BufferedReader
 from typing import Any, NamedTuple, get_args
 
 import orjson
@@ -17,6 +19,7 @@ from locator.sessions.model import Block, BlockKind, Role
 from locator.sessions.schema import SessionRecord, TurnRecord, session_key
 from locator.sessions.times import DAY, LATEST
 from locator.store.tombstones import Tombstone
+from locator.text import decode as decode_text
 
 FORMAT = 1
 SESSION, TURN, TOMBSTONE, WRITE = "session", "turn", "tombstone", "write"
@@ -26,6 +29,7 @@ EXPORTED = (*SHARED, MESSAGE, WRITE)
 Record = dict[str, Any]
 _Rule = Callable[[Any], object]
 
+_LONGEST_LINE = 512 << 20
 _LONGEST_NAME = 4096
 _LARGEST_COUNT = 10**12
 _LARGEST_CLAIM = 2 * LATEST
@@ -61,6 +65,17 @@ def decode(line: bytes) -> Record:
     if not isinstance(record, dict):
         raise Malformed("it is not a JSON object")
     return record
+
+
+def lines_of(stream: BufferedReader) -> Iterator[bytes]:
+    """Trimmed, and in UTF-8, however an editor, a shell or git has saved them. A checksum confirms it."""
+    # In UTF-16 the byte of a line end may be half of any character.
+    wide = b"\0" in stream.peek(4)[:4]
+    for data in [stream.read(_LONGEST_LINE)] if wide else iter(partial(stream.readline, _LONGEST_LINE), b""):
+        if (text := decode_text(data)) is None:
+            yield data
+        else:
+            yield from (line.strip().encode(errors="replace") for line in text.removesuffix("\n").split("\n"))
 
 
 def digest(record: Record) -> int:

@@ -74,6 +74,17 @@ def test_a_damaged_export_is_refused_whole(bob, backup, tmp_path):
     assert bob.import_(tmp_path / "converted").counts.memories == 2
 
 
+def test_an_export_that_was_saved_again_is_the_same_export(ann, machine, tmp_path):
+    ann.remember("fact", "The café’s staging is called quokka"), ann.export(file := tmp_path / "all.jsonl")
+    text = file.read_text("utf-8")
+    spaced = "\n \n".join(json.dumps(json.loads(line)) for line in text.splitlines())
+    saved = [text.replace("\n", "\r\n").encode(codec) for codec in ("utf-16", "utf-16-be", "cp1252")]
+    for number, data in enumerate([*saved, spaced.encode()]):
+        file.write_bytes(data)
+        (other := machine(f"other{number}")).import_(file)
+        assert other.texts() == ann.texts()
+
+
 def test_another_projects_export_needs_a_flag(ann, tmp_path):
     ann.remember("note", "The staging database is reset on Sundays"), ann.export(file := tmp_path / "backup")
     other = Machine.of(Repo.create(tmp_path / "other"), tmp_path / "other-home")

@@ -127,6 +127,15 @@ def test_committed_decisions_show_without_a_pull(decision, machine):
     assert bob.anchored("client.py") == []
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_folder_that_git_or_an_editor_converted_is_read(decision, machine, codec):
+    bob = machine("bob")
+    for file in (bob.repo.root / ".memory").rglob("*.json*"):
+        file.write_bytes(file.read_text("utf-8").replace("\n", "\r\n").encode(codec))
+    assert bob.check(index=False).anchored == 1
+    assert [one.id for one in bob.anchored("client.py")] == [decision]
+
+
 def test_a_damaged_folder_fails_the_check_but_no_query(decision, ann):
     piece = next(ann.repo.root.rglob("*.jsonl"))
     piece.write_bytes(piece.read_bytes().replace(b"Cap the", b"Ban the") + b'{"anchors":[{}]}\n')
