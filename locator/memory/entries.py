@@ -42,8 +42,8 @@ class Anchor(NamedTuple):
             # With the rest of the code in plain sight, the fingerprint would confirm guesses at the gap.
             size = len(re.findall(r"\w+|\S", text))
             shape = f"{size}:0:{derived_id(text)}"
-        names = {name: clean(getattr(self, name)) for name in ("path", "name", "breadcrumb")}
-        return Anchor(**self._asdict() | names | {"text": text, "shape": shape})
+        path, name, breadcrumb = map(clean, (self.path, self.name, self.breadcrumb))
+        return self._replace(path=path, name=name, breadcrumb=breadcrumb, text=text, shape=shape)
 
 
 @dataclass(frozen=True)
