@@ -1,18 +1,20 @@
 """Which memories and archived messages hold what is being forgotten, and which of them may go with it."""
 
+import os
 import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
+from locator.identity.registry import Registry
 from locator.memory import excerpts, ledger
 from locator.memory.entries import VERSION, Version, derived_id
 from locator.memory.kinds import DOCUMENT
 from locator.memory.state import History
 from locator.search.phrases import Phrases
 from locator.sessions.results import Copy
+from locator.store.records import FILE_NAME
 from locator.store.sqlite import open_read_only
 
 _REUSES = 8
@@ -52,13 +54,15 @@ def copies_in(db: sqlite3.Connection, scope: str, going: Going, replica: str) ->
             yield Copy(one.id, one.kind, "has its words", f"locator forget {one.id[:8]}")
 
 
-def copies_elsewhere(store: Path, going: Going) -> list[Copy]:
+def copies_elsewhere(registry: Registry, store: str, going: Going) -> list[Copy]:
     """In another project's store, which is only read: the originals of machine-wide memories."""
     found = []
-    with suppress(sqlite3.Error), closing(open_read_only(store)) as db:
+    roots = [note.folder for note in registry.checkouts(store) if note.is_live] or registry.folders_read(
+        store
+    )
+    root = next(filter(os.path.isdir, roots), "CHECKOUT")
+    with suppress(sqlite3.Error), closing(open_read_only(registry.folder(store) / FILE_NAME)) as db:
         promoted = "id IN (SELECT memory FROM memory_entries WHERE json_extract(body, '$.promote'))"
-        roots = [root for (root,) in db.execute("SELECT root FROM checkouts")]
-        root = next((root for root in roots if Path(root).is_dir()), "CHECKOUT")
         for past in ledger.histories(db, promoted):
             if _is_original(past, going):
                 reason, what = "is its original", past.shown.id[:8]
@@ -67,7 +71,7 @@ def copies_elsewhere(store: Path, going: Going) -> list[Copy]:
             else:
                 continue
             command = shlex.join(["locator", "-C", root, "forget", what])
-            found.append(_copy(past, f"project {store.parent.name}", reason, command))
+            found.append(_copy(past, f"project {store}", reason, command))
     return found
 
 

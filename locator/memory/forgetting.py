@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from locator.identity.registry import Registry
 from locator.memory import excerpts, ledger
 from locator.memory.copies import Going, copies_elsewhere, copies_in, texts_of, tombstone_of
 from locator.memory.entries import VERSION
@@ -15,6 +16,7 @@ from locator.sessions.sources import Match
 from locator.store.cache import LISTED
 from locator.store.records import Records
 from locator.store.tombstones import Tombstone
+from locator.workspace import data_home
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,16 @@ def reach_of(
         copies += found
         more += [tombstone_of(copy) for copy in found if not copy.command]
     if "global" in stores and (memories["global"] or text):
-        others = set(records.folder.parent.glob(f"*/{records.file.name}")) - {records.file}
-        copies += [copy for store in sorted(others) for copy in copies_elsewhere(store, going)]
+        registry = Registry(data_home())
+        others = [store for store in registry.stores() if store != records.folder.name]
+        copies += [copy for store in others for copy in copies_elsewhere(registry, store, going)]
 
-    by_scope = {}
-    for scope, named in memories.items():
-        # A key gives a memory the same id in both stores, and only one of them was named.
-        here = {past.shown.memory for past in named}
-        by_scope[scope] = [stone for stone in stones if stone.kind != VERSION or stone.key in here]
+    # A key gives a memory the same id in both stores, and only one of them may have been named.
+    own, shared = ({past.shown.memory for past in memories[scope]} for scope in ("project", "global"))
+    by_scope = {
+        "project": [stone for stone in stones if stone.kind != VERSION or stone.key not in shared - own],
+        "global": [stone for stone in stones if stone.kind != VERSION or stone.key in shared],
+    }
     by_scope["project"] += [stones[0]._replace(kind=kind, key=key) for kind, key in more]
     return Reach(by_scope, copies, turns.files)
 

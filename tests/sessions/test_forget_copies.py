@@ -175,7 +175,6 @@ def test_an_original_in_another_project_is_named(by_text, project, cli, tmp_path
     (tmp_path / "an annex").mkdir()
     Repo(tmp_path / "an annex").git("init", "-q")
     annex = Project(tmp_path / "an annex")
-    annex.update_sessions()
     copy = annex.promote_memory(annex.remember("fact", SAID).memory.id).memory
     (original,) = kept(project.forget(text="okapi") if by_text else project.forget(copy.id))
     assert stored(project)
