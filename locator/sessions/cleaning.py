@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 
 from locator.privacy.deny import DenyList
 from locator.privacy.private import strip_private, strip_private_across
 from locator.privacy.redact import redact
+from locator.sessions.denied import WITHHELD, DeniedFiles
 from locator.sessions.model import Block
-from locator.sessions.tools import is_own_call, named_paths, without_heredocs
+from locator.sessions.tools import is_own_call
 from locator.text import storable
 
-WITHHELD = "[contents of a denied file]"
 # A plan or a script may word a commit that someone else then makes.
 _COMMIT_COMMAND = re.compile(r"^ *git commit\b[^\n]{0,200}", re.M)
 COMMIT_LINE = re.compile(r"^\[[^\n\]]{1,200} ([0-9a-f]{7,64})\] [^\n]*", re.M)
@@ -27,10 +26,6 @@ _ARGUMENTS_SIZE = 2_000
 _REPORTING_TOOLS = frozenset({"task", "agent", "taskoutput", "delegate_task", "askuserquestion", "question"})
 _COLOURS = re.compile(r"\x1b\[[0-9;:]*[mK]")
 """Their last letter would join the next word, and hide it from search, redaction and the deny list."""
-_MATCH_LINE = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
-_DIFF_PART = re.compile(r"^diff --git a/.* b/(.*)\n(?:(?!diff --git |commit ).*\n?)*", re.M)
-_WRITES = re.compile(r"<<|\b(?:echo|printf|sed|tee|Set-Content|Add-Content)\b")
-_REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+)["']?([^\s"';&|<>]+)""")
 
 
 def clean_text(text: str) -> str:
@@ -47,7 +42,7 @@ def without_private_spans(blocks: Sequence[Block]) -> list[Block]:
 
 class Cleaner:
     def __init__(self, deny: DenyList, forget: Callable[[str], str]) -> None:
-        self._denies = cache(lambda path: deny.denies(path.removeprefix("./")))
+        self._denied = DeniedFiles(deny)
         self._forget = forget
 
     def block(self, block: Block, calls: Sequence[Block]) -> Block:
@@ -55,10 +50,10 @@ class Cleaner:
         text, old_text = block.text, block.old_text
         if block.kind == "result":
             text = self._output(_COLOURS.sub("", text), calls)
-        elif block.path and self._denies(block.path):
+        elif block.path and self._denied.denies(block.path):
             text = old_text = ""
         elif block.shell:
-            text = clean_text(self._command(text))
+            text = clean_text(self._denied.command(text))
         elif block.kind == "call":
             text = self._clipped(clean_text(text), _ARGUMENTS_SIZE)
         else:
@@ -66,41 +61,19 @@ class Cleaner:
         tool, call_id, path = map(storable, (block.tool, block.call_id, block.path))
         return Block(block.kind, block.origin, text, tool, call_id, block.shell, path, old_text, block.ok)
 
-    def _command(self, command: str) -> str:
-        """One that writes a denied file holds its contents."""
-        if _WRITES.search(command):
-            bare = without_heredocs(command)
-            patched = re.findall(r"^\*\*\* \w+ File: (.*)$", command, re.M)
-            if denied := [path for path in (*_REDIRECT.findall(bare), *patched) if self._denies(path)]:
-                return f"{WITHHELD} > {denied[0]}"
-        return command
-
     def _output(self, text: str, calls: Sequence[Block]) -> str:
         if any(map(is_own_call, calls)):
             return "\n".join(_commit_lines(text) if any("git commit" in c.text for c in calls) else ())
-        if any(self._names_denied(call) for call in calls):
+        if any(map(self._denied.named_by, calls)):
             return "\n".join([WITHHELD, *_commit_lines(text)])
         size = OUTPUT_SIZE
-        if any(call.path and (call.kind == "edit" or "read" in call.tool.lower()) for call in calls):
+        if any(map(is_of_one_file, calls)):
             size = _FILE_SIZE
         elif any(call.tool.lower() in _REPORTING_TOOLS for call in calls):
             size = _REPORT_SIZE
         else:
-            text = self._without_denied_parts(text)
+            text = self._denied.output(text)
         return self._clipped(clean_text(text), size)
-
-    def _names_denied(self, call: Block) -> bool:
-        # A bare word such as "secrets" is far more often a search term than a folder.
-        paths = named_paths(replace(call, text=call.text.replace("\\", "/")))
-        return any(self._denies(path) for path in paths if path == call.path or not path.isalpha())
-
-    def _without_denied_parts(self, text: str) -> str:
-        """A search or a diff over many files may have reached a denied one."""
-        if "diff --git " in text:
-            text = _DIFF_PART.sub(lambda m: f"{m[1]}: {WITHHELD}\n" if self._denies(m[1]) else m[0], text)
-        return _MATCH_LINE.sub(
-            lambda m: f"{m[1]}: {WITHHELD}" if not m[1].isalpha() and self._denies(m[1]) else m[0], text
-        )
 
     def _clipped(self, text: str, size: int) -> str:
         if len(text) <= size:
@@ -113,6 +86,10 @@ class Cleaner:
         middle = text[len(head) : len(text) - len(tail)]
         kept = [found[0] for line in (COMMIT_LINE, _COMMIT_COMMAND) for found in line.finditer(middle)]
         return "\n".join([head, f"[… {len(middle):,} characters left out]", *kept, tail])
+
+
+def is_of_one_file(call: Block) -> bool:
+    return bool(call.path) and (call.kind == "edit" or "read" in call.tool.lower())
 
 
 def _commit_lines(text: str) -> list[str]:

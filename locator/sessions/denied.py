@@ -1,59 +1,42 @@
-"""Applies today's deny list to turns that were stored under an earlier one."""
+"""Where a conversation holds the contents of a denied file."""
 
 import re
-import sqlite3
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from locator.privacy.deny import DenyList
-from locator.sessions import queries
-from locator.sessions.cleaning import COMMIT_LINE, WITHHELD, Cleaner
 from locator.sessions.model import Block
-from locator.sessions.schema import TurnRecord
+from locator.sessions.tools import named_paths, without_heredocs
 
-_HEADLESS_DIFF = re.compile(
-    r"^(\[… [\d,]+ characters left out\]\n)(?:(?!diff --git |commit |\[).+\n?)+", re.M
-)
+WITHHELD = "[contents of a denied file]"
+_MATCH_LINE = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
+_DIFF_PART = re.compile(r"^diff --git a/.* b/(.*)\n(?:(?!diff --git |commit ).*\n?)*", re.M)
+_WRITES = re.compile(r"<<|\b(?:echo|printf|sed|tee|Set-Content|Add-Content)\b")
+_REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+)["']?([^\s"';&|<>]+)""")
 
 
-class Trimmer(Cleaner):
-    """Only takes denied files out. What is stored is clipped and redacted already."""
+class DeniedFiles:
+    def __init__(self, deny: DenyList) -> None:
+        self.denies = cache(lambda path: deny.denies(path.removeprefix("./")))
 
-    def __init__(self, db: sqlite3.Connection, deny: DenyList, *, extended: bool) -> None:
-        """`extended`: the list has more than the built-in names, which applied when the turn was stored."""
-        super().__init__(deny, forget=str)
-        self._db, self._extended = db, extended
+    def command(self, command: str) -> str:
+        """One that writes a denied file holds its contents."""
+        if _WRITES.search(command):
+            bare = without_heredocs(command)
+            patched = re.findall(r"^\*\*\* \w+ File: (.*)$", command, re.M)
+            if denied := [path for path in (*_REDIRECT.findall(bare), *patched) if self.denies(path)]:
+                return f"{WITHHELD} > {denied[0]}"
+        return command
 
-    def turn(self, turn: TurnRecord) -> TurnRecord:
-        return replace(turn, blocks=tuple(self._trimmed(block, turn) for block in turn.blocks))
+    def named_by(self, call: Block) -> bool:
+        # A bare word such as "secrets" is far more often a search term than a folder.
+        paths = named_paths(replace(call, text=call.text.replace("\\", "/")))
+        return any(self.denies(path) for path in paths if path == call.path or not path.isalpha())
 
-    def _trimmed(self, block: Block, turn: TurnRecord) -> Block:
-        if block.kind == "result":
-            return replace(block, text=self._result(block.text, self._calls(block, turn)))
-        if block.path and self._denies(block.path):
-            return replace(block, text="", old_text="")
-        return replace(block, text=self._command(block.text)) if block.shell else block
-
-    def _result(self, text: str, calls: Sequence[Block]) -> str:
-        if any(map(self._names_denied, calls)):
-            return "\n".join([WITHHELD, *(line[0] for line in COMMIT_LINE.finditer(text))])
-        if any(call.path and (call.kind == "edit" or "read" in call.tool.lower()) for call in calls):
-            return text
-        if self._extended and "diff --git " in text:
-            # Clipping may have taken the line that said which file the rest is of.
-            text = _HEADLESS_DIFF.sub(r"\1", text)
-        return self._without_denied_parts(text)
-
-    def _calls(self, result: Block, turn: TurnRecord) -> list[Block]:
-        condition = """s.id = ? AND s.agent = ? AND t.n IN (
-            SELECT turn FROM blocks WHERE call_id != '' AND call_id = ? AND kind != 'result')"""
-        callers = queries.turns_where(self._db, condition, turn.session, turn.agent, result.call_id)
-        session = queries.session_record(self._db, turn.agent, turn.session)
-        # A command may name the file by its whole path, and a pattern may start at the root.
-        root = f"{session.root}/" if session and session.root else ""
-        return [
-            replace(block, text=block.text.replace(root, ""))
-            for caller in callers
-            for block in caller.blocks
-            if block.call_id == result.call_id and block.kind != "result"
-        ]
+    def output(self, text: str) -> str:
+        """A search or a diff over many files may have reached a denied one."""
+        if "diff --git " in text:
+            text = _DIFF_PART.sub(lambda m: f"{m[1]}: {WITHHELD}\n" if self.denies(m[1]) else m[0], text)
+        return _MATCH_LINE.sub(
+            lambda m: f"{m[1]}: {WITHHELD}" if not m[1].isalpha() and self.denies(m[1]) else m[0], text
+        )

@@ -5,7 +5,7 @@ import sqlite3
 from locator.memory.entries import VERSION
 from locator.privacy.deny import DenyList
 from locator.privacy.redact import find_secrets
-from locator.sessions.denied import Trimmer
+from locator.sessions.trimming import Trimmer
 from locator.settings.privacy import PrivacySettings
 from locator.share import wire
 from locator.share.manifests import LARGEST_FILE
