@@ -14,7 +14,7 @@ from locator.memory.results import Outcome
 from locator.memory.state import History
 from locator.memory.version_check import unchanged
 from locator.store.journal import log_write
-from locator.store.records import meta
+from locator.store.sqlite import meta
 from locator.store.tombstones import ForgottenTexts
 
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from locator.render.markdown import escaped, literal, prose, quoted
 from locator.render.plain import clip, day
 from locator.sessions.readers import display_name
-from locator.sessions.results import counted
 from locator.sessions.schema import short_session
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
         shown = others[-_HOVER_OTHER_COMMITS:]
         rows = [f"- {_LABELS.get(one.part, 'Also')}: {_title(one, strong=False)}" for one in shown]
         if more := len(others) - len(shown) + why.omitted:
-            rows.append(f"- and {counted(more, 'more commit')}")
+            rows.append(f"- and {_commits(more, 'more')}")
         parts.append("\n".join(rows))
     return "\n\n".join(filter(None, parts))
 
@@ -119,7 +118,7 @@ def render_why_page(
             parts += [quoted(_said(turn, agent)) for turn in session.turns]
         parts += [literal(_pointed(pointer)) for pointer in commit.pointers]
     if why.omitted:
-        parts.append(f"{counted(why.omitted, 'more commit')}: `locator why --limit` shows them.")
+        parts.append(f"{_commits(why.omitted, 'more')}: `locator why --limit` shows them.")
     if not why.commits and not why.memories:
         parts.append("No commit, conversation or decision is known.")
     return "\n\n".join([*parts, *map(literal, why.notes)]) + "\n", conversations
@@ -220,8 +219,11 @@ def _tally(answer: Why) -> str:
 
 
 def _more(answer: Why) -> str:
-    which = "earlier" if answer.kind == "range" else "more"
-    return f"{answer.omitted:,} {which} commit{'s' * (answer.omitted > 1)}"
+    return _commits(answer.omitted, "earlier" if answer.kind == "range" else "more")
+
+
+def _commits(count: int, which: str) -> str:
+    return f"{count:,} {which} commit{'s' * (count > 1)}"
 
 
 def _short(sha: str | None) -> str:

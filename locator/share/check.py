@@ -13,8 +13,8 @@ from locator.memory.views import Viewer
 from locator.sessions.digest import shorten
 from locator.share.results import Checked, Problem
 from locator.share.source import Committed
-from locator.store.cache import open_read_only
 from locator.store.records import FILE_NAME
+from locator.store.sqlite import open_read_only
 from locator.workspace import Workspace, data_home
 
 _REINDEX = ("`locator index` brings the index up to date.",)

@@ -14,7 +14,7 @@ from locator.memory.entries import MARK, VERSION
 from locator.sessions.writing import Writer
 from locator.share import wire
 from locator.store.cache import LISTED
-from locator.store.records import meta
+from locator.store.sqlite import meta
 from locator.store.tombstones import ForgottenTexts, Tombstone
 
 THEIR_BEFORE = "their-before"

@@ -17,7 +17,8 @@ from locator.share.forgetting import Sieve
 from locator.share.manifests import RECORDS
 from locator.share.snapshot import Snapshot
 from locator.share.storage import open_storage
-from locator.store.cache import open_read_only, transaction
+from locator.store.cache import transaction
+from locator.store.sqlite import open_read_only
 from locator.store.tombstones import Tombstone, tombstones
 from locator.workspace import Workspace
 

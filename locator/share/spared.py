@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from locator.sessions.times import DAY
 from locator.share.forgetting import author_name
-from locator.store.records import set_meta
+from locator.store.sqlite import set_meta
 from locator.store.tombstones import Tombstone, tombstone
 
 _PREFIX = "spared "

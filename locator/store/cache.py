@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from locator.store.files import locked
-from locator.store.sqlite import BUSY_SECONDS as BUSY_SECONDS
 from locator.store.sqlite import connect
-from locator.store.sqlite import open_read_only as open_read_only
 
 T = TypeVar("T")
 LISTED = "(SELECT value FROM json_each(?))"

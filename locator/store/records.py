@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 
 from locator.errors import LocatorError
-from locator.store.cache import BUSY_SECONDS, open_read_only, transaction
+from locator.store.cache import transaction
 from locator.store.files import locked
+from locator.store.sqlite import BUSY_SECONDS, connect, meta, open_read_only, set_meta
 from locator.workspace import writable
 
 FILE_NAME = "memory.sqlite"
@@ -57,15 +58,6 @@ CREATE TABLE tombstones (
 ) WITHOUT ROWID;
 """
 _BASE = Part("records", (Migration("first tables", _BASE_TABLES),))
-
-
-def meta(db: sqlite3.Connection, name: str) -> str:
-    row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-    return str(row[0]) if row else ""
-
-
-def set_meta(db: sqlite3.Connection, name: str, value: str) -> None:
-    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
 
 
 def owe_scrub(db: sqlite3.Connection) -> None:
@@ -212,9 +204,8 @@ class Records:
     def _open(self) -> sqlite3.Connection:
         if not self.file.exists():
             self._create()
-        db = sqlite3.connect(self.file, timeout=BUSY_SECONDS, isolation_level=None)
+        db = connect(self.file, pragmas="PRAGMA secure_delete = ON")
         try:
-            db.execute("PRAGMA secure_delete = ON")
             if self._pending(db):
                 with locked(self.folder / "upkeep.lock"):
                     self._migrate(db, back_up=True)
@@ -230,12 +221,11 @@ class Records:
                 draft = self.file.with_suffix(".new")
                 draft.unlink(missing_ok=True)
                 draft.touch(0o600)
-                with closing(sqlite3.connect(draft, isolation_level=None)) as db:
-                    db.execute("PRAGMA journal_mode = WAL")
+                connect(draft, pragmas="PRAGMA journal_mode = WAL").close()
                 draft.replace(self.file)
 
     def _open_read_only(self) -> sqlite3.Connection:
-        copy = sqlite3.connect(":memory:", isolation_level=None)
+        copy = connect(":memory:")
         if os.path.exists(self.file):
             db = open_read_only(self.file)
             if not self._pending(db):
@@ -278,7 +268,7 @@ class Records:
         draft = folder / "unfinished"
         draft.unlink(missing_ok=True)
         draft.touch(0o600)
-        with closing(sqlite3.connect(draft)) as copy:
+        with closing(connect(draft)) as copy:
             db.backup(copy)
         name = "".join(letter if letter.isalnum() else "-" for letter in reason)
         file = draft.replace(folder / f"{time.time_ns()}-{name}.sqlite")

@@ -9,7 +9,8 @@ from locator.sessions import passages, queries
 from locator.sessions.model import Block
 from locator.sessions.schema import SESSIONS, SessionRecord, TurnRecord, turn_id
 from locator.sessions.writing import Writer, merge
-from locator.store.records import Records, set_meta
+from locator.store.records import Records
+from locator.store.sqlite import set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key
 
 

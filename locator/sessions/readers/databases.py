@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from locator.sessions.readers.source import Source
+from locator.store.sqlite import connect
 from locator.values import Record, string
 
 MAGIC = b"SQLite format 3\0"
@@ -24,9 +25,9 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         logged = stream.read(_WRITE_VERSION_AT + 1)[_WRITE_VERSION_AT:] == _WRITE_AHEAD_LOG
     # With the agent closed there is no log, and even a read-only connection would leave one behind.
     at_rest = logged and not Path(f"{source.path}-wal").exists()
-    address = f"{source.path.as_uri()}?mode=ro{'&immutable=1' if at_rest else ''}"
+    options = "mode=ro&immutable=1" if at_rest else "mode=ro"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as database:
+        with closing(connect(source.path, options, patience=_BUSY_SECONDS)) as database:
             database.text_factory = lambda data: data.decode("utf-8", "replace")
             database.execute("BEGIN")
             yield database
