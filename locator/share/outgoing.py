@@ -95,6 +95,7 @@ class Plan:
                 new = [stones[change.id] for change in buried if change.seq > swept]
                 records = self._snapshot.records(piece) if self._known.may_hold(path, new) else []
                 remains = [self._sieve.what_remains(record) for record in records]
+                self._note_namesakes(remains, new)
                 erased = sum(before != after for before, after in zip(records, remains, strict=True))
                 (self.removes if erased else clean).append(path)
                 self.erased += erased
@@ -103,6 +104,18 @@ class Plan:
                     own = record["replica"] == self._replica
                     self._write(self._screen.trimmed(record) if own else record)
         return clean
+
+    def _note_namesakes(self, remains: list[wire.Record | None], stones: list[Tombstone]) -> None:
+        """They may be the user's own, from a machine that has named no person."""
+        own = (float(s.key) for s in stones if s.kind == "before" and s.replica == self._replica)
+        limit, name = max(own, default=0.0), self._local.records.owner
+        turns = (one for one in remains if one and one["type"] == wire.TURN)
+        note = (
+            f"{self._remote.url} keeps old turns of someone who is also named {name}. If they are yours, "
+            "run the same `locator forget --before` on the machine that they came from."
+        )
+        if note not in self._local.notes and any(t["time"] < limit and t["owner"] == name for t in turns):
+            self._local.notes.append(note)
 
     def _add_tombstones(self, db: sqlite3.Connection) -> None:
         stones = tombstones(db)

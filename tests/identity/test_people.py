@@ -64,7 +64,8 @@ def test_forgetting_by_age_spares_a_namesake_and_says_so(namesake, drive, tmp_pa
     for one in (ann, bob, ann):
         one.push(drive, conversations="all")
     bob.talk("private").user("Bob kept this")
-    forget_all_so_far(ann), ann.push(), ann.export(tmp_path / "export")
+    forget_all_so_far(ann), ann.export(tmp_path / "export")
+    assert "keeps old turns" in ann.sync(approve=agree).notes[0]
 
     (note, *_) = reversed((bob.sync(push=False) if way == "sync" else bob.import_(tmp_path / "export")).notes)
     assert "locator forget --before" in note and note in bob.status()["sync"].describe()

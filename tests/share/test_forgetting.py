@@ -25,7 +25,7 @@ def test_forgetting_rewrites_a_lost_machines_part(machine, ann, bob, drive, what
     lost = machine("lost")
     lost.talk("kept").user("Words that stay")
     if what == "memory":
-        id = lost.remember("note", f"The password is {WORD}").memory.id
+        id = lost.remember("note", f"The mascot is {WORD}").memory.id
     else:
         id = lost.talk("careless").user(f"My word is {WORD}").id
     lost.push(drive, conversations="all")
@@ -102,7 +102,7 @@ def test_a_repositorys_own_source_cannot_erase_what_is_private(ann, machine):
 
 
 def test_a_kill_before_the_deletions_is_finished_by_another_machine(ann, bob, drive, monkeypatch):
-    id = ann.remember("note", f"The password is {WORD}").memory.id
+    id = ann.remember("note", f"The mascot is {WORD}").memory.id
     ann.push(drive), bob.push(drive), ann.forget([id])
     with monkeypatch.context() as patch:
         change = Folder.change
