@@ -22,8 +22,11 @@ class ForgetService(Service):
         stores = self.stores.by_scope(asked=True)
         stones = tombstones_for(stores["project"], matches, before, text)
         reach = reach_of(stores, matches, stones, text)
-        shared = self.services.memory.forget_globally(reach.stones["global"], dry_run=dry_run)
         found = self.apply(reach.stones["project"], text=text, dry_run=dry_run)
+        # Last, so that after a kill its id still leads to what is left.
+        shared = self.services.memory.forget_globally(reach.stones["global"], dry_run=dry_run)
+        if shared and not dry_run:
+            self._clear_derived()
         files = sorted(reach.agent_files.union(found.agent_files))
         return replace(found, others=found.others + shared, agent_files=files, copies=reach.copies)
 

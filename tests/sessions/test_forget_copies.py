@@ -164,6 +164,14 @@ def test_a_promoted_memory_and_its_copy_name_each_other(named, key, project):
     assert not stored(project)
 
 
+def test_a_global_memory_leaves_the_pages_that_an_editor_was_given(project):
+    id = project.remember("fact", SAID, scope="global").memory.id
+    (pages := project.workspace.data_dir / "pages").mkdir()
+    (pages / "fact.md").write_text(SAID)
+    project.forget(id)
+    assert not stored(project)
+
+
 def test_a_global_memory_takes_the_proposal_that_it_began_as(project):
     project.remember("fact", SAID, scope="global", actor=AGENT)
     accepted = project.accept(project.review().proposals[0].id).memory
