@@ -13,7 +13,7 @@ __all__ = ["LocatorError", "Project"]
 
 def __getattr__(name: str) -> object:
     if name == "Project":
-        from locator.project import Project
+        from locator.project import Project  # noqa: PLC0415
 
         return Project
     raise AttributeError(f"module 'locator' has no attribute {name!r}")

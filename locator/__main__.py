@@ -16,13 +16,13 @@ def main() -> None:
     os.environ.update(safe_search())
     if sys.argv[1:2] == ["hook"] and len(sys.argv) > 2 and "--help" not in sys.argv:
         # A hook must not slow its agent, so it skips the command-line library.
-        from locator.agents.hook import main as hook
+        from locator.agents.hook import main as hook  # noqa: PLC0415
 
         hook(sys.argv[2:])
         return
     # Start-up makes many objects and no garbage, and at exit there is nothing worth collecting.
     gc.set_threshold(50_000)
-    from locator.cli.main import run
+    from locator.cli.main import run  # noqa: PLC0415
 
     codes: list[int] = []
     if sys.argv[1:2] in _QUERIES:

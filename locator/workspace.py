@@ -136,7 +136,7 @@ class Workspace:
         registry = Registry(data_home())
         if store := registry.settled(self.site):
             return store
-        from locator.identity.choosing import choose
+        from locator.identity.choosing import choose  # noqa: PLC0415
 
         return choose(registry, self.site).store or digest(self.common_dir or self.root)
 
@@ -148,7 +148,7 @@ class Workspace:
             return store
         if not self.can_keep_id():
             return self.known_project_id()
-        from locator.identity.choosing import settle
+        from locator.identity.choosing import settle  # noqa: PLC0415
 
         return settle(registry, self.site)
 
@@ -177,7 +177,7 @@ class Workspace:
 
 
 def _private_temporary(name: str) -> Path | None:
-    import tempfile
+    import tempfile  # noqa: PLC0415
 
     user = os.getuid() if hasattr(os, "getuid") else None
     try:

@@ -5,7 +5,7 @@ import shlex
 import click
 import pytest
 
-from locator.code import weights
+from locator.code.ranking import weights
 from tests.support import reference
 from tests.support.tools import CHECKOUT
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from locator.agents.events import PROMPT, TOOL, Event
 from locator.agents.quoting import defused, wrapped
 from locator.errors import LocatorError
-from locator.memory.probes import may_have_anchors
+from locator.memory.anchors.prefilter import may_have_anchors
 from locator.text import read_text
 from locator.workspace import Workspace
 

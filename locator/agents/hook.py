@@ -63,7 +63,7 @@ def _may_have_news(event: Event, touches: list[Touch], shown: Shown) -> bool:
     root, store, per_prompt = setup
     if event.kind == PROMPT:
         return per_prompt
-    from locator.memory.probes import may_have_anchors  # noqa: PLC0415
+    from locator.memory.anchors.prefilter import may_have_anchors  # noqa: PLC0415
 
     paths = [os.path.realpath(touch.path) for touch in touches]
     return any(

@@ -35,7 +35,7 @@ class Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if not args[0].startswith("-") and not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
-            from difflib import get_close_matches
+            from difflib import get_close_matches  # noqa: PLC0415
 
             near = get_close_matches(args[0], self.list_commands(ctx), n=1)
             hint = f"Did you mean `locator {near[0]}`?" if near else "To search, use `locator locate QUERY`."

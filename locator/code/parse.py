@@ -11,10 +11,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from locator.code import passages, postings, source
 from locator.code.chunking import outline
-from locator.code.rows import Job, Parsed
-from locator.code.schema import MAX_CHUNKS, name_key, term_line
+from locator.code.indexing import passages, postings, source
+from locator.code.indexing.rows import Job, Parsed
+from locator.code.indexing.schema import MAX_CHUNKS, name_key, term_line
 from locator.search.words import terms
 
 _LONGEST_WAIT = 15

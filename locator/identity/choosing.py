@@ -197,7 +197,7 @@ def _save(registry: Registry, note: Checkout) -> Checkout:
 
 @contextmanager
 def _one_at_a_time(registry: Registry) -> Iterator[None]:
-    from filelock import FileLock
+    from filelock import FileLock  # noqa: PLC0415
 
     with FileLock(registry.home / "projects.lock"):
         yield

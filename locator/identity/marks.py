@@ -39,7 +39,7 @@ def origin_place(folder: Path) -> str:
         return ""
     if _ON_A_HOST.match(url):
         return re.sub(r"/+", "/", normal_origin(url.partition("?")[0].lower())).rstrip("/")
-    from urllib.parse import unquote, urlsplit
+    from urllib.parse import unquote, urlsplit  # noqa: PLC0415
 
     path = unquote(urlsplit(url).path) if url.startswith("file:") else os.path.expanduser(url)
     return os.path.realpath(folder / path).removesuffix(".git").rstrip("/\\")

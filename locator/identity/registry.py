@@ -113,7 +113,7 @@ class Registry:
 
     def ask(self, store: str, query: str, *values: object) -> list[Any]:
         """The first column of a query on a store, which is never changed. None of it if that fails."""
-        import sqlite3
+        import sqlite3  # noqa: PLC0415
 
         uri = f"{(self.folder(store) / 'memory.sqlite').as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:

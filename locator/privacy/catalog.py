@@ -77,8 +77,8 @@ def vendor_secrets(data: bytes, candidates: Iterable[Span]) -> Iterator[tuple[st
 
 @cache
 def _scanner() -> "Scanner":
-    from kingfisher_sdk import Rules, Scanner
-    from platformdirs import user_cache_path
+    from kingfisher_sdk import Rules, Scanner  # noqa: PLC0415
+    from platformdirs import user_cache_path  # noqa: PLC0415
 
     rules = Rules(cache_dir=user_cache_path("locator", appauthor=False) / "secret-rules")
     return Scanner(rules, base64=False)

@@ -25,7 +25,7 @@ def matcher(patterns: Iterable[str]) -> Matcher:
 def _compiled(lines: tuple[str, ...]) -> Matcher:
     if not lines:
         return lambda path: False
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec  # noqa: PLC0415
 
     spec = GitIgnoreSpec.from_lines([line for line in lines if not _refusal(line)], backend="simple")
     return lru_cache(maxsize=1 << 16)(lambda path: spec.match_file(path, separators=("/",)))
@@ -46,7 +46,7 @@ def _problem(line: str) -> str:
 
 
 def _refusal(line: str) -> str:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec  # noqa: PLC0415
 
     try:
         patterns = GitIgnoreSpec.from_lines([line], backend="simple").patterns

@@ -507,6 +507,3 @@ class Project:
         copy up to date; where the remote is out of reach, that copy answers and says so in its notes.
         """
         return Project._over(self._services.share.remote(name, configured_only))
-
-    def _start_background(self) -> None:
-        self._services.vectors.start_background()

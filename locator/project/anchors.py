@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from locator.code.results import MemoryNote
-from locator.memory.probes import anchor_rows, committed_rows
+from locator.memory.anchors.prefilter import anchor_rows, committed_rows
 from locator.project.services import Service
 
 if TYPE_CHECKING:
     from locator.memory.results import Anchored
-    from locator.memory.state import History
+    from locator.memory.storing.state import History
 
 
 class AnchorService(Service):
@@ -21,11 +21,11 @@ class AnchorService(Service):
         committed = committed_rows(str(self.workspace.root), source) if paths and source else []
         if not paths or not (rows := anchor_rows(str(self.stores.file)) + committed):
             return {}
-        from locator.memory.listing import accepted_histories, anchored_in  # noqa: PLC0415
+        from locator.memory.reading.listing import accepted_histories, anchored_in  # noqa: PLC0415
 
         def histories(ids: Sequence[str]) -> Iterable[History]:
             if not {memory for memory, *_ in committed}.isdisjoint(ids):
-                from locator.share.source import Committed  # noqa: PLC0415
+                from locator.share.committed.source import Committed  # noqa: PLC0415
 
                 if found := Committed.if_readable(self.workspace, self.stores.file, list(set(ids))):
                     return found.merged().values()

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 
-from locator.code import catalog
 from locator.code.chunking import Symbol, check_grammars, outline
-from locator.code.index import CodeIndex
+from locator.code.indexing import catalog
+from locator.code.indexing.index import CodeIndex
+from locator.code.navigation.definitions import definitions
+from locator.code.navigation.files import paths, text_of
 from locator.code.results import Definition
 from locator.errors import LocatorError
 from locator.project.reports import Check, Report
@@ -27,18 +29,18 @@ class CodeService(Keeper):
 
     def definitions(self, name: str) -> list[Definition]:
         name = checked_query(name)
-        return self.index.read(lambda db: catalog.definitions(db, name))
+        return self.index.read(lambda db: definitions(db, name))
 
     def files(self) -> list[str]:
-        return self.index.read(catalog.paths)
+        return self.index.read(paths)
 
     def read_file(self, path: str) -> str:
         inside = self.workspace.relative(path)
-        return self.index.read(lambda db: catalog.text_of(db, inside))
+        return self.index.read(lambda db: text_of(db, inside))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        from locator.code.watch import Watcher  # noqa: PLC0415
+        from locator.code.indexing.watch import Watcher  # noqa: PLC0415
 
         with closing(Watcher(self.workspace)) as watcher:
             self.index.watcher, self.services.vectors.resident = watcher, True

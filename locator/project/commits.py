@@ -3,8 +3,8 @@
 import sqlite3
 
 from locator.errors import LocatorError
-from locator.history.catalog import Catalog
-from locator.history.link_store import discard_links
+from locator.history.commits.cache import CommitCache
+from locator.history.linking.link_store import discard_links
 from locator.history.report import report, session_commits
 from locator.history.searching import commit_corpus
 from locator.project.reports import Report
@@ -19,29 +19,29 @@ _READ_BY_STATUS = 50
 
 class CommitService(Keeper):
     @property
-    def catalog(self) -> Catalog:
-        return Catalog(self.workspace)
+    def cache(self) -> CommitCache:
+        return CommitCache(self.workspace)
 
     @property
     def is_behind(self) -> bool:
-        return self.workspace.has_git and not self.catalog.is_current()
+        return self.workspace.has_git and not self.cache.is_current()
 
     def read(self, progress: Progress, *, most: int | None = None, links: bool = True) -> int | None:
         """How many commits were read. None if more than `most` are due, which the background worker takes."""
-        from locator.history.upkeep import update  # noqa: PLC0415
+        from locator.history.update import update  # noqa: PLC0415
 
         records = self.stores.records if links else None
-        added = update(self.catalog, records, progress, most) if self.workspace.has_git else 0
+        added = update(self.cache, records, progress, most) if self.workspace.has_git else 0
         if added is None:
             self.services.vectors.start_background()
         return added
 
     def read_if_few(self) -> bool:
         """For `locate`. Says whether nothing is left for the background worker."""
-        from locator.history.upkeep import update_if_small  # noqa: PLC0415
+        from locator.history.update import update_if_small  # noqa: PLC0415
 
         try:
-            return update_if_small(self.catalog, self.stores.records)
+            return update_if_small(self.cache, self.stores.records)
         except (LocatorError, OSError, sqlite3.Error):
             return True  # Code search goes on without it; `index` names the cause.
 
@@ -53,10 +53,10 @@ class CommitService(Keeper):
 
     def of_session(self, session: SessionSummary) -> list[SessionCommit]:
         self.refresh()
-        return session_commits(self.catalog, self.stores.records, session.agent, session.id)
+        return session_commits(self.cache, self.stores.records, session.agent, session.id)
 
     def corpus(self) -> Corpus:
-        return commit_corpus(self.catalog, self.workspace.settings.history.embedded_commits)
+        return commit_corpus(self.cache, self.workspace.settings.history.embedded_commits)
 
     def corpora(self) -> list[Corpus]:
         return [self.corpus()] if self.workspace.has_git else []
@@ -71,4 +71,4 @@ class CommitService(Keeper):
         discard_links(self.workspace)
 
     def _report(self, added: int | None) -> dict[str, Report]:
-        return {"history": report(self.catalog, added)} if self.workspace.has_git else {}
+        return {"history": report(self.cache, added)} if self.workspace.has_git else {}

@@ -4,11 +4,11 @@ import os
 from contextlib import ExitStack
 
 from locator.errors import LocatorError
-from locator.memory.checkout import Checkout
-from locator.memory.context import Shelf, general, relevant
+from locator.memory.anchors.checkout import Checkout
 from locator.memory.model import Context
-from locator.memory.packing import pack
-from locator.memory.views import Viewer
+from locator.memory.reading.context import Shelf, general, relevant
+from locator.memory.reading.packing import pack
+from locator.memory.reading.views import Viewer
 from locator.project.services import Service
 from locator.tokens import count_tokens
 

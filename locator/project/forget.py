@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from locator.memory.forgetting import reach_of
+from locator.memory.storing.forgetting import reach_of
 from locator.project.services import Service
-from locator.sessions.forgetting import apply_tombstones, scrub_if_owed, tombstones_for
+from locator.sessions.recalling.forgetting import apply_tombstones, scrub_if_owed, tombstones_for
 from locator.sessions.results import Forgotten
 from locator.store.tombstones import Tombstone
 

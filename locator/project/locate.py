@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from locator.code import present, rank, similar
-from locator.code.candidates import Candidate, gather
-from locator.code.query import Filters, Query
+from locator.code.ranking import present, rank, similar
+from locator.code.ranking.candidates import Candidate, gather
+from locator.code.ranking.query import Filters, Query
 from locator.code.results import CodeHit, Located, Reason
 from locator.errors import LocatorError
 from locator.history import reasons
-from locator.history.catalog import Catalog
+from locator.history.commits.cache import CommitCache
 from locator.project.services import Service
 from locator.search.words import checked_query
 from locator.store.progress import Progress
@@ -99,12 +99,12 @@ class LocateService(Service):
         """Code that was written for a reason that has these terms."""
         if not self.workspace.has_git or not reasons.could_match(terms):
             return []
-        if not reasons.is_prepared(catalog := Catalog(self.workspace)):
-            if (length := reasons.history_length(catalog)) < 2:  # A first commit explains nothing.
+        if not reasons.is_prepared(commit_cache := CommitCache(self.workspace)):
+            if (length := reasons.history_length(commit_cache)) < 2:  # A first commit explains nothing.
                 return []
             if length > reasons.FEW_COMMITS or not self.services.commits.read_if_few():
                 self.services.vectors.start_background()
-        return reasons.code_reasons(catalog, terms)
+        return reasons.code_reasons(commit_cache, terms)
 
     def evaluate(self, file: Path, search: Callable[[str, int], Located]) -> "LocateScores":
         from locator.code.evaluate import DEPTH, evaluate  # noqa: PLC0415

@@ -5,30 +5,37 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
-from locator.memory import documents, excerpts, links
-from locator.memory.checkout import Checkout
-from locator.memory.duplicates import has_own_word
+from locator.memory.anchors.checkout import Checkout
 from locator.memory.entries import VERSION, Version
-from locator.memory.exchange import erase, forget_in
-from locator.memory.habits import count_runs
-from locator.memory.ledger import count_uses, histories
-from locator.memory.listing import Selection, accepted_versions, anchored_memories, listed_memories, report
+from locator.memory.proposing.mining import count_runs
+from locator.memory.reading import related
+from locator.memory.reading.listing import (
+    Selection,
+    accepted_versions,
+    anchored_memories,
+    listed_memories,
+    report,
+)
+from locator.memory.reading.searching import matches, memory_corpus, memory_source, passage_of
+from locator.memory.reading.views import Viewer
 from locator.memory.results import Documents, Memories, Memory, MemoryView, Review
-from locator.memory.searching import matches, memory_corpus, memory_source, passage_of
-from locator.memory.state import History
-from locator.memory.views import Viewer
-from locator.memory.writing import find
+from locator.memory.storing import documents, excerpts
+from locator.memory.storing.duplicates import has_own_word
+from locator.memory.storing.exchange import erase, forget_in
+from locator.memory.storing.ledger import count_uses, histories
+from locator.memory.storing.state import History
+from locator.memory.storing.writing import find
 from locator.project.reports import Report
 from locator.project.services import Keeper
 from locator.search.corpus import Corpus
-from locator.sessions.digest import shorten
+from locator.sessions.recalling.sources import Match, RecallSource, checked_prefix
 from locator.sessions.results import Passage
-from locator.sessions.sources import Match, RecallSource, checked_prefix
+from locator.sessions.storing.digest import shorten
 from locator.store.progress import Progress
 from locator.store.tombstones import Tombstone
 
 if TYPE_CHECKING:
-    from locator.share.source import Committed
+    from locator.share.committed.source import Committed
 
 
 class MemoryService(Keeper):
@@ -56,10 +63,10 @@ class MemoryService(Keeper):
         viewer, notes = self.viewer(scope), self.services.transcripts.refresh()
         memory = viewer.memory(past)
         with self.stores.by_scope(asked=True)[scope].reading() as db:
-            related = links.related(db, self.workspace, past, memory)
+            links = related.related(db, self.workspace, past, memory)
         versions = [viewer.memory(past, one) for one in reversed(past.versions.values())]
-        turn = next((link.id for link in related if link.kind == "turn"), None)
-        return MemoryView(memory, versions, related, turn, notes)
+        turn = next((link.id for link in links if link.kind == "turn"), None)
+        return MemoryView(memory, versions, links, turn, notes)
 
     def ledger(self) -> Memories:
         with self.stores.records.reading() as db:
@@ -99,7 +106,7 @@ class MemoryService(Keeper):
         """What the repository's folder has of a memory, if there is such a folder."""
         if not (self.stores.own and self.workspace.settings.sync.source):
             return None
-        from locator.share.source import Committed  # noqa: PLC0415
+        from locator.share.committed.source import Committed  # noqa: PLC0415
 
         return Committed.if_readable(self.workspace, self.stores.file, [prefix])
 

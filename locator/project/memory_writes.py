@@ -7,21 +7,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from locator.errors import LocatorError
-from locator.memory import documents, excerpts, exchange
 from locator.memory.actor import TIDY, Actor
-from locator.memory.anchors import capture, renewed, verified
-from locator.memory.checkout import Checkout
-from locator.memory.drafts import changes_of, draft_of, listed
+from locator.memory.anchors.checkout import Checkout
+from locator.memory.anchors.tracking import capture, renewed, verified
 from locator.memory.entries import Anchor, Version, to_dict
 from locator.memory.kinds import DOCUMENT, NARRATIVES
-from locator.memory.ledger import history
+from locator.memory.proposing.tidy import suggestions
 from locator.memory.results import Documents, Review, Saved
-from locator.memory.state import History
-from locator.memory.tidy import suggestions
-from locator.memory.version_check import still_waiting, unchanged
-from locator.memory.writing import Writer, Written, find, waiting_version
+from locator.memory.storing import documents, excerpts, exchange
+from locator.memory.storing.drafts import changes_of, draft_of, listed
+from locator.memory.storing.ledger import history
+from locator.memory.storing.state import History
+from locator.memory.storing.version_check import still_waiting, unchanged
+from locator.memory.storing.writing import Writer, Written, find, waiting_version
 from locator.project.services import Service
-from locator.sessions.sources import checked_prefix
+from locator.sessions.recalling.sources import checked_prefix
 from locator.store.journal import log_write
 
 
@@ -264,7 +264,7 @@ class MemoryWriteService(Service):
         actor: Actor,
         version: str | None,
     ) -> Saved:
-        from locator.share.amending import Amendment  # noqa: PLC0415
+        from locator.share.committed.amending import Amendment  # noqa: PLC0415
 
         if actor.agent:
             raise LocatorError(

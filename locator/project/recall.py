@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from locator.history.searching import commit_matches, commit_source
 from locator.memory.kinds import KINDS
-from locator.memory.searching import triggered
+from locator.memory.reading.searching import triggered
 from locator.project.services import Service
 from locator.project.sessions import check_numbers
 from locator.search.rerank import relevance
 from locator.search.words import MAX_QUERY_LENGTH
-from locator.sessions import views
-from locator.sessions.recall import recall
+from locator.sessions.recalling import views
+from locator.sessions.recalling.recall import recall
+from locator.sessions.recalling.searching import turn_source
+from locator.sessions.recalling.sources import Filters, Match, checked_prefix, only_match
 from locator.sessions.results import Passage, Recalled
-from locator.sessions.searching import turn_source
-from locator.sessions.sources import Filters, Match, checked_prefix, only_match
 
 if TYPE_CHECKING:
     from locator.sessions.evaluation import RecallScores
@@ -34,7 +34,7 @@ class RecallService(Service):
             notes, sources = self.services.transcripts.refresh(), [turn_source(self.stores.records)]
             if self.stores.own:
                 commits.refresh()
-                sources.append(commit_source(commits.catalog, commits.corpus()))
+                sources.append(commit_source(commits.cache, commits.corpus()))
             sources += memory.recall_sources()
             reranker = partial(relevance, name, device) if name else None
             found = recall(query, sources, k, filters, self.services.vectors.meaning, reranker)
@@ -91,4 +91,4 @@ class RecallService(Service):
         commits = self.services.commits
         if not (found := views.matches(self.stores.records, prefix)):
             commits.refresh()
-        return [*found, *commit_matches(commits.catalog, prefix), *self.services.memory.matches(prefix)]
+        return [*found, *commit_matches(commits.cache, prefix), *self.services.memory.matches(prefix)]

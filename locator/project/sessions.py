@@ -11,11 +11,11 @@ from locator.project.services import Keeper
 from locator.search.corpus import Corpus
 from locator.search.rerank import load_reranker
 from locator.sessions.readers import AGENTS
+from locator.sessions.recalling.searching import turn_corpus
+from locator.sessions.recalling.sources import Filters, checked_prefix, only_match
+from locator.sessions.recalling.views import list_sessions, session_matches, session_view
 from locator.sessions.results import Sessions, SessionView
-from locator.sessions.searching import turn_corpus
-from locator.sessions.sources import Filters, checked_prefix, only_match
 from locator.sessions.times import parse_time
-from locator.sessions.views import list_sessions, session_matches, session_view
 from locator.store.progress import Progress
 from locator.text import storable
 

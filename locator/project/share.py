@@ -10,16 +10,16 @@ from locator.errors import LocatorError
 from locator.project.reports import Report
 from locator.project.services import Keeper, Services
 from locator.project.share_view import REMOTE_COPIES, open_view
-from locator.share import bindings, syncing
-from locator.share.backup import export, import_
-from locator.share.check import check
-from locator.share.committed import committed_keys
-from locator.share.forgetting import erase_theirs
-from locator.share.known import sessions_only_here
-from locator.share.local import Local
+from locator.share.committed.check import check
+from locator.share.merging.backup import export, import_
+from locator.share.merging.forgetting import erase_theirs
+from locator.share.merging.local import Local
+from locator.share.merging.spared import lately_spared
 from locator.share.results import Checked, Outgoing, Remote, Synced, SyncReport, SyncStatus, Transferred
-from locator.share.spared import lately_spared
-from locator.share.vectors import PRIVATE, PUBLIC
+from locator.share.sync import bindings, syncing
+from locator.share.sync.committed_code import committed_keys
+from locator.share.sync.remote_state import sessions_only_here
+from locator.share.sync.vectors import PRIVATE, PUBLIC
 from locator.store.files import locked
 from locator.store.progress import Progress, no_progress
 from locator.store.tombstones import Tombstone

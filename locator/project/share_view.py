@@ -9,9 +9,9 @@ from pathlib import Path
 from locator import settings
 from locator.project.services import Services
 from locator.project.stores import PARTS, Stores
-from locator.share.local import Local
-from locator.share.pull import look_at, pull
+from locator.share.merging.local import Local
 from locator.share.storage.base import Unreachable
+from locator.share.sync.pull import look_at, pull
 from locator.store.files import locked
 from locator.store.records import ReadOnlyStore, Records
 from locator.store.sqlite import meta, set_meta

@@ -5,7 +5,7 @@ from dataclasses import replace
 from locator.errors import LocatorError
 from locator.project.reports import Check
 from locator.project.services import Keeper
-from locator.sessions.forgetting import tombstones_for
+from locator.sessions.recalling.forgetting import tombstones_for
 from locator.sessions.results import Forgotten, counted
 from locator.share.stored_secrets import StoredSecret, stored_secrets
 

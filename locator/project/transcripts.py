@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from locator.project.services import Service
-from locator.sessions.ingest import Ingest, Tally, report
+from locator.sessions.storing.ingest import Ingest, Tally, report
 from locator.store.progress import Progress
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from locator.errors import LocatorError
-from locator.history.explain import Explainer
-from locator.history.linking import Linker, opened
-from locator.history.provenance import Provenance
-from locator.history.repository import Repository
+from locator.history.commits.repository import Repository
+from locator.history.explaining.explain import Explainer
+from locator.history.explaining.provenance import Provenance
+from locator.history.explaining.quotes import Quoter
+from locator.history.linking.linker import Linker, opened
 from locator.history.results import Block, Why
-from locator.history.telling import Quoter
 from locator.project.services import Service
 
 

@@ -23,7 +23,7 @@ _LANCE_ERRORS = (RuntimeError, ValueError, OSError)
 
 def connect(folder: Path) -> Any:
     os.environ.setdefault("LANCEDB_LOG", "error")
-    import lancedb
+    import lancedb  # noqa: PLC0415
 
     return lancedb.connect(folder, read_consistency_interval=timedelta(0))
 
@@ -35,7 +35,7 @@ def is_due(table: Any) -> bool:
 
 
 def build(table: Any) -> None:
-    from lancedb.index import IvfRq
+    from lancedb.index import IvfRq  # noqa: PLC0415
 
     table.create_index("vector", config=IvfRq(num_partitions=_PARTITIONS, num_bits=1, max_iterations=10))
 

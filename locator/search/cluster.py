@@ -34,7 +34,7 @@ def on_cluster(address: str, model: Model) -> Iterator[tuple[Embed, int]]:
     """
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
-        import ray
+        import ray  # noqa: PLC0415
     except ImportError:
         raise LocatorError(
             '--ray needs the extra `cluster`: pip install ".[cluster]" in locator\'s source.'
@@ -92,7 +92,7 @@ def _embed_there(model: Model, files: list[Any], texts: Sequence[str]) -> Vector
     if not model.onnx:
         return load_embedder(model, download=True).embed(texts)
     if model.id not in _loaded:
-        import ray
+        import ray  # noqa: PLC0415
 
         with tempfile.TemporaryDirectory() as folder:
             for name, data in ray.get(files[0]).items():

@@ -45,8 +45,8 @@ class OnnxEmbedder:
     def __init__(self, folder: Path) -> None:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-        from tokenizers import Tokenizer
+        import onnxruntime  # noqa: PLC0415
+        from tokenizers import Tokenizer  # noqa: PLC0415
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -70,7 +70,7 @@ class OnnxEmbedder:
         # vector would depend on its neighbours; alone it is the same everywhere, and needs no padding.
         if threads == 1:
             return np.stack([self.embed_query(text) for text in texts])
-        from concurrent.futures import ThreadPoolExecutor
+        from concurrent.futures import ThreadPoolExecutor  # noqa: PLC0415
 
         with ThreadPoolExecutor(threads) as pool:
             return np.stack(list(pool.map(self.embed_query, texts)))
@@ -89,8 +89,8 @@ class SentenceTransformerEmbedder:
         if not model.folder and os.path.exists(model.name):
             raise ModelUnavailable(f"embedding.model is the relative path {model.name}. Give it in full.")
         try:
-            from sentence_transformers import SentenceTransformer
-            from transformers.utils.logging import disable_progress_bar
+            from sentence_transformers import SentenceTransformer  # noqa: PLC0415
+            from transformers.utils.logging import disable_progress_bar  # noqa: PLC0415
         except ImportError:
             raise ModelUnavailable(
                 f"The model {model.name} needs sentence-transformers. Install locator with its extra "
@@ -112,7 +112,7 @@ class SentenceTransformerEmbedder:
         self._busy = threading.Lock()  # Its tokenizer is not safe to share.
 
     def embed(self, texts: Sequence[str], *, threads: int = 1) -> Vectors:
-        import torch
+        import torch  # noqa: PLC0415
 
         with self._busy:
             torch.set_num_threads(threads)

@@ -31,7 +31,7 @@ class Meaning:
         vectors = store.open()
         if vectors is None:
             return None
-        from locator.search.ann import searcher
+        from locator.search.ann import searcher  # noqa: PLC0415
 
         embedded = _embedded(store.model, query)
         ann = searcher(store.corpus.folder, store.model.id) if resident else None
@@ -50,6 +50,6 @@ class Meaning:
 
 @lru_cache(maxsize=16)
 def _embedded(model: Model, query: str) -> Vectors:
-    from locator.search.embedders import load_embedder
+    from locator.search.embedders import load_embedder  # noqa: PLC0415
 
     return load_embedder(model).embed_query(query)

@@ -56,7 +56,7 @@ def download_default_model() -> Path:
     if folder := cached_default_model():
         return folder
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download  # noqa: PLC0415
 
     try:
         hf_hub_download(DEFAULT_NAME, ONNX_FILE, revision=DEFAULT_REVISION)

@@ -34,8 +34,8 @@ def _load(name: str, device: str, download: bool) -> Any:
     if not os.path.isabs(name) and os.path.exists(name):
         raise ModelUnavailable(f"sessions.reranker is the relative path {name}. Give it in full.")
     try:
-        from sentence_transformers import CrossEncoder
-        from transformers.utils.logging import disable_progress_bar
+        from sentence_transformers import CrossEncoder  # noqa: PLC0415
+        from transformers.utils.logging import disable_progress_bar  # noqa: PLC0415
     except ImportError:
         raise ModelUnavailable(
             f"The reranker {name} needs locator's extra `models`. Install that, or unset sessions.reranker."

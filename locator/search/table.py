@@ -42,7 +42,7 @@ class VectorTable:
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         """Stores vectors under keys that are not here yet."""
-        import pyarrow as pa
+        import pyarrow as pa  # noqa: PLC0415
 
         halves = vectors.astype(np.float16)
         column = pa.FixedSizeListArray.from_arrays(pa.array(halves.ravel()), halves.shape[1])
@@ -65,7 +65,7 @@ class VectorTable:
         """Removes vectors from disk, old versions included."""
         if self._table is None or not keys:
             return
-        import pyarrow as pa
+        import pyarrow as pa  # noqa: PLC0415
 
         # A delete only marks rows, and compaction leaves lightly marked files alone, so write it anew.
         gone, schema = np.fromiter(keys, np.int64), self._table.schema

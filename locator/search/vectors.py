@@ -85,7 +85,7 @@ class VectorStore:
 
     def purge(self) -> None:
         """Removes from disk, under every model, each vector whose text has left the corpus."""
-        from locator.search.table import VectorTable
+        from locator.search.table import VectorTable  # noqa: PLC0415
 
         if tables := list(self.corpus.folder.glob("*.lance")):
             with locked(self.corpus.folder / "write.lock"):
@@ -96,7 +96,7 @@ class VectorStore:
 
     @contextmanager
     def writing(self) -> Iterator[VectorTable]:
-        from locator.search.table import VectorTable
+        from locator.search.table import VectorTable  # noqa: PLC0415
 
         with locked(self.corpus.folder / "write.lock"):
             yield VectorTable(self.corpus.folder, self.model.id)
@@ -123,7 +123,7 @@ class VectorStore:
     def _save(self, waiting: dict[int, Vectors]) -> int:
         if not waiting:
             return 0
-        import numpy as np
+        import numpy as np  # noqa: PLC0415
 
         with self.writing() as table:
             # Asked again under the lock: a text forgotten meanwhile must leave no vector behind.
@@ -167,6 +167,6 @@ class VectorStore:
 
 @lru_cache(maxsize=8)
 def _opened(file: Path, stamp: tuple[int, ...]) -> FlatVectors | None:
-    from locator.search.flat import FlatVectors
+    from locator.search.flat import FlatVectors  # noqa: PLC0415
 
     return FlatVectors.open(file)

@@ -50,7 +50,7 @@ def plain_words(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):
-        import Stemmer
+        import Stemmer  # noqa: PLC0415
 
         _local.stemmer = Stemmer.Stemmer("english")
     if not word.isascii():

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import mean
 
 from locator.search.golden import Golden
+from locator.sessions.recalling.sources import SHORTEST_PREFIX
 from locator.sessions.results import Recalled, RecallHit
-from locator.sessions.sources import SHORTEST_PREFIX
 
 DEPTH = 10
 

@@ -99,7 +99,7 @@ def _combined(texts: tuple[tuple[Path, str], ...], variables: tuple[str, ...]) -
 def _entries(file: Path, text: str) -> Iterator[tuple[str, object]]:
     if not text:
         return
-    import tomllib
+    import tomllib  # noqa: PLC0415
 
     try:
         document = tomllib.loads(text)
@@ -113,7 +113,7 @@ def _entries(file: Path, text: str) -> Iterator[tuple[str, object]]:
 
 
 def _nearest(key: str) -> str:
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # noqa: PLC0415
 
     near = [name for name in DECLARED if name.endswith(f".{key}")] or get_close_matches(key, DECLARED, n=1)
     return f" Did you mean {near[0]}?" if near else ""

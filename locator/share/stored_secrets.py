@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from locator.memory import excerpts, exchange
 from locator.memory.entries import VERSION
+from locator.memory.storing import excerpts, exchange
 from locator.privacy.redact import secrets_in
 from locator.sessions import queries
-from locator.share import wire
+from locator.share.formats import wire
 from locator.store.tombstones import SHORTEST_TEXT
 
 

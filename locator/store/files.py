@@ -28,7 +28,7 @@ def write_atomically(file: Path, data: bytes | bytearray, *, keep_mode: bool = F
 @contextmanager
 def locked(file: Path, *, wait: bool = True) -> Iterator[bool]:
     """Holds a lock against other processes and threads. Yields False if it is taken and `wait` is off."""
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # noqa: PLC0415
 
     lock = FileLock(file)
     with suppress(Timeout):

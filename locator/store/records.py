@@ -11,9 +11,11 @@ from functools import cached_property
 from pathlib import Path
 
 from locator.errors import LocatorError
+from locator.git import git_line
 from locator.store.cache import transaction
 from locator.store.files import locked
 from locator.store.sqlite import BUSY_SECONDS, connect, meta, open_read_only, set_meta
+from locator.text import storable
 from locator.workspace import writable
 
 FILE_NAME = "memory.sqlite"
@@ -88,16 +90,13 @@ class Records:
     @cached_property
     def owner(self) -> str:
         """The name that records made here carry: git's user.name, or else the login name."""
-        from locator.git import git_line
-        from locator.text import storable
-
         name = git_line(self._checkout, "config", "user.name") if self._checkout else ""
         return storable(name or os.environ.get("USER") or os.environ.get("USERNAME") or "unknown")
 
     @cached_property
     def person(self) -> str:
         """What this user's machines have in common, or "" where nothing tells them from other people's."""
-        from locator.identity.people import person_at
+        from locator.identity.people import person_at  # noqa: PLC0415
 
         return person_at(self._checkout or Path.home())
 

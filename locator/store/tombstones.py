@@ -117,7 +117,7 @@ def _slow_hash(data: bytes, salt: bytes) -> str:
 
 def _hints(data: bytes, size: int) -> Any:
     """The top bits of a rolling hash of each run of `size` bytes, in arithmetic modulo 2**32."""
-    import numpy as np
+    import numpy as np  # noqa: PLC0415
 
     powers, inverses = _powers()
     sums = np.zeros(len(data) + 1, np.uint32)
@@ -128,7 +128,7 @@ def _hints(data: bytes, size: int) -> Any:
 
 @cache
 def _powers() -> tuple[Any, Any]:
-    import numpy as np
+    import numpy as np  # noqa: PLC0415
 
     powers = np.cumprod(np.full(_WINDOW, _MULTIPLIER, np.uint32), dtype=np.uint32)
     inverses = np.cumprod(np.full(_WINDOW, pow(_MULTIPLIER, -1, 1 << 32), np.uint32), dtype=np.uint32)

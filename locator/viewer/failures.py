@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from locator.errors import LocatorError
-from locator.memory.version_check import VersionChanged
+from locator.memory.storing.version_check import VersionChanged
 from locator.text import storable
 from locator.viewer.access import PAGES
 from locator.viewer.links import MCP

@@ -16,9 +16,10 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
-from locator.code import evaluate, rank, weights
-from locator.code.query import Filters, Query
-from locator.code.signals import Evidence, measure
+from locator.code import evaluate
+from locator.code.ranking import rank, weights
+from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.signals import Evidence, measure
 from locator.search.golden import Golden
 from locator.store.progress import no_progress
 from tests.bench import data

@@ -11,9 +11,10 @@ from statistics import median
 
 from locator import Project
 from locator.harness import count_tokens
-from locator.memory import anchors, ledger
-from locator.memory.checkout import Checkout
+from locator.memory.anchors import tracking
+from locator.memory.anchors.checkout import Checkout
 from locator.memory.entries import Version, new_id
+from locator.memory.storing import ledger
 from tests.bench.bench import cost, heading, ms, row
 from tests.bench.locate import source_tree
 from tests.support.cli import LOCATOR
@@ -38,7 +39,7 @@ def scale(bench):
     for number in range(bench.size(10_000, 20)):
         id, text = new_id(), " ".join(chance.choices(vocabulary, k=18)).capitalize()
         place = f"part{number % FILES}.py:{1 + 4 * (number // FILES)}"
-        tied = (anchors.capture(checkout, place, project.definitions),) if number < ANCHORED else ()
+        tied = (tracking.capture(checkout, place, project.definitions),) if number < ANCHORED else ()
         when = time.time() - chance.uniform(0, 86_400 * (1 if tied else 60))
         where = {"branch": "main", "commit": checkout.head, "anchors": tied}
         versions.append(Version(id, id, KINDS[number % len(KINDS)], text, time=when, **where))
@@ -66,17 +67,17 @@ def on_real_code(bench):
     ]
     tied = []
     for source, one in chance.sample(symbols, min(bench.size(SAMPLE, 10), len(symbols))):
-        tied.append(anchors.anchor_at(source, "symbol", one.start_line, one.end_line))
+        tied.append(tracking.anchor_at(source, "symbol", one.start_line, one.end_line))
         returns = [
             n
             for n in range(one.name_line, one.end_line + 1)
             if source.lines[n - 1].lstrip().startswith("return ")
         ]
-        tied += [anchors.anchor_at(source, "lines", n, n) for n in returns[:1]]
+        tied += [tracking.anchor_at(source, "lines", n, n) for n in returns[:1]]
 
     def report(label, chosen):
         now, version = Checkout(project.workspace), Version("", "", "", "")
-        row(label, f"{sum(anchors.state_of(now, version, one).stale for one in chosen)} of {len(chosen)}")
+        row(label, f"{sum(tracking.state_of(now, version, one).stale for one in chosen)} of {len(chosen)}")
 
     style = [f"--config={setting}" for setting in OTHER_STYLE]
     formatter = [SCRIPTS / "ruff", "format", "-q", "--no-cache", "--isolated", *style, "old"]

@@ -15,7 +15,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from locator.code import source
+from locator.code.indexing import source
 from locator.privacy.redact import REDACTED, redact
 from locator.text import decode
 from tests.privacy.forms import filled, read_forms

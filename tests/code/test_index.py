@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from locator import LocatorError, Project
-from locator.code import pool, watch
+from locator.code.indexing import pool, watch
 from locator.store.files import locked
 from tests.support.cli import Cli
 from tests.support.repo import Repo
@@ -264,7 +264,7 @@ def test_a_damaged_index_repairs_itself(project, damage):
 def test_a_killed_run_is_finished_by_the_next_query(project, repo):
     for n in range(30):
         repo.write(f"part_{n}.py", f"def wombat_{n}():\n    pass\n")
-    script = """import os, locator, locator.code.writer as writer
+    script = """import os, locator, locator.code.indexing.writer as writer
 writer._FILES_A_COMMIT = 10
 locator.Project().index(progress=lambda stage, done, total: done == 25 and os.kill(os.getpid(), 9))"""
     assert subprocess.run([sys.executable, "-c", script], cwd=repo.root).returncode == -signal.SIGKILL

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from locator import Project
-from locator.code import pool
+from locator.code.indexing import pool
 
 WOMBAT = "def wombat():\n    pass\n"
 

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from locator import Project
-from locator.code.query import Filters, Query
+from locator.code.ranking.query import Filters, Query
 from locator.search.words import terms
 from locator.store.progress import no_progress
 
@@ -58,7 +58,7 @@ def test_damage_inside_a_blob_is_repaired_by_the_next_query(project, damage):
 
 
 def test_a_large_project_is_searched_by_its_rarer_words_and_still_ranked_by_all(project, repo, monkeypatch):
-    monkeypatch.setattr("locator.code.lookup._MOST_MATCHING_CHUNKS", 5)
+    monkeypatch.setattr("locator.code.ranking.lookup._MOST_MATCHING_CHUNKS", 5)
     for n in range(60):
         repo.write(f"step{n}.py", f"def step{n}():\n    return retry()\n")
     repo.write("other.py", "def send():\n    return upload()\n")

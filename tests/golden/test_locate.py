@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from locator.code import weights
+from locator.code.ranking import weights
 from tests.golden import corpus
 from tests.golden.goldens import DEPTH, ROUNDING, check, first_right, ranking_changed
 

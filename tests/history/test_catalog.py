@@ -133,7 +133,7 @@ def test_first_and_sweeping_commits_explain_nothing(commit, project):
 
 
 def test_an_older_commit_is_marked_when_first_asked_for(commit, project, monkeypatch):
-    monkeypatch.setattr("locator.history.ingest._MARKED_AHEAD", 0)
+    monkeypatch.setattr("locator.history.commits.ingest._MARKED_AHEAD", 0)
     commit("Start")
     commit(REASON, {"pool.py": POOL})
     assert [reason.path for reason in reasons(project, REASON)] == ["pool.py"]
@@ -160,7 +160,7 @@ def test_warm_queries_stay_light(repo, home, project):
 import sys
 from locator import Project
 assert Project()._services.locate.reasons(["inventori", "api", "drop", "request", "load"])
-assert "locator.history.repository" not in sys.modules
+assert "locator.history.commits.repository" not in sys.modules
 assert Project().why("client.py:7").commits[0].sessions
 assert not {"git", "numpy", "tree_sitter", "filelock"} & set(sys.modules)
 """

@@ -3,9 +3,9 @@
 import pytest
 
 from locator import Project
-from locator.memory.anchors import anchor_at, find
-from locator.memory.checkout import Checkout
-from locator.memory.shapes import Source
+from locator.memory.anchors.checkout import Checkout
+from locator.memory.anchors.fingerprints import Source
+from locator.memory.anchors.tracking import anchor_at, find
 from tests.support.memory import CLIENT
 from tests.support.repo import Repo
 

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from locator import LocatorError, Project
-from locator.memory import ledger
-from locator.memory.checkout import Checkout
-from locator.memory.probes import may_have_anchors
-from locator.memory.views import Viewer
+from locator.memory.anchors.checkout import Checkout
+from locator.memory.anchors.prefilter import may_have_anchors
+from locator.memory.reading.views import Viewer
+from locator.memory.storing import ledger
 from locator.workspace import data_home
 from tests.support.memory import CLIENT
 from tests.support.repo import Repo
@@ -229,9 +229,8 @@ def test_a_hook_learns_cheaply_that_a_file_has_no_anchors(project, repo):
     repo.write("caller.py", "from client import backoff_delay\n")
     asked = (str(project._services.stores.records.file), str(repo.root))
     assert may_have_anchors(*asked, "client.py") and not may_have_anchors(*asked, "caller.py")
-    script = (
-        "import sys, locator.memory.probes; print(sorted(m for m in sys.modules if m.startswith('locator')))"
-    )
+    script = """import sys, locator.memory.anchors.prefilter
+print(sorted(m for m in sys.modules if m.startswith('locator')))"""
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
-    ours = ("errors", "memory", "memory.probes", "store", "store.sqlite")
+    ours = ("errors", "memory", "memory.anchors", "memory.anchors.prefilter", "store", "store.sqlite")
     assert loaded == str(["locator", *(f"locator.{name}" for name in ours)])

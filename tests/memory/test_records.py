@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from locator import LocatorError, Project
-from locator.memory import exchange
+from locator.memory.storing import exchange
 from locator.store.journal import last_change
 from locator.store.tombstones import tombstones
 from locator.workspace import data_home

@@ -1,7 +1,7 @@
 import pytest
 
 from locator import LocatorError, Project
-from locator.memory import exchange
+from locator.memory.storing import exchange
 from tests.support.memory import CODEX, converse, texts
 from tests.support.repo import Repo
 

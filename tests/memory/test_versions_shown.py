@@ -9,7 +9,7 @@ import pytest
 
 from locator import Project
 from locator.memory.actor import Actor
-from locator.memory.version_check import Difference, VersionChanged
+from locator.memory.storing.version_check import Difference, VersionChanged
 from locator.store.records import Records
 from tests.support.cli import LOCATOR
 

@@ -21,7 +21,7 @@ def project(repo, monkeypatch):
     for text in SAID:
         talk.user(text)
     with monkeypatch.context() as older_rules:
-        older_rules.setattr("locator.sessions.cleaning.redact", lambda text: text)
+        older_rules.setattr("locator.sessions.storing.cleaning.redact", lambda text: text)
         project.update_sessions()
         project.remember("note", f"Release with deploy --token {TOKEN}")
     return project

@@ -8,7 +8,7 @@ import pytest
 from locator import Project
 from locator.errors import LocatorError
 from locator.sessions import queries
-from locator.sessions.denied import WITHHELD
+from locator.sessions.storing.denied import WITHHELD
 from tests.support.repo import Repo
 from tests.support.samples import FIXTURES, SAMPLES, install_sample
 from tests.support.talk import Talk, files_holding

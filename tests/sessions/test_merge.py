@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from locator.sessions import passages, queries
+from locator.sessions import queries
 from locator.sessions.model import Block
 from locator.sessions.schema import SESSIONS, SessionRecord, TurnRecord, turn_id
-from locator.sessions.writing import Writer, merge
+from locator.sessions.storing import passages
+from locator.sessions.storing.writing import Writer, merge
 from locator.store.records import Records
 from locator.store.sqlite import set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key

@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 
 from locator import LocatorError
-from locator.share import wire
-from locator.share.manifests import LARGEST_FILE, Manifest, Piece
+from locator.share.formats import wire
+from locator.share.formats.manifests import LARGEST_FILE, Manifest, Piece
 from tests.support.machines import Machine, files_in
 from tests.support.repo import Repo
 from tests.support.talk import files_holding

@@ -8,7 +8,7 @@ import pytest
 
 from locator import LocatorError
 from locator.memory.actor import Actor
-from locator.memory.probes import may_have_anchors
+from locator.memory.anchors.prefilter import may_have_anchors
 from locator.render.check import render_annotations, render_checked
 from tests.support.machines import files_in
 from tests.support.shop import CLIENT

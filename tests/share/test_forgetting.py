@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from locator.share import manifests
+from locator.share.formats import manifests
 from locator.share.storage.folder import Folder
 from tests.support.machines import files_in
 from tests.support.talk import files_holding

@@ -13,7 +13,8 @@ import pytest
 
 from locator import LocatorError
 from locator.memory.actor import Actor
-from locator.sessions import queries, writing
+from locator.sessions import queries
+from locator.sessions.storing import writing
 from locator.share.results import Counts
 from tests.support import shop
 from tests.support.cli import LOCATOR

@@ -6,8 +6,8 @@ import pytest
 
 from locator import LocatorError
 from locator.search.corpus import text_key
-from locator.share import lance
-from locator.share.manifests import Manifest, Piece, new_stem
+from locator.share.formats import lance
+from locator.share.formats.manifests import Manifest, Piece, new_stem
 
 SAID = "Back off with jitter so that the workers do not stampede"
 

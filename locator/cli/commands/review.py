@@ -9,7 +9,7 @@ from locator.cli.commands.remember import show_saved
 from locator.cli.common import confirm, json_option, note, open_project, show_json, styled, yes_option
 from locator.errors import LocatorError
 from locator.memory.results import Proposal, Review
-from locator.memory.version_check import VersionChanged
+from locator.memory.storing.version_check import VersionChanged
 from locator.render.memory import render_proposal, render_proposals
 from locator.render.plain import inert
 

@@ -54,7 +54,7 @@ def command(
     if as_json:
         show_json(answer)
     elif form == "agent-trace":
-        from locator.history.agent_trace import records  # noqa: PLC0415
+        from locator.history.evidence.agent_trace import records  # noqa: PLC0415
 
         for record in (found := records(answer)):
             show_json(record)

@@ -111,7 +111,7 @@ class _Reader:
         self.by_name: dict[int, tuple[int, Region]] = {}
 
     def read(self, root: Node, depth: int) -> None:
-        from tree_sitter import QueryCursor
+        from tree_sitter import QueryCursor  # noqa: PLC0415
 
         assert self.grammar.query
         cursor = QueryCursor(self.grammar.query, match_limit=MAX_PENDING_MATCHES)
@@ -216,7 +216,7 @@ def _without_type_arguments(text: str) -> str:
 
 
 def _inside_brackets(node: Node) -> Range:
-    from tree_sitter import Range
+    from tree_sitter import Range  # noqa: PLC0415
 
     (row, column), (end_row, end_column) = node.start_point, node.end_point
     end_byte = max(node.start_byte + 1, node.end_byte - 1)

@@ -64,7 +64,7 @@ class Grammar:
 
     def parse(self, source: bytes, budget: Budget, within: Range | None = None) -> Node:
         """The root of the tree. Once the budget is spent, the rest is left unread."""
-        from tree_sitter import Parser
+        from tree_sitter import Parser  # noqa: PLC0415
 
         def read(offset: int, _point: object) -> bytes:
             return b"" if budget.is_spent() else source[offset : offset + READ_BYTES]
@@ -101,8 +101,8 @@ def check_grammars() -> dict[str, str]:
 
 
 def _load(name: str) -> Grammar:
-    from tree_sitter import Query
-    from tree_sitter_language_pack import get_language
+    from tree_sitter import Query  # noqa: PLC0415
+    from tree_sitter_language_pack import get_language  # noqa: PLC0415
 
     language = get_language(cast(Any, name))
     source = _query_source(name) if (QUERIES / f"{name}.scm").exists() else ""

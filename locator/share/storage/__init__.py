@@ -17,11 +17,11 @@ def normal_url(workspace: Workspace, given: str) -> str:
     if not given.strip() or not given.isprintable():
         raise LocatorError(f"{given!r} is not a remote. {_KINDS}")
     if given.startswith("s3://"):
-        from locator.share.storage.s3 import Bucket
+        from locator.share.storage.s3 import Bucket  # noqa: PLC0415
 
         return Bucket(given).url
     if given.startswith("hf://"):
-        from locator.share.storage.hub import Dataset
+        from locator.share.storage.hub import Dataset  # noqa: PLC0415
 
         return Dataset(given).url
     if re.match(r"[A-Za-z][\w+.-]+://|[\w.-]+@[\w.-]+:", given):
@@ -47,11 +47,11 @@ def is_inside(url: str) -> bool:
 
 def open_storage(workspace: Workspace, url: str) -> Storage:
     if url.startswith("s3://"):
-        from locator.share.storage.s3 import Bucket
+        from locator.share.storage.s3 import Bucket  # noqa: PLC0415
 
         return Bucket(url)
     if url.startswith("hf://"):
-        from locator.share.storage.hub import Dataset
+        from locator.share.storage.hub import Dataset  # noqa: PLC0415
 
         return Dataset(url)
     if is_inside(url):

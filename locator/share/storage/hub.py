@@ -53,7 +53,7 @@ class Dataset(Storage):
 
     def contents(self) -> Contents:
         api = self._api
-        from huggingface_hub.errors import RepositoryNotFoundError
+        from huggingface_hub.errors import RepositoryNotFoundError  # noqa: PLC0415
 
         with self._explained():
             try:
@@ -84,7 +84,7 @@ class Dataset(Storage):
 
     def change(self, add: Iterable[File], remove: Sequence[str]) -> None:
         api = self._api
-        from huggingface_hub import CommitOperationAdd, CommitOperationDelete
+        from huggingface_hub import CommitOperationAdd, CommitOperationDelete  # noqa: PLC0415
 
         operations = [CommitOperationAdd(path, data) for path, data in add]
         operations += [CommitOperationDelete(path) for path in remove]
@@ -98,7 +98,7 @@ class Dataset(Storage):
     def _api(self) -> Any:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        from huggingface_hub import HfApi
+        from huggingface_hub import HfApi  # noqa: PLC0415
 
         return HfApi()
 

@@ -29,7 +29,7 @@ class Bucket(Storage):
         self.url = f"s3://{self._top}" + (f"?{found[2]}" if found[2] else "")
 
     def contents(self) -> Contents:
-        from pyarrow.fs import FileSelector
+        from pyarrow.fs import FileSelector  # noqa: PLC0415
 
         with self._explained():
             top = self._files.get_file_info(FileSelector(self._top, allow_not_found=True))
@@ -55,7 +55,7 @@ class Bucket(Storage):
 
     @cached_property
     def _files(self) -> Any:
-        from pyarrow import fs
+        from pyarrow import fs  # noqa: PLC0415
 
         def chosen(option: str, *variables: str) -> str | None:
             return next(filter(None, [self._options.get(option), *map(os.environ.get, variables)]), None)

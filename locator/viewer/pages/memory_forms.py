@@ -11,7 +11,7 @@ from starlette.routing import Route
 from locator import Project
 from locator.errors import LocatorError
 from locator.memory.results import OVER, Memory, Saved
-from locator.memory.version_check import VersionChanged
+from locator.memory.storing.version_check import VersionChanged
 from locator.viewer.pages.common import links_of, project_of, require_reviewer
 from locator.viewer.templating import code_checksum, render
 

@@ -1,0 +1,58 @@
+"""Reading one source file, or the reason not to."""
+
+import hashlib
+import os
+import posixpath
+import re
+
+from locator.text import decode
+
+DENIED = "on the deny list"
+UNREADABLE = "unreadable"
+PARSER_FAILED = "crashed or stalled the parser"
+
+_LOCK_FILE = re.compile(r"(.*[.-]lock(\.json|\.ya?ml|b|file)?|go\.sum|npm-shrinkwrap\.json)", re.I)
+_MINIFIED_NAME = re.compile(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)
+_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt")
+_MINIFIED_BYTES = 10_000
+_MINIFIED_LINE_LENGTH = 500
+
+
+class Unusable(Exception):
+    """The file is not indexed. The message is the reason, as `status` shows it."""
+
+
+def read_bytes(root: str, path: str, max_bytes: int) -> bytes:
+    name = posixpath.basename(path)
+    if _LOCK_FILE.fullmatch(name):
+        raise Unusable("lock file")
+    if _MINIFIED_NAME.fullmatch(name):
+        raise Unusable("minified")
+    file = os.path.join(root, path)
+    # Git still lists a tracked file after its folder was replaced by a link.
+    if os.path.realpath(file) != os.path.normpath(file):
+        raise Unusable("symbolic link")
+    try:
+        with open(file, "rb") as source:
+            if os.fstat(source.fileno()).st_size > max_bytes:
+                raise Unusable(f"over code.max_file_bytes ({max_bytes:,})")
+            return source.read()
+    except OSError:
+        raise Unusable(UNREADABLE) from None
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def source_text(path: str, data: bytes) -> str:
+    """The file's text with secrets masked. Lines keep their numbers."""
+    from locator.privacy.redact import redact  # noqa: PLC0415
+
+    text = decode(data)
+    if text is None:
+        raise Unusable("binary")
+    long_lines = len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
+    if long_lines and len(text) > _MINIFIED_BYTES and not path.lower().endswith(_PROSE):
+        raise Unusable("minified")
+    return redact(text)

@@ -1,0 +1,179 @@
+"""Brings the code index in line with a scan. The caller holds the index's write lock."""
+
+import os
+import posixpath
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+
+from locator.code.indexing import source, walk
+from locator.code.indexing.policy import Policy
+from locator.code.indexing.pool import parse_all
+from locator.code.indexing.postings import PAIR_BYTES
+from locator.code.indexing.rows import Job, Parsed
+from locator.code.indexing.schema import chunk_ids, term_line
+from locator.search.corpus import text_key
+from locator.search.words import terms
+from locator.store.cache import transaction
+from locator.store.progress import Progress
+from locator.store.sqlite import meta, set_meta
+
+# A killed run keeps what it has committed.
+_FILES_A_COMMIT = 2000
+_CACHE_KIB = 64_000
+_STAGE = "Indexing code"
+_TRY_AGAIN = "try again"
+"""In place of a stamp."""
+
+
+def update(
+    db: sqlite3.Connection,
+    root: Path,
+    scan: walk.Scan,
+    policy: Policy,
+    progress: Progress,
+    *,
+    retry_failed: bool,
+) -> int:
+    """Returns how many files were parsed."""
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    same_policy = meta(db, "policy") == policy.stamp
+    known = dict(db.execute("SELECT path, iif(problem = '', stamp, '') FROM files"))
+    failed = {
+        path for (path,) in db.execute("SELECT path FROM files WHERE skipped = ?", (source.PARSER_FAILED,))
+    }
+    if retry_failed:
+        known |= dict.fromkeys(failed, "")
+    stamps: dict[str, str] = {}
+    refused, jobs, newly_denied = [], [], False
+    for path, stamp in scan.stamps.items():
+        name = path if path in known else policy.stored_name(path)
+        if known.pop(name, "") == stamp != walk.UNSETTLED and same_policy:
+            continue
+        stamps[name] = stamp
+        stored = db.execute("SELECT digest, problem FROM files WHERE path = ?", (name,))
+        digest, problem = stored.fetchone() or ("", "")
+        if reason := policy.refusal(path, stamp):
+            refused.append(Parsed(name, skipped=reason))
+            newly_denied |= bool(digest) and reason == source.DENIED
+        else:
+            jobs.append(Job(str(root), path, policy.max_bytes, "" if problem else digest))
+    writer = _Writer(db)
+    with transaction(db):
+        db.execute("DELETE FROM meta WHERE name = 'scan'")
+        if not same_policy:
+            db.execute("DELETE FROM meta WHERE name = 'policy'")
+        for path in known:  # What the scan did not find.
+            writer.remove(path)
+        writer.flush()
+    with closing(parse_all(jobs)) as results:
+        stream = chain(refused, _reported(results, len(jobs), progress))
+        for _ in range(0, len(refused) + len(jobs), _FILES_A_COMMIT):
+            with transaction(db):
+                for parsed in islice(stream, _FILES_A_COMMIT):
+                    # A first failure may be the machine's fault. After a second, queries stop waiting for it.
+                    doubtful = parsed.skipped == source.PARSER_FAILED and parsed.path not in failed
+                    writer.store(parsed, _TRY_AGAIN if doubtful else stamps[parsed.path])
+                writer.flush()
+    with transaction(db):
+        # Files whose grammar failed are tried again by every run.
+        settled = not db.execute(
+            "SELECT 1 FROM files WHERE problem != '' OR stamp = ?", (_TRY_AGAIN,)
+        ).fetchone()
+        set_meta(db, "scan", scan.signature if settled else "")
+        set_meta(db, "policy", policy.stamp)
+        set_meta(db, "root", os.fsencode(root))
+    if newly_denied:
+        # A file that is denied now must not linger in free pages or old index segments.
+        db.execute("INSERT INTO file_search (file_search) VALUES ('optimize')")
+        db.execute("VACUUM")
+    db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+    return writer.parsed
+
+
+def _reported(results: Iterator[Parsed], total: int, progress: Progress) -> Iterator[Parsed]:
+    for done, parsed in enumerate(results, 1):
+        progress(_STAGE, done, total)
+        yield parsed
+
+
+class _Writer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._term_changes: dict[str, int] = defaultdict(int)
+        self._changed = False
+        self.parsed = 0
+
+    def store(self, parsed: Parsed, stamp: str) -> None:
+        db = self._db
+        if parsed.unchanged:
+            db.execute("UPDATE files SET stamp = ? WHERE path = ?", (stamp, parsed.path))
+            return
+        self.remove(parsed.path)
+        self._changed = True
+        self.parsed += not parsed.skipped
+        about = (parsed.path, stamp, parsed.digest, parsed.skipped, parsed.language, parsed.problem)
+        sizes = (parsed.lines, len(parsed.chunks), len(parsed.words))
+        summary_key = text_key(parsed.summary) if parsed.chunks else None
+        file_id = db.execute(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes, summary_key)
+        ).lastrowid
+        if not parsed.chunks or file_id is None:
+            return
+        row = (file_id, term_line(terms(posixpath.splitext(parsed.path)[0])), parsed.names, parsed.words)
+        db.execute("INSERT INTO contents VALUES (?1, ?2, length(?3), ?5, ?3, ?4)", (*row, parsed.starts))
+        db.executemany(f"INSERT INTO postings VALUES ({file_id}, ?, ?, ?)", parsed.postings)
+        db.execute("INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file_id, parsed.summary, parsed.text))
+        first = chunk_ids(file_id)[0]
+        db.executemany(
+            "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(first, *chunk) for chunk in parsed.chunks],
+        )
+        db.executemany(
+            "INSERT INTO symbols VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(first, *symbol) for symbol in parsed.symbols],
+        )
+        for term, _, pairs in parsed.postings:
+            self._term_changes[term] += len(pairs) // PAIR_BYTES
+
+    def remove(self, path: str) -> None:
+        db = self._db
+        for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
+            self._changed = True
+            stored = "SELECT id, place, names, words FROM contents WHERE id = ?"
+            for row in db.execute(stored, (file_id,)).fetchall():
+                columns = "file_search, rowid, place, names, words"
+                db.execute(f"INSERT INTO file_search ({columns}) VALUES ('delete', ?, ?, ?, ?)", row)
+            for term, size in db.execute(
+                "SELECT term, length(pairs) FROM postings WHERE file = ?", (file_id,)
+            ):
+                self._term_changes[term] -= size // PAIR_BYTES
+            db.execute("DELETE FROM postings WHERE file = ?", (file_id,))
+            for table in ("files", "contents", "texts"):
+                db.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
+            db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", chunk_ids(file_id))
+            db.execute("DELETE FROM symbols WHERE chunk BETWEEN ? AND ?", chunk_ids(file_id))
+
+    def flush(self) -> None:
+        """Writes the totals that go with the rows so far."""
+        if not self._changed:
+            return
+        db = self._db
+        changes = sorted(item for item in self._term_changes.items() if item[1])
+        db.executemany(
+            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks",
+            changes,
+        )
+        db.executemany("DELETE FROM terms WHERE term = ? AND chunks = 0", [(t,) for t, n in changes if n < 0])
+        files, chunks, length = db.execute(
+            "SELECT count(*), total(chunk_count), total(length) FROM files WHERE chunk_count"
+        ).fetchone()
+        for name, value in {"files": files, "chunks": chunks, "length": length}.items():
+            set_meta(db, name, value)
+        set_meta(db, "version", os.urandom(8).hex())
+        self._term_changes.clear()
+        self._changed = False

@@ -1,0 +1,162 @@
+"""The named signals of each candidate. docs/search.md says what each one means."""
+
+import math
+import posixpath
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from locator.code.indexing.roles import roles
+from locator.code.indexing.schema import name_key
+from locator.code.ranking.candidates import Candidate, FileMatch
+from locator.code.ranking.lookup import Named
+from locator.code.ranking.query import Query
+from locator.search.words import STOP_WORDS, plain_words, stem
+
+_MIN_PREFIX = 3
+_TOP_CHUNKS = 3
+_TYPES = ("class", "type", "module")
+# These say nothing of their own, so the folder's name stands in.
+_NAMELESS_FILES = frozenset({"__init__", "index", "mod", "init"})
+_OTHER_CASE = 0.6
+_OTHER_OWNER = 0.4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    signals: list[dict[str, float]]
+    """For each candidate, in order. A signal that is left out is 0."""
+    coverage: float
+    """The largest share of the query's weight that one chunk holds. High when it uses the code's words."""
+    closeness: float | None
+    """The best similarity in meaning. None when vectors play no part."""
+
+
+def measure(query: Query, candidates: list[Candidate]) -> Evidence:
+    meanings = sorted(one.meaning for one in candidates if one.meaning is not None)
+    use_meaning = len(meanings) * 2 > len(candidates)
+    # A chunk that is too new to have a vector is taken to be as close as its rivals.
+    unknown = meanings[len(meanings) * 3 // 4] if use_meaning else None
+    by_file: dict[FileMatch, list[dict[str, float]]] = defaultdict(list)
+    rows = []
+    for one in candidates:
+        rows.append(_chunk_signals(query, one, unknown))
+        by_file[one.file].append(rows[-1])
+    _relative(rows, "words", "definition_size")
+    files = {file: _file_signals(query, file, own, unknown) for file, own in by_file.items()}
+    _relative(list(files.values()), "file_words")
+    for one, row in zip(candidates, rows, strict=True):
+        row |= files[one.file]
+        if one.test and "test" not in query.asks_for:
+            row["test"] = 1
+    coverage = max((row["coverage"] for row in rows), default=0)
+    return Evidence(rows, coverage, meanings[-1] if use_meaning else None)
+
+
+def exactness(query: Query, named: Named) -> float:
+    """How surely the whole query names this definition."""
+    if name_key(named.name) != name_key(query.name):
+        return 0
+    owned = all(owner.lower() in named.breadcrumb.lower() for owner in query.owners[-1:])
+    return (1 if named.name == query.name else _OTHER_CASE) * (1 if owned else _OTHER_OWNER)
+
+
+def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[str, float]:
+    idf, terms, place = one.file.idf, one.terms, one.file.place
+    coverage = phrases = 0.0
+    previous = ""
+    for term, weight in idf.items():
+        spaced = f" {term} "
+        here = spaced in terms
+        if here or spaced in place:
+            coverage += weight
+        if here and previous and previous + spaced in terms:
+            phrases += 1
+        previous = spaced if here else ""
+    row = {
+        "words": one.words,
+        "coverage": coverage,
+        "symbol_words": sum(map(idf.__getitem__, idf.keys() & _stems(one.breadcrumb))),
+        "phrase": phrases / max(len(idf) - 1, 1),
+        "chunk_size": math.log1p(min(len(terms), 2000) / 100),
+        "function": float(one.kind in ("function", "method")),
+        "defines": float(one.name_line > 0),
+        "history": one.reason,
+    }
+    if one.kind in _TYPES and (own_name := _stems(one.symbol)):
+        row["type_name"] = sum(word in idf for word in own_name) / len(own_name)
+    if one.named:
+        row["definition"] = max(exactness(query, named) for named in one.named)
+        row["definition_size"] = max(exactness(query, named) * math.log1p(named.lines) for named in one.named)
+        row["mentioned"] = float(any(named.name in query.mentions for named in one.named))
+    if unknown is not None:
+        row["meaning"] = unknown if one.meaning is None else one.meaning
+    return row
+
+
+def _file_signals(
+    query: Query, file: FileMatch, chunks: list[dict[str, float]], unknown: float | None
+) -> dict[str, float]:
+    folder, name = posixpath.split(posixpath.splitext(file.path)[0])
+    if name in _NAMELESS_FILES and folder:
+        folder, name = posixpath.split(folder)
+    terms = tuple(file.idf)
+    name_share, matched = _overlap(name, terms)
+    # A query usually names its subject first.
+    first = min((place for place, term in enumerate(file.idf) if term in matched), default=0)
+    row = {
+        "file_words": file.words,
+        "file_coverage": file.coverage,
+        "file_symbols": file.in_names,
+        "file_best_words": max(chunk["words"] for chunk in chunks),
+        "file_matches": math.log1p(sum(chunk["words"] for chunk in chunks)),
+        "file_name": name_share / (1 + first / 2),
+        "file_name_whole": float(name_share == 1),
+        "file_name_words": sum(file.idf[term] for term in matched),
+        "file_name_exact": float(name_key(name) in map(name_key, (query.name, *query.mentions))),
+        "folder": sum(file.idf[term] for term in _overlap(folder, terms)[1]),
+        "file_symbol_count": math.log1p(min(file.names_length, 10_000) / 200) / 2,
+        "file_size": math.log1p(min(file.lines, 3000) / 50),
+        **dict.fromkeys(roles(file.path, file.language) - query.asks_for, 1.0),
+    }
+    if unknown is not None:
+        best = sorted((chunk["meaning"] for chunk in chunks), reverse=True)[:_TOP_CHUNKS]
+        row["file_meaning"] = unknown if file.meaning is None else file.meaning
+        row["file_best_meaning"] = best[0]
+        row["file_top_meanings"] = sum(best) / len(best)
+    return row
+
+
+@lru_cache(maxsize=1024)
+def _overlap(name: str, terms: tuple[str, ...]) -> tuple[float, set[str]]:
+    """The share of a name that the query covers, and the terms that do."""
+    words = _stems(name)
+    covered, matched = 0.0, set()
+    for word in words:
+        hits = [term for term in terms if (word in term or term in word) and _meets(word, term)]
+        matched.update(hits)
+        if hits:
+            whole = any(term.startswith(word) for term in hits)
+            covered += 1 if whole else min(1, sum(map(len, hits)) / len(word))
+    return covered / max(len(words), 1), matched
+
+
+def _meets(word: str, term: str) -> bool:
+    """`auth` meets `authentication`; `routergroup` meets `router` and `group`."""
+    if min(len(word), len(term)) < _MIN_PREFIX:
+        return word == term
+    return term.startswith(word) or word.startswith(term) or (len(term) > _MIN_PREFIX and term in word)
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems(name: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in plain_words(name) if word not in STOP_WORDS)
+
+
+def _relative(rows: list[dict[str, float]], *names: str) -> None:
+    """Scales a signal so that the best candidate has 1."""
+    for name in names:
+        if best := max((row.get(name, 0) for row in rows), default=0):
+            for row in rows:
+                if name in row:
+                    row[name] /= best

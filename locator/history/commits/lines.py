@@ -1,0 +1,51 @@
+"""When two lines are the same code, and when a line is worth matching at all."""
+
+import re
+
+_WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
+MIN_TELLING = 8
+"""Shorter lines, such as `} else {`, occur everywhere."""
+
+
+def essence(line: str) -> str:
+    """The line without what formatters change: white space, the kind of quotes, a last comma or semicolon."""
+    return _squeezed(line).rstrip(",;")
+
+
+def essences(text: str) -> list[str]:
+    """The same for each line of a text, and much faster."""
+    return [line.rstrip(",;") for line in _squeezed(text).split("\n")]
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(" ", "").replace("\t", "").replace("\r", "").replace("\ufeff", "").replace("'", '"')
+
+
+def unwrapped(line_essence: str) -> str:
+    """Without the brackets, commas and marks that come and go when a statement or a comment is wrapped."""
+    return _WRAPPING.sub("", line_essence)
+
+
+def split_lines(text: str) -> list[str]:
+    """As git counts them: a form feed or U+2028 ends no line."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def aligned(old: list[str], new: list[str]) -> dict[int, int]:
+    """For each line of `new` that `old` has too, its number there."""
+    if old == new:
+        return {number: number for number in range(1, len(new) + 1)}
+    from difflib import SequenceMatcher  # noqa: PLC0415
+
+    before, after = (["".join(line.split()) for line in side] for side in (old, new))
+    head = _shared_start(before, after)
+    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    middle = SequenceMatcher(None, before[head : len(old) - tail], after[head : len(new) - tail])
+    blocks = [(head + a, head + b, size) for a, b, size in middle.get_matching_blocks()]
+    blocks += [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
+    return {b + i: a + i for a, b, size in blocks for i in range(1, size + 1)}
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

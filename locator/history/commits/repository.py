@@ -1,0 +1,115 @@
+"""A workspace's git repository, as history reads it."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from locator.git import GitFailed, as_input, command, commit_named, environment, git, literal, shallow_commits
+from locator.history.commits.damage import Damage
+from locator.history.commits.lines import split_lines
+from locator.privacy.deny import DenyList
+from locator.text import decode
+from locator.workspace import Workspace
+
+
+class Repository:
+    """Made anew for each question, since it remembers HEAD and the deny list."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.root = workspace.root
+        self.deny = DenyList(workspace.settings.privacy)
+        self.damage = Damage(workspace)
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        return git(self.root, *args, stdin=stdin)
+
+    def walk(self, *args: str, stdin: bytes = b"") -> bytes:
+        """`log` or `rev-list`, as far as git can read."""
+        return self.damage.walk(*args, stdin=stdin)
+
+    def each(self, *args: str, stdin: bytes, in_bulk: bool = False) -> bytes:
+        """A command that takes a commit a line, without the commits for which git lacks an object."""
+        run = self._run_in_bulk if in_bulk else self.run
+        return self.damage.each(lambda lines: run(*args, stdin=lines), stdin)
+
+    def _run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
+        """The same through GitPython, for ingestion."""
+        import tempfile  # noqa: PLC0415
+
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = command()[0]  # It runs this as it is imported.
+        from git import Git, GitCommandError  # noqa: PLC0415
+
+        # GitPython adds to our own environment, in which a hook may have named another repository.
+        git_dir, common_dir = self.workspace.git_dir, self.workspace.common_dir
+        places = {"GIT_DIR": str(git_dir), "GIT_COMMON_DIR": str(common_dir)}
+        places |= {"GIT_WORK_TREE": str(self.root), "GIT_INDEX_FILE": f"{git_dir}/index"}
+        with tempfile.TemporaryFile() as given:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                output: bytes = Git(self.root).execute(
+                    command(*args),
+                    istream=given,
+                    env=environment() | places,
+                    stdout_as_string=False,
+                )
+            except GitCommandError as error:
+                raise GitFailed(f"git {args[0]} failed in {self.root}: {error.stderr.strip()}") from None
+        return output
+
+    def ask(self, *args: str) -> str:
+        """Git's answer, or "" where it refuses."""
+        try:
+            return os.fsdecode(self.run(*args))
+        except GitFailed:
+            return ""
+
+    @cached_property
+    def head(self) -> str:
+        """Empty before the first commit, in a folder without git, and where git lacks that commit."""
+        if not self.workspace.has_git:
+            return ""
+        if not (sha := self.commit_named("HEAD")):
+            self.damage.readable(self.ask("rev-parse", "--quiet", "--verify", "HEAD").split())
+        return sha
+
+    @cached_property
+    def shallow(self) -> frozenset[str]:
+        return shallow_commits(self.workspace.common_dir)
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """In a partial clone, reading old contents in bulk would download them one by one."""
+        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
+
+    def commit_named(self, name: str) -> str:
+        return commit_named(self.root, name)
+
+    def last_changed(self, revision: str, path: str) -> float:
+        """The author time of the last commit up to `revision` that changed the file, or 0."""
+        asked = ("rev-list", "-1", "--format=%at", revision, "--", literal(path))
+        time = self.ask(*asked).strip().rpartition("\n")[2] if revision and path else ""
+        return float(time) if time.isdigit() else 0.0
+
+    def blobs(self, names: Iterable[str]) -> list[bytes | None]:
+        """The content of each `REVISION:PATH` or hash, or None where there is none."""
+        wanted = [name.replace("\n", " ") for name in names]
+        data = self.run("cat-file", "--batch", stdin=as_input(wanted)) if wanted else b""
+        found: list[bytes | None] = []
+        position = 0
+        for _ in wanted:
+            end = data.index(b"\n", position)
+            *words, size = data[position:end].split(b" ")
+            position = end + 1
+            if size.isdigit():
+                found.append(data[position : position + int(size)] if words[-1] == b"blob" else None)
+                position += int(size) + 1
+            else:
+                found.append(None)
+        return found
+
+    def lines_at(self, revision: str, path: str) -> list[str]:
+        """Empty where that commit has no such text file."""
+        data = self.blobs([f"{revision}:{path}"])[0] if revision else None
+        return split_lines(decode(data or b"") or "")

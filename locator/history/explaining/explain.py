@@ -1,0 +1,111 @@
+"""Puts an answer together: the commits behind a target, and the conversations behind each."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from locator.errors import LocatorError
+from locator.history.commits import messages
+from locator.history.commits.blame import Tracer, ranges
+from locator.history.commits.log import Commit
+from locator.history.explaining import targets
+from locator.history.explaining.quotes import Quoter
+from locator.history.explaining.story import Step, Story, briefly
+from locator.history.explaining.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
+from locator.history.linking.linker import Linker
+from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why, missing_objects_note
+from locator.privacy.redact import redact
+
+STORY_LIMIT = 8
+RANGE_LIMIT = 100
+UNCOMMITTED_SUBJECT = "Not committed yet"
+_MAX_BODY = 2000
+_MAX_FILES_NAMED = 200
+
+
+def label(commit: Commit) -> CommitLabel:
+    return CommitLabel(commit.sha, redact(commit.subject), redact(commit.author), commit.date)
+
+
+class Explainer:
+    """For one question."""
+
+    def __init__(self, linker: Linker) -> None:
+        repository, diffs = linker.repository, linker.diffs
+        self._repository = repository
+        self._diffs = diffs
+        self._linker = linker
+        self._quoter = Quoter(linker)
+        self._tracer = Tracer(repository, diffs)
+        self._story = Story(repository, diffs, self._tracer)
+
+    def why(self, asked: str, text: str | None, limit: int | None, definitions: Definitions) -> Why:
+        target = targets.resolve(self._repository, asked, text, definitions)
+        kind, steps = self._steps(target, text)
+        shown = steps[-(limit or RANGE_LIMIT) :] if kind == "range" else briefly(steps, limit or STORY_LIMIT)
+        self._diffs.load(step.sha for step in shown if step.sha)
+        lines = target if isinstance(target, Lines) else None
+        commits = [self._told(step, lines) for step in shown]
+        notes = [*self._tracer.notes, *self._linker.notes, *self._limits(shown)]
+        spans = [lines.span] if lines else []
+        return Why(asked, kind, commits, spans, omitted=len(steps) - len(shown), notes=notes)
+
+    def _steps(self, target: targets.Target, text: str | None) -> tuple[TargetKind, list[Step]]:
+        match target:
+            case Lines():
+                return target.kind, self._story.of_lines(target, text)
+            case Commits():
+                return target.kind, [Step(sha, "commit") for sha in target.shas]
+            case WholePath():
+                return "file", self._story.of_path(target.path)
+            case MissingSymbol():
+                steps, searched = self._story.of_removed(target)
+                if steps:
+                    return "symbol", steps
+                where = f", now or in the last {searched:,} commit{'s' * (searched > 1)}" * bool(searched)
+                cut = " This clone is shallow: `git fetch --unshallow` brings the rest."
+                missing = self._repository.damage.missing
+                raise LocatorError(
+                    f"There is no file, symbol or commit {target.name!r}{where}."
+                    f"{cut * bool(self._repository.shallow)} "
+                    f"{missing_objects_note(missing) if missing else targets.FORMS}"
+                )
+
+    def _told(self, step: Step, target: Lines | None) -> CommitStory:
+        spans = tuple(Span(target.span.path, *span) for span in ranges(step.present)) if target else ()
+        if target and not step.sha:
+            sessions = self._quoter.uncommitted(target.span.path, target.lines, step.present)
+            return CommitStory(None, UNCOMMITTED_SUBJECT, "", None, sessions, step.part, spans=spans)
+        commit = self._diffs.commit(step.sha)
+        message, heading = redact(commit.message), label(commit)
+        sessions, pointers = self._quoter.committed(step.sha, step.lines, step.removed)
+        story = CommitStory(
+            heading.sha,
+            heading.subject,
+            heading.author,
+            heading.date,
+            sessions,
+            step.part,
+            body=messages.body(message)[:_MAX_BODY],
+            references=messages.references(message),
+            pointers=pointers,
+            assisted_by=messages.credited_agents(message),
+            spans=spans,
+            reverted_by=step.reverted_by,
+        )
+        if step.part != "commit":
+            return story
+        return replace(
+            story, files=tuple(file.path for file in self._diffs.files(step.sha)[:_MAX_FILES_NAMED])
+        )
+
+    def _limits(self, steps: Sequence[Step]) -> list[str]:
+        if missing := self._repository.damage.missing:
+            return [missing_objects_note(missing)]
+        if not self._repository.head:
+            return [str(targets.no_history(self._repository))]
+        return [
+            f"This clone is shallow and its history starts at {step.sha[:7]}, so the code may be older. "
+            "`git fetch --unshallow` brings the rest."
+            for step in steps
+            if step.sha in self._repository.shallow
+        ]
