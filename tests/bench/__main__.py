@@ -27,6 +27,7 @@ BENCHMARKS = {
     "links": ("links:score", ["entire"]),
     "why": ("why:speed", ["entire"]),
     "web": ("web:speed", ["entire"]),
+    "redaction": ("redaction:score", ["trees", "credsweeper"]),
     "agents": ("agents:speed", []),
     "lsp": ("lsp:speed", []),
     "memory": ("memory:scale", []),

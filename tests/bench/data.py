@@ -8,6 +8,7 @@ from tests.support.repo import Repo
 
 OWN_QUERIES = [Path(__file__).with_name("intent"), Path(__file__).with_name("queries")]
 TOKIO, LOCOMO, ENTIRE = "tokio-rs/tokio", "snap-research/locomo", "entireio/cli"
+CREDSWEEPER = "Samsung/CredSweeper"
 
 
 def repositories(queries):
@@ -21,6 +22,7 @@ _CLONES = {
     "tokio": [TOKIO],
     "locomo": [LOCOMO],
     "entire": [ENTIRE],
+    "credsweeper": [CREDSWEEPER],
 }
 _OTHERS = {
     "labels": "write labels/NAME.tsv for each NAME of the repos.tsv files in tests/bench, from "

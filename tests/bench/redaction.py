@@ -1,4 +1,4 @@
-"""What redaction removes, what it leaves, and how fast.
+"""What redaction removes, what it leaves, and how fast. The benchmark `redaction` runs all three parts.
 
     python -m tests.bench.redaction forms [--show]          scores on the held-out forms
     python -m tests.bench.redaction trees FOLDER [--show]   lines changed in the source trees under FOLDER
@@ -18,10 +18,14 @@ from pathlib import Path
 from locator.code.indexing import source
 from locator.privacy.redact import REDACTED, redact
 from locator.text import decode
+from tests.bench import data
+from tests.bench.bench import heading, row
 from tests.privacy.forms import filled, read_forms
 
 DRAWS = 5
 LARGEST_FILE = 1_000_000
+SAMPLES_COMMIT = "1ed2ca5cdd480667b938024464a37589b9af8564"
+SAMPLE_KINDS = {"output": "code", "doc": "prose"}
 SAMPLE_RULES = {
     "output": r"Token|Secret|Key|Auth|API|Credential|URL Credentials|CMD .*|(SQL |CURL User )?Password"
     r"|(Basic|Bearer) Authorization",
@@ -42,8 +46,8 @@ def score_forms(show):
                 kept.append(left)
     changed = [redact(text) for text in ordinary if redact(text) != text]
     total = len(secrets) * DRAWS
-    print(f"secrets gone: {total - len(kept)} of {total} ({1 - len(kept) / total:.1%}), {len(secrets)} forms")
-    print(f"ordinary texts unchanged: {len(ordinary) - len(changed)} of {len(ordinary)}")
+    row("made-up secrets that are gone", f"{total - len(kept)} of {total}")
+    row("made-up ordinary texts that are unchanged", f"{len(ordinary) - len(changed)} of {len(ordinary)}")
     if show:
         print(*map(repr, kept + changed), sep="\n")
 
@@ -51,7 +55,9 @@ def score_forms(show):
 def score_samples(clone, show):
     """The values that CredSweeper's keyword rules find in its own samples, each line by itself."""
     for name, rules in SAMPLE_RULES.items():
-        listed = subprocess.check_output(["git", "-C", clone, "show", f"HEAD:tests/data/{name}.json"])
+        listed = subprocess.check_output(
+            ["git", "show", f"{SAMPLES_COMMIT}:tests/data/{name}.json"], cwd=clone
+        )
         found = {
             (line["line"], line["value"])
             for finding in json.loads(listed)
@@ -60,7 +66,10 @@ def score_samples(clone, show):
             if line["value"] and line["value"] in line["line"] and len(line["line"]) < 300
         }
         kept = sorted(line for line, value in found if redact(line).count(value) >= line.count(value))
-        print(f"{name}: {len(found) - len(kept)} of {len(found)} values gone")
+        row(
+            f"values that are gone from CredSweeper's {SAMPLE_KINDS[name]}",
+            f"{len(found) - len(kept)} of {len(found)}",
+        )
         if show:
             print(*map(repr, kept), sep="\n")
 
@@ -78,22 +87,33 @@ def source_files(folder):
 
 
 def count_changes(folder, show):
-    files = lines = size = changed = 0
+    lines = size = changed = 0
     seconds = 0.0
     redact("load the vendors' rules first: lin_api_" + "aB3dE5gH7j" * 4)
     for path, text in source_files(folder):
         started = time.process_time()
         redacted = redact(text)
         seconds += time.process_time() - started
-        files, lines, size = files + 1, lines + text.count("\n"), size + len(text)
+        lines, size = lines + text.count("\n"), size + len(text)
         if redacted != text:
             for number, (old, new) in enumerate(zip(text.split("\n"), redacted.split("\n"), strict=True), 1):
                 changed += old != new
                 if show and old != new:
                     start = max(0, new.find(REDACTED) - 60)
                     print(f"{path}:{number}\t{old[start : start + 130].strip()}")
-    print(f"{changed:,} of {lines:,} lines changed, in {files:,} files")
-    print(f"{size / 1e6:.0f} MB in {seconds:.1f} s of CPU")
+    row("lines changed in the source trees", f"{changed:,} of {lines:,}")
+    row("CPU time for them", f"{seconds:.1f} s for {size / 1e6:.0f} MB")
+
+
+def score(bench):
+    heading("", "Measured")
+    score_forms(show=False)
+    score_samples(data.clone_of(bench.data, data.CREDSWEEPER).root, show=False)
+    for name in bench.size(data.TREES, ["express"]):
+        tree = data.TREES[name]
+        clone = data.clone_of(bench.data, tree["repository"])
+        data.write_tree(clone, tree["commit"], tree["root"], bench.scratch / "trees" / name)
+    count_changes(bench.scratch / "trees", show=False)
 
 
 def main():
