@@ -153,7 +153,7 @@ class Workspace:
         return settle(registry, self.site)
 
     def can_keep_id(self) -> bool:
-        return writable(data_home() / "projects") and writable(self._own_dir)
+        return writable(Registry(data_home()).lock.parent) and writable(self._own_dir)
 
     @property
     def checkout(self) -> Checkout | None:

@@ -199,5 +199,5 @@ def _save(registry: Registry, note: Checkout) -> Checkout:
 def _one_at_a_time(registry: Registry) -> Iterator[None]:
     from filelock import FileLock  # noqa: PLC0415
 
-    with FileLock(registry.home / "projects.lock"):
+    with FileLock(registry.lock):
         yield

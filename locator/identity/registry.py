@@ -75,6 +75,7 @@ class Checkout(NamedTuple):
 class Registry:
     def __init__(self, data_home: Path) -> None:
         self.home = data_home
+        self.lock = data_home / "origins" / "choosing.lock"
 
     def folder(self, store: str) -> Path:
         return self.home / "projects" / store
@@ -106,7 +107,8 @@ class Registry:
         """The pointer comes last, so that after a kill the choice is made again."""
         file, pointer = self._file(note.store, note.folder), Path(note.pointer)
         for folder in (self.folder(note.store), file.parent):
-            folder.mkdir(mode=0o700, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.folder(note.store) / ".gitignore").write_text("*\n")  # The data folder may lie in a checkout.
         _replace(file, json.dumps(note._asdict()).encode())
         _replace(pointer, f"{note.store}\n".encode())
         _replace(pointer.with_name(WRITTEN_IN), os.fsencode(note.folder))
