@@ -142,6 +142,7 @@ def test_a_tracked_folder_that_became_a_link_is_not_followed(project, repo, tmp_
     assert found(project, "thumbnail") == []
 
 
+@pytest.mark.slow
 def test_a_file_that_stalls_its_grammar_is_skipped(project, repo, monkeypatch):
     parsed(project)
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 2)

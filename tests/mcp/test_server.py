@@ -11,7 +11,7 @@ import pytest
 
 from locator.mcp.pages import page_of
 from locator.tools import Answer
-from tests.support import shop
+from tests.support import needs, shop
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR
 
@@ -173,7 +173,7 @@ def start(repo, command):
 
 def group(leader):
     """The living processes of a group."""
-    table = subprocess.run(["ps", "-axo", "pgid=,pid=,stat="], capture_output=True, text=True).stdout
+    table = subprocess.check_output([needs.program("ps"), "-axo", "pgid=,pid=,stat="], text=True)
     return [
         pid
         for pgid, pid, state in map(str.split, table.splitlines())

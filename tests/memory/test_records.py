@@ -156,6 +156,7 @@ def test_secrets_are_stored_nowhere(project, repo, tmp_path):
     assert files_holding(data_home(), KEY) == files_holding(data_home(), "hidden words") == []
 
 
+@pytest.mark.slow
 def test_twenty_concurrent_writers_lose_nothing(project):
     script = """import sys; from locator import Project
 p = Project()

@@ -212,6 +212,7 @@ def test_a_hint_is_read_only_if_it_is_this_projects(repo, tmp_path):
         assert project.update_sessions(hint).sessions == 1
 
 
+@pytest.mark.slow
 def test_twenty_updates_at_once_store_each_session_once(repo):
     runs = []
     for number in range(20):

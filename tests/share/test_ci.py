@@ -9,6 +9,7 @@ import subprocess
 
 from ruamel.yaml import YAML
 
+from tests.support import needs
 from tests.support.machines import files_in
 from tests.support.shop import CLIENT
 from tests.support.talk import files_holding
@@ -59,7 +60,7 @@ def run_action(runner, cache, **given):
                 shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
             continue
         run = subprocess.run(
-            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+            [needs.program("bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
             cwd=runner.repo.root / filled(step.get("working-directory", ".")),
             env=env | {name: filled(value) for name, value in step.get("env", {}).items()},
             capture_output=True,

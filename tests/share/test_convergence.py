@@ -7,6 +7,7 @@ import json
 import shutil
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
@@ -108,6 +109,7 @@ class World:
         ]
 
 
+@pytest.mark.slow
 def test_three_stores_converge_and_lose_nothing(machine, tmp_path):
     machines = [machine(name, owner="Ann") for name in ("desktop", "laptop", "server")]
     runs, long = count(), MACHINE.get("LOCATOR_TEST_LONG") == "1"

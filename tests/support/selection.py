@@ -7,7 +7,7 @@ import pytest
 from tests.support import needs
 
 # Nearly every test there starts servers or kills processes.
-_SLOW_FOLDERS = ("tests/faults/", "tests/lsp/")
+_SLOW_FOLDERS = ("tests/faults/", "tests/lsp/", "tests/mcp/")
 
 
 def pytest_addoption(parser):
