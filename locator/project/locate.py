@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from locator.code.ranking import present, rank, similar
 from locator.code.ranking.candidates import Candidate, gather
-from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.filters import Filters
+from locator.code.ranking.query import Query
 from locator.code.results import CodeHit, Located, Reason
 from locator.errors import LocatorError
 from locator.history import reasons

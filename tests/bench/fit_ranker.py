@@ -18,7 +18,8 @@ import torch
 
 from locator.code import evaluate
 from locator.code.ranking import rank, weights
-from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.filters import Filters
+from locator.code.ranking.query import Query
 from locator.code.ranking.signals import Evidence, measure
 from locator.search.golden import Golden
 from locator.store.progress import no_progress

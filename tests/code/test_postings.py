@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 
 from locator import Project
-from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.filters import Filters
+from locator.code.ranking.query import Query
 from locator.search.words import terms
 from locator.store.progress import no_progress
 

@@ -13,8 +13,9 @@ from itertools import groupby
 from locator.code.indexing.catalog import lines_of
 from locator.code.indexing.postings import Bm25
 from locator.code.indexing.schema import CHUNK_BITS, MAX_CHUNKS
+from locator.code.ranking.filters import Filters
 from locator.code.ranking.lookup import Lookup, Named, chunk_counts
-from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.query import Query
 from locator.code.results import Reason
 from locator.search.meaning import Meaning
 from locator.store.cache import LISTED

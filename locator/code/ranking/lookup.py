@@ -7,7 +7,8 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key
-from locator.code.ranking.query import Filters, Query
+from locator.code.ranking.filters import Filters
+from locator.code.ranking.query import Query
 from locator.code.results import Reason
 from locator.search.meaning import Meaning
 from locator.search.words import match_expression
