@@ -119,7 +119,8 @@ class Snapshot:
             )
         data = self.storage.read(path)
         self._fetched.append(len(data))
-        return _as_written(data) if path.endswith(".json") else data
+        # A dataset of vectors has a JSON file too, whose checksum is of its exact bytes.
+        return _as_written(data) if path.endswith(".json") and ".lance/" not in path else data
 
     def _half_copied(self, path: str) -> LocatorError:
         return LocatorError(
