@@ -9,6 +9,7 @@ from locator.errors import LocatorError
 from locator.harness.messages import Message, Parts, read, units
 from locator.harness.tools import PREFIX
 from locator.privacy.deny import DenyList
+from locator.search.rationale.wording import wording
 from locator.tokens import clip_tokens, count_tokens
 
 RECENT_SHARE = 0.4
@@ -19,11 +20,8 @@ _MEDIA_TOKENS = 1_600
 _LONGEST_SENTENCE = 80
 _OPENING = "<locator-context>\nEarlier messages, in short. locator_recall finds them in full.\n"
 _CLOSING = "\n</locator-context>"
-_TELLING = re.compile(
-    r"\b(?:decid\w+|cho[os]+e\w*|because|instead|must|never|always|don't|do not"
-    r"|fail\w*|error|fixed|cause\w*|todo|next)\b",
-    re.I,
-)
+_REASONS = frozenset(("cause", "choice", "fault", "rule"))
+_STATE_OF_WORK = re.compile(r"\b(?:never|don't|do not|error|fixed|todo|next)\b", re.I)
 _PATH = re.compile(r"[\w.~-]*[./][\w./~-]*\w")
 
 
@@ -157,7 +155,8 @@ def _extract(messages: list[Message], budget: int) -> str:
             )
             lines = [f"{parts.role}: {one.strip()}" for one in sentences if one.strip()]
         for number, line in enumerate(lines):
-            score = line.startswith("user:") + 2 * bool(_TELLING.search(line)) + 0.5 * (not number)
+            telling = bool(wording(line) & _REASONS or _STATE_OF_WORK.search(line))
+            score = line.startswith("user:") + 2 * telling + 0.5 * (not number)
             scored.append((score + 0.4 * place / len(messages), clip_tokens(line, _LONGEST_SENTENCE)))
     chosen: set[str] = set()
     for _, line in sorted(scored, key=lambda pair: -pair[0]):

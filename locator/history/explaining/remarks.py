@@ -8,9 +8,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from locator.history.explaining.stretch import best_passage
 from locator.history.linking.writes import SessionKey
 from locator.history.results import Quote, QuoteKind
-from locator.search.rationale import best_passage
 from locator.search.words import STOP_WORDS, terms
 
 _REQUEST_SIZE = 1200

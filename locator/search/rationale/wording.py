@@ -1,0 +1,73 @@
+"""The words that signal a reason, and those that signal its absence."""
+
+import re
+from functools import cache
+
+from locator.search.words import STOP_WORDS, terms
+
+_PHRASES = {
+    "cause": """because|since|so that|so (?:the|it|we|they|you|a|if)|otherwise|due to|which means|this means
+        |that's why|reasons?|rationale|caus(?:e[sd]?|ing)|leads? to|leading to|result(?:s|ing) in|that way""",
+    "purpose": """avoid(?:s|ing)?|prevent(?:s|ing)?|ensur(?:es?|ing)|allow(?:s|ing)|in order to
+        |to (?:keep|make)|preserv(?:es?|ing)|guarantees?|needed|simpler|safer|cleaner|robust""",
+    "choice": """instead|rather than|trade-?offs?|cho(?:sen?|osing)|decid\\w+|decision|prefer(?:red)?|on purpose
+        |deliberately|intentional(?:ly)?|alternatives?""",
+    "fault": """bugs?|problems?|the issue|wrong(?:ly)?|incorrect(?:ly)?|invalid|silently|br(?:eaks?|oken?)
+        |fail(?:s|ing|ed|ures?)?|crash(?:es)?|panics?|leak(?:s|ing)?|los(?:es?|t|ing)|missing|stale|race|deadlocks?
+        |brittle|fragile|duplicat\\w+|inconsisten\\w+|unsafe|ignor(?:es|ing)|corrupt\\w*|risk\\w*""",
+    "denial": """\\w+n't|cannot|not|never|no|without|only""",
+    "contrast": """but|however|even (?:though|when|if)|although|whereas|currently|previously""",
+    "supposing": """would|could|might|will|if|when""",
+    "rule": """must|should|always|needs? to|ha(?:ve|s) to|(?:i|we) (?:want|need)""",
+    "chatter": """let me|let's (?:check|see|look|run)|i'll|i will|now (?:i|let's|update|add|run)|i need to
+        |tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's|here (?:is|are)|want me to
+        |would you like|shall i|should i|the user (?:\\w+ )?(?:wants?|asks?|asking|asked|says?|said)""",
+}
+_DEED = re.compile(
+    r"[\W\d]*(?:i(?:'ve)? )?(?:add|updat|creat|remov|chang|implement|renam|mov|replac|modifi|fix|run|verify)"
+    r"(?:e|ed)?\b"
+)
+# Words that steer the work without saying what it is.
+_STEERING_WORDS = """yes yeah yep yup y ok okay k sure please pls continue go ahead on proceed do done fix
+    fixes apply implement make let lets now that's sounds looks good great fine nice cool thanks thank
+    lgtm right correct agreed no not all both option one two three first second last try again retry keep
+    going next commit push pr change changes plan approach way just also add up about same too else any
+    anything think like want need see d ll m re ve suggestion suggestions recommended recommendation issue
+    issues thing things item items number address work start open create run test tests lint use subagent
+    subagents execute executing"""
+_LEAST_TERMS = 2
+
+SIGNALS = (*_PHRASES, "deed", "lead_in", "asks")
+
+
+@cache
+def _phrases() -> re.Pattern[str]:
+    kinds = "|".join(f"(?P<{name}>{phrases})" for name, phrases in _PHRASES.items())
+    return re.compile(re.sub(r"\n +", "", rf"\b(?:{kinds})\b"))
+
+
+@cache
+def _steering() -> frozenset[str]:
+    return frozenset(terms(" ".join([_STEERING_WORDS, *STOP_WORDS])))
+
+
+def wording(text: str) -> set[str]:
+    """Which of `SIGNALS` a sentence or a short passage shows."""
+    text = text.lower().replace("’", "'").rstrip("*_ \n")
+    found = {match.lastgroup or "" for match in _phrases().finditer(text)}
+    ends = {"deed": _DEED.match(text), "lead_in": text.endswith(":"), "asks": text.endswith("?")}
+    return found | {name for name, shown in ends.items() if shown}
+
+
+def gives_reason(text: str) -> bool:
+    return not wording(text).isdisjoint(("cause", "purpose", "choice"))
+
+
+def telling_terms(text: str) -> set[str]:
+    """The terms that say what a text is about."""
+    return {term for term in set(terms(text)) - _steering() if not term.isdigit()}
+
+
+def only_steers(prompt: str) -> bool:
+    """Whether it is a bare "yes, do that", which says nothing of the work."""
+    return len(telling_terms(prompt)) < _LEAST_TERMS
