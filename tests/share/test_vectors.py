@@ -26,7 +26,7 @@ def shared(drive):
 
 
 def test_after_a_pull_indexing_embeds_nothing(with_model, ann, bob, machine, drive):
-    ann.talk().user(SAID).agent("The password for the vault is quokkaberry, as you asked")
+    ann.talk().user(SAID).agent("The next release is called quokkaberry, as you asked")
     ann.remember("decision", "Invoices are kept for seven years")
     ann.index()
     ann.repo.write("draft.py", "def unfinished():\n    return 'not committed'\n")
