@@ -1,6 +1,7 @@
 """The coding agents that locator knows. Each row has a reader of its name in `sessions/readers/`."""
 
 import os
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,11 @@ class Agent(NamedTuple):
     session_variable: str = ""
     precedence: int = 0
     """An agent that another started has the signs of both. The higher one is taken for the writer."""
+    traces: Callable[[Sequence[Path]], Iterable[Path]] | None = None
+    """Places of which one exists once it has run. Till then its reader is not loaded."""
+
+    def may_have_run(self, roots: Sequence[Path]) -> bool:
+        return self.traces is None or any(map(os.path.exists, self.traces(roots)))
 
     @property
     def home(self) -> Path:

@@ -36,11 +36,11 @@ def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[
 
     Some are other projects': `recorded_cwd` tells cheaply, and `Transcript.cwd` for certain.
     """
-    from locator.sessions.readers.formats import FORMATS  # noqa: PLC0415
+    from locator.sessions.readers.formats import format_named  # noqa: PLC0415
 
     for agent in agents:
-        if agent in AGENTS:
-            yield from FORMATS[agent].find(roots)
+        if agent in AGENTS and agent_table.AGENTS[agent].may_have_run(roots):
+            yield from format_named(agent).find(roots)
 
 
 def detect(path: Path) -> Iterator[Source]:

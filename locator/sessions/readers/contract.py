@@ -20,6 +20,17 @@ class Document(NamedTuple):
     """Is also given the time of the file."""
 
 
+class Whole(NamedTuple):
+    """A file of any other kind that is read from its start whenever it has changed."""
+
+    recognises: Callable[[bytes], object]
+    """Is given the file's head."""
+    read: Callable[[bytes, Source, float], Reading]
+    """Is also given the time of the file."""
+    cwd: Callable[[Path], str] = lambda path: ""
+    """Where its session ran, as the files beside it tell."""
+
+
 class Database(NamedTuple):
     """An SQLite file with at least these tables."""
 
@@ -42,3 +53,4 @@ class Format(NamedTuple):
     document: Document | None = None
     database: Database | None = None
     folder: Folder | None = None
+    whole: Whole | None = None

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from io import BytesIO
@@ -15,22 +16,31 @@ from locator.sessions.readers import databases
 from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import HEAD_LINES
 from locator.sessions.readers.source import NOT_UNDERSTOOD, UNKNOWN, Reading, Source, Wanted
-from locator.values import Record, parse_object
-
-FORMATS: dict[str, Format] = {
-    name: import_module(f"{__package__}.{name.replace('-', '_')}").FORMAT for name in ("generic", *AGENTS)
-}
-"""Where two would recognise a source, the earlier one has it."""
-_LINES = {name: one.lines for name, one in FORMATS.items() if one.lines}
-_DOCUMENTS = {name: one.document for name, one in FORMATS.items() if one.document}
-_DATABASES = {name: one.database for name, one in FORMATS.items() if one.database}
-_FOLDERS = {name: one.folder for name, one in FORMATS.items() if one.folder}
+from locator.values import Record, digest, parse_object
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".zst", ".gz")
 """In a folder, only these are looked at. A file that is named by itself may have any name."""
-_SIDE_FILES = (".meta.json", "projects.json", "logs.json", "sessions-index.json")
+_SIDE_FILES = (
+    *(".meta.json", "projects.json", "logs.json", "sessions-index.json", ".settings.json", "workspace.json"),
+    *("ui_messages.json", "task_metadata.json", "history_item.json", "taskHistory.json", ".compaction.json"),
+)
 _SIDE_FOLDERS = (".git", "node_modules", "tool-results")
 _LONGEST_HEAD_LINE = 1 << 26
+_HEAD_BYTES = 1 << 20
+
+
+@cache
+def format_named(name: str) -> Format:
+    """Loads that one reader."""
+    if name != "generic" and name not in AGENTS:
+        return Format()
+    found: Format = import_module(f"{__package__}.{name.replace('-', '_')}").FORMAT
+    return found
+
+
+def _first_format(recognises: Callable[[Format], object]) -> str:
+    """Where two would recognise a source, the earlier one has it."""
+    return next((name for name in ("generic", *AGENTS) if recognises(format_named(name))), UNKNOWN)
 
 
 def sources_in(path: Path) -> Iterator[Source]:
@@ -39,7 +49,7 @@ def sources_in(path: Path) -> Iterator[Source]:
         return
     for parent, subfolders, files in os.walk(path):
         folder = Path(parent)
-        if known := next((name for name, one in _FOLDERS.items() if one.recognises(folder)), None):
+        if (known := _folder_format(folder)) != UNKNOWN:
             subfolders.clear()
             yield Source(known, folder)
             continue
@@ -47,26 +57,30 @@ def sources_in(path: Path) -> Iterator[Source]:
         for file in sorted(files):
             if file.endswith(_SUFFIXES) and not file.endswith(_SIDE_FILES):
                 yield Source(_file_format(folder / file), folder / file)
+            elif file.endswith(".md") and (known := _file_format(folder / file)) != UNKNOWN:
+                yield Source(known, folder / file)
 
 
 def cwd_of(source: Source) -> str | None:
-    if source.cwd or source.format not in _LINES:
-        return source.cwd or None
+    shapes = format_named(source.format)
+    if source.cwd or not shapes.lines:
+        return source.cwd or (shapes.whole and shapes.whole.cwd(source.path)) or None
     with _opened(source.path) as stream:
-        return _LINES[source.format](stream, source, 0).recorded_cwd()
+        return shapes.lines(stream, source, 0).recorded_cwd()
 
 
 def read_source(source: Source, position: str, wanted: Wanted) -> Reading:
     if source.format == UNKNOWN:
         return _not_understood()
-    if source.format in _FOLDERS and source.path.is_dir():
-        return _FOLDERS[source.format].read(source.path, position, cache(wanted))
+    shapes = format_named(source.format)
+    if shapes.folder and source.path.is_dir():
+        return shapes.folder.read(source.path, position, cache(wanted))
     with _opened(source.path) as stream:
-        if source.format not in _DATABASES or stream.read(len(databases.MAGIC)) != databases.MAGIC:
+        if not shapes.database or stream.read(len(databases.MAGIC)) != databases.MAGIC:
             return _read_stream(stream, source, position, os.fstat(stream.fileno()).st_mtime)
     if _database_format(source.path) != source.format:
         return _not_understood()
-    return _DATABASES[source.format].read(source.path, position, cache(wanted))
+    return shapes.database.read(source.path, position, cache(wanted))
 
 
 def read_data(data: bytes, name: str, time: float) -> Reading:
@@ -75,10 +89,17 @@ def read_data(data: bytes, name: str, time: float) -> Reading:
 
 
 def _read_stream(stream: BinaryIO, source: Source, position: str, modified: float) -> Reading:
-    if (shape := _DOCUMENTS.get(source.format)) and shape.recognises(document := _document(stream)):
-        return shape.read(document, source, modified)
-    if source.format in _LINES:
-        return _LINES[source.format](stream, source, modified).read(position)
+    shapes = format_named(source.format)
+    if shapes.whole:
+        stream.seek(0)
+        if position == (content := digest(data := stream.read())):
+            return Reading(cursor=content)
+        placed = replace(source, cwd=source.cwd or shapes.whole.cwd(source.path))
+        return replace(shapes.whole.read(data, placed, modified), cursor=content)
+    if shapes.document and shapes.document.recognises(document := _document(stream)):
+        return shapes.document.read(document, source, modified)
+    if shapes.lines:
+        return shapes.lines(stream, source, modified).read(position)
     return _not_understood()
 
 
@@ -105,21 +126,30 @@ def _file_format(path: Path) -> str:
 
 def _database_format(path: Path) -> str:
     tables = databases.tables(path)
-    return next((name for name, one in _DATABASES.items() if tables >= one.tables), UNKNOWN)
+    return _first_format(lambda one: one.database and tables >= one.database.tables)
+
+
+def _folder_format(folder: Path) -> str:
+    return _first_format(lambda one: one.folder and one.folder.recognises(folder))
 
 
 def _stream_format(stream: BinaryIO) -> str:
+    stream.seek(0)
+    head = stream.read(_HEAD_BYTES)
+    if (name := _first_format(lambda one: one.whole and one.whole.recognises(head))) != UNKNOWN:
+        return name
     document = _document(stream)
-    for name, shape in _DOCUMENTS.items():
-        if shape.recognises(document):
-            return name
+    if (name := _first_format(lambda one: one.document and one.document.recognises(document))) != UNKNOWN:
+        return name
     stream.seek(0)
     for line in islice(iter(lambda: stream.readline(_LONGEST_HEAD_LINE), b""), HEAD_LINES):
-        record = parse_object(line)
-        for name, reader in _LINES.items():
-            if reader.recognises(record):
-                return name
+        if (name := _line_format(parse_object(line))) != UNKNOWN:
+            return name
     return UNKNOWN
+
+
+def _line_format(record: Record) -> str:
+    return _first_format(lambda one: one.lines and one.lines.recognises(record))
 
 
 def _document(stream: BinaryIO) -> Record:
