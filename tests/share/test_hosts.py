@@ -42,7 +42,7 @@ for one in s3.get_file_info(FileSelector("memory/shop", recursive=True)):
 
 def share_and_forget(run, ann, bob, url):
     ann.remember("decision", "Retries use full jitter")
-    id = ann.remember("note", f"The password is {WORD}").memory.id
+    id = ann.remember("note", f"The next release is called {WORD}").memory.id
     ann.talk().user("Hello from another machine")
     run(ann, "sync", url, "--conversations", "all", "--name", "team", "--yes")
     assert "pulled 2 memories, 1 turn" in run(bob, "sync", url, "--name", "team").stdout
