@@ -57,7 +57,7 @@ class MaintenanceService(Service):
         reports = {name: one for keeper in self.services.keepers for name, one in keeper.reports().items()}
         root, cache, data = self.workspace.root, self.workspace.cache_dir, self.workspace.data_dir
         places = (str(root), str(cache), disk_use(cache), str(data), disk_use(data))
-        storage = StorageReport(*places, projects.doubts(self.workspace))
+        storage = StorageReport(*places, self._doubts())
         return reports | {"vectors": self.services.vectors.report(self.corpora()), "storage": storage}
 
     def doctor(self) -> list[Check]:
@@ -70,7 +70,7 @@ class MaintenanceService(Service):
                 "settings", not ignored, "have ignored entries" if ignored else "are valid", " ".join(ignored)
             ),
             self.services.vectors.check(),
-            *(Check("project", True, doubt) for doubt in projects.doubts(self.workspace)),
+            *(Check("project", True, doubt) for doubt in self._doubts()),
             *(check for keeper in self.services.keepers for check in keeper.checks()),
         ]
 
@@ -104,6 +104,10 @@ class MaintenanceService(Service):
         """Slow work that a query left to the background worker."""
         self.services.transcripts.refresh()
         self.services.commits.read(no_progress)
+
+    def _doubts(self) -> list[str]:
+        """They name this machine's other stores and checkouts."""
+        return [] if self.stores.confined else projects.doubts(self.workspace)
 
     def _private(self, corpora: list[Corpus]) -> list[Corpus]:
         return [corpus for corpus in corpora if corpus.folder.is_relative_to(self.workspace.data_dir)]

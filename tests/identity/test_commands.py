@@ -55,6 +55,7 @@ def test_a_released_store_whose_pointer_is_lost_is_named(tmp_path):
     project = Project(shop.root)
     (told,) = project.status()["storage"].notes
     assert f"locator projects adopt {store}" in told and told in {check.detail for check in project.doctor()}
+    assert project.confined().status()["storage"].notes == []
 
 
 def test_projects_that_a_release_put_in_one_store_keep_it_and_are_told(tmp_path):
