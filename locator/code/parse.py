@@ -52,12 +52,12 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
 
 
 def _fill(parsed: Parsed, text: str) -> None:
-    found = outline(parsed.path, text)
+    found = outline(parsed.path, text, with_references=True)
     if len(found.chunks) > MAX_CHUNKS:
         raise source.Unusable(f"over {MAX_CHUNKS:,} chunks")
     lines = text.split("\n")
     parsed.language, parsed.problem, parsed.lines = found.language, found.problem, len(lines)
-    parsed.text = zlib.compress(text.encode(), 1)
+    parsed.text, parsed.references = zlib.compress(text.encode(), 1), found.references
     starts = [chunk.start_line for chunk in found.chunks]
     homes = [max(bisect_right(starts, symbol.name_line) - 1, 0) for symbol in found.symbols]
     name_lines = {(n, s.name): s.name_line for n, s in reversed(list(zip(homes, found.symbols, strict=True)))}

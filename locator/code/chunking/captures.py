@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from locator.code.chunking.references import LEADING, Recorder
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Range
 
@@ -56,6 +58,8 @@ class Region:
     doc: str = ""
     test: bool = False
     members: list[Region] = field(default_factory=list)
+    name_bytes: tuple[int, int] = (0, 0)
+    owner_bytes: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)
@@ -69,6 +73,7 @@ class Captures:
     # Text by start byte.
     docstrings: dict[int, str] = field(default_factory=dict)
     test_rows: set[int] = field(default_factory=set)
+    references: bytes = b""
 
 
 def read_captures(grammar: Grammar, source: bytes, root: Node, budget: Budget) -> Captures:
@@ -80,7 +85,16 @@ def read_captures(grammar: Grammar, source: bytes, root: Node, budget: Budget) -
         if winners.setdefault((region.start_byte, region.end_byte), pattern) == pattern:
             reader.found.regions.append(region)
     reader.found.regions += _functions_by_pattern(grammar, source)
+    if grammar.with_references:
+        for region in reader.found.regions:
+            reader.recorder.add(_as_row(region))
+        reader.found.references = reader.recorder.pack()
     return reader.found
+
+
+def _as_row(region: Region) -> dict[str, tuple[int, int]]:
+    row = {"name": region.name_bytes, region.role: (region.start_byte, region.end_byte)}
+    return {**row, "owner": region.owner_bytes} if region.owner_bytes else row
 
 
 def _functions_by_pattern(grammar: Grammar, source: bytes) -> Iterator[Region]:
@@ -93,9 +107,8 @@ def _functions_by_pattern(grammar: Grammar, source: bytes) -> Iterator[Region]:
             last = row + source.count(b"\n", start, end)
             name = match["name"].decode(errors="replace")
             name_row = row + source.count(b"\n", start, name_start)
-            yield Region(
-                "function", "function", row, last, start, end, name, name_row, _column(source, name_start)
-            )
+            place = row, last, start, end, name, name_row, _column(source, name_start)
+            yield Region("function", "function", *place, name_bytes=match.span("name"))
 
 
 def _column(source: bytes, offset: int) -> int:
@@ -108,6 +121,7 @@ class _Reader:
         self.source = source
         self.budget = budget
         self.found = Captures()
+        self.recorder = Recorder()
         self.by_name: dict[int, tuple[int, Region]] = {}
 
     def read(self, root: Node, depth: int) -> None:
@@ -116,8 +130,11 @@ class _Reader:
         assert self.grammar.query
         cursor = QueryCursor(self.grammar.query, match_limit=MAX_PENDING_MATCHES)
         cursor.set_max_start_depth(MAX_TREE_DEPTH)
-        found = self.found
+        found, references, is_no_reference = self.found, self.recorder.matches, LEADING.isdisjoint
         for pattern, match in cursor.matches(root):
+            if not is_no_reference(match):
+                references[tuple(match)].append(match)
+                continue
             if "comment" in match:
                 self._comment(match["comment"][0])
                 continue
@@ -190,7 +207,12 @@ class _Reader:
             named.start_point[0] + self.source.count(b"\n", named.start_byte, start),
             _column(self.source, start),
             self._owners(owner) if owner else (),
+            name_bytes=(start, min(start + len(name.encode()), named.end_byte)),
         )
+        if region.owners:
+            region.owner_bytes = (
+                match["owner"][0].byte_range if "owner" in match else (named.start_byte, start)
+            )
         self.by_name[named.start_byte] = pattern, region
 
     def _owners(self, text: str) -> tuple[str, ...]:

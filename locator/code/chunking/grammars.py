@@ -18,11 +18,13 @@ QUERIES = Path(__file__).with_name("queries")
 # Sound code parses at megabytes a second; error recovery on garbage can take minutes.
 PARSE_CPU_SECONDS = 3.0
 READ_BYTES = 1024
+# Only indexing needs the patterns below this line of a query file, and they take time to compile and run.
+_REFERENCES = "; == References ==\n"
 
 _DIRECTIVE = re.compile(r"^; (inherits|blank|comments|functions|implicit-owners): (.+)$", re.MULTILINE)
 _NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _lock = threading.Lock()
-_loaded: dict[str, Grammar | str] = {}
+_loaded: dict[tuple[str, bool], Grammar | str] = {}
 
 
 class Budget:
@@ -45,6 +47,7 @@ class Grammar:
     comments: tuple[re.Pattern[bytes], ...]
     functions: tuple[re.Pattern[bytes], ...]
     implicit_owners: frozenset[str]
+    with_references: bool
 
     def prepare(self, source: bytes) -> tuple[bytes, dict[int, int]]:
         """Puts spaces for what would derail or slow the parser, so that offsets stay the same.
@@ -82,30 +85,31 @@ def _blank(match: re.Match[bytes]) -> bytes:
     return blank[:start] + match["keep"] + blank[start + len(match["keep"]) :]
 
 
-def load_grammar(language: str) -> Grammar | str:
+def load_grammar(language: str, *, with_references: bool = False) -> Grammar | str:
     """The grammar, or the reason why it cannot be loaded."""
+    key = language, with_references
     with _lock:
-        if language not in _loaded:
+        if key not in _loaded:
             try:
-                _loaded[language] = _load(language)
+                _loaded[key] = _load(language, with_references)
             except Exception as error:  # A broken native library fails in many ways, and none may stop a run.
                 cause = f" ({error.__cause__})" if error.__cause__ else ""
-                _loaded[language] = f"{type(error).__name__}: {error}{cause}"
-        return _loaded[language]
+                _loaded[key] = f"{type(error).__name__}: {error}{cause}"
+        return _loaded[key]
 
 
 def check_grammars() -> dict[str, str]:
     """The problem of each language whose grammar or query does not load. Empty when all is well."""
-    grammars = {language: load_grammar(language) for language in FILES if language != MARKDOWN}
+    grammars = {name: load_grammar(name, with_references=True) for name in FILES if name != MARKDOWN}
     return {language: problem for language, problem in grammars.items() if isinstance(problem, str)}
 
 
-def _load(name: str) -> Grammar:
+def _load(name: str, with_references: bool) -> Grammar:
     from tree_sitter import Query  # noqa: PLC0415
     from tree_sitter_language_pack import get_language  # noqa: PLC0415
 
     language = get_language(cast(Any, name))
-    source = _query_source(name) if (QUERIES / f"{name}.scm").exists() else ""
+    source = query_source(name, with_references)
     directives = _DIRECTIVE.findall(source)
 
     def patterns(directive: str) -> tuple[re.Pattern[bytes], ...]:
@@ -120,11 +124,15 @@ def _load(name: str) -> Grammar:
         patterns("comments"),
         patterns("functions"),
         frozenset(word for key, value in directives if key == "implicit-owners" for word in value.split()),
+        with_references,
     )
 
 
-def _query_source(name: str) -> str:
+def query_source(name: str, with_references: bool) -> str:
     """A query file followed by those that it inherits, so that its own patterns win."""
-    source = (QUERIES / f"{name}.scm").read_text(encoding="utf-8")
+    file = QUERIES / f"{name}.scm"
+    source = file.read_text(encoding="utf-8") if file.exists() else ""
+    if not with_references:
+        source = source.partition(_REFERENCES)[0]
     parents = [value for key, value in _DIRECTIVE.findall(source) if key == "inherits"]
-    return "\n".join([source, *map(_query_source, parents)])
+    return "\n".join([source, *(query_source(parent, with_references) for parent in parents)])

@@ -41,3 +41,4 @@ class Outline:
     symbols: list[Symbol]
     chunks: list[Chunk]
     problem: str = ""
+    references: bytes = b""

@@ -17,7 +17,7 @@ MINIFIED_MEAN_LINE_CHARS = 1000
 _OVERFLOWS = (re.compile(r"\n(?:[-?:]?[ \t]){240}"), re.compile(r"\$\{(?:[^}$]*+\$\{){100}"))
 
 
-def outline(path: str, text: str) -> Outline:
+def outline(path: str, text: str, *, with_references: bool = False) -> Outline:
     """The symbols and chunks of a file whose lines end in "\\n". Any text has an outline. Thread-safe."""
     language = language_of_text(path, text)
     lines = text.split("\n")
@@ -25,7 +25,7 @@ def outline(path: str, text: str) -> Outline:
         return Outline(language, [], _in_parts(Splitter(lines), "text"))
     if language == MARKDOWN:
         return Outline(language, [], sections(lines))
-    grammar = load_grammar(language)
+    grammar = load_grammar(language, with_references=with_references)
     if isinstance(grammar, str):
         return Outline(language, [], _in_parts(Splitter(lines), "code"), grammar)
     if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines) or may_crash_a_grammar(text):
@@ -50,9 +50,8 @@ def _parsed(language: str, grammar: Grammar, text: str, lines: list[str]) -> Out
     captures = read_captures(grammar, source, root, budget)
     captures.comments.update(comments)
     file = nest(captures, lines)
-    return Outline(
-        language, symbols_in(file), cut(file, Splitter(lines, root, captures.comments | captures.prefixes))
-    )
+    chunks = cut(file, Splitter(lines, root, captures.comments | captures.prefixes))
+    return Outline(language, symbols_in(file), chunks, references=captures.references)
 
 
 def _in_parts(splitter: Splitter, kind: str) -> list[Chunk]:

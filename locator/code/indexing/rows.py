@@ -23,6 +23,7 @@ class Parsed:
     problem: str = ""
     lines: int = 0
     text: bytes = b""
+    references: bytes = b""
     words: str = ""
     starts: bytes = b""
     names: str = ""

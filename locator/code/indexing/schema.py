@@ -26,7 +26,7 @@ CREATE TABLE contents (
 CREATE TABLE postings (
     file INTEGER, term TEXT, named INTEGER NOT NULL, pairs BLOB NOT NULL, PRIMARY KEY (file, term)
 ) WITHOUT ROWID;
-CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, text BLOB NOT NULL);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, text BLOB NOT NULL, refs BLOB NOT NULL);
 CREATE VIRTUAL TABLE file_search USING fts5(
     place, names, words, content=contents, content_rowid=id, tokenize={FTS_TOKENIZER}
 );

@@ -127,7 +127,9 @@ class _Writer:
         db.execute("INSERT INTO contents VALUES (?1, ?2, length(?3), ?5, ?3, ?4)", (*row, parsed.starts))
         db.executemany(f"INSERT INTO postings VALUES ({file_id}, ?, ?, ?)", parsed.postings)
         db.execute("INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)", row)
-        db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file_id, parsed.summary, parsed.text))
+        db.execute(
+            "INSERT INTO texts VALUES (?, ?, ?, ?)", (file_id, parsed.summary, parsed.text, parsed.references)
+        )
         first = chunk_ids(file_id)[0]
         db.executemany(
             "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -45,3 +45,14 @@
       (array_declarator declarator: (identifier) @name)
       (pointer_declarator declarator: [(identifier) @name (array_declarator declarator: (identifier) @name)])
     ])) @constant
+
+; == References ==
+; family: c
+; shared-by: project
+
+(identifier) @use
+(type_identifier) @use.type
+(preproc_arg) @use.words
+(field_expression field: (_) @member)
+(storage_class_specifier "static") @private
+(preproc_params (identifier) @local)

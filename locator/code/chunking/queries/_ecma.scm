@@ -47,3 +47,45 @@
     function: (_) @_runner
     arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)]))
   (#match? @_runner "^(describe|context|suite|it|test)([.][a-z]+)?$")) @scope
+
+; == References ==
+; family: ecma
+; traits: hoists scripts
+; index-files: index
+; manifest: package.json "name"\s*:\s*"([^"]+)
+; self: this
+; super: super
+; constructors: constructor
+
+[(identifier) (shorthand_property_identifier)] @use
+(member_expression property: (_) @member)
+
+[(arrow_function) (function_expression)] @block
+(variable_declarator name: (identifier) @local value: (_)? @value)
+(variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @member @alias) value: (_) @receiver)
+(variable_declarator
+  name: (object_pattern (pair_pattern key: (_) @member value: (identifier) @alias))
+  value: (_) @receiver)
+(shorthand_property_identifier_pattern) @local
+(pair_pattern value: (identifier) @local)
+(array_pattern (identifier) @local)
+(rest_pattern (identifier) @local)
+(arrow_function parameter: (_) @local)
+(catch_clause parameter: (identifier) @local)
+(for_in_statement left: (identifier) @local right: (_) @items)
+(assignment_expression left: (member_expression object: (this) property: (_) @field) right: (_) @value)
+
+(import_statement) @import @private
+(import_statement (import_clause [(identifier) @alias (namespace_import (_) @alias)]) source: (_) @source)
+(import_statement
+  (import_clause (named_imports (import_specifier name: (_) @member alias: (_)? @alias)))
+  source: (_) @source)
+(export_statement (export_clause (export_specifier name: (_) @member alias: (_)? @alias)) source: (_) @source)
+(export_statement (export_clause) @import)
+(export_specifier name: (_) @value alias: (_) @alias)
+(export_statement (namespace_export (_) @alias) source: (_) @source)
+(export_statement "*" @wildcard source: (_) @source)
+(export_statement "default" [value: (_) @default declaration: (_ name: (_) @default)])
+(call_expression function: (identifier) @_require arguments: (arguments (string) @source) (#eq? @_require "require")) @import
+(call_expression function: (import) arguments: (arguments (string) @source)) @import
+(assignment_expression left: (member_expression) @_exports right: (_) @default (#eq? @_exports "module.exports"))

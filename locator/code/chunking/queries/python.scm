@@ -9,3 +9,46 @@
 
 (function_definition body: (block . (string (string_content) @doc)))
 (class_definition body: (block . (string (string_content) @doc)))
+
+; == References ==
+; traits: hoists
+; index-files: __init__
+; self: self cls Self
+; super: super
+; constructors: __init__ __new__ __post_init__
+; wrappers: Optional Union Type type Final ClassVar Annotated Awaitable
+; untyped: Any object Callable
+
+(identifier) @use
+(attribute attribute: (_) @member)
+(keyword_argument name: (_) @label)
+(type (string (string_content) @use.words))
+(class_definition superclasses: (_) @base)
+
+[(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @block
+(function_definition name: (_) @local return_type: (_) @annotation)
+(parameters (identifier) @local)
+(lambda_parameters (identifier) @local)
+(list_splat_pattern (identifier) @local)
+(dictionary_splat_pattern (identifier) @local)
+(typed_parameter . (identifier) @local type: (_) @annotation)
+(typed_default_parameter name: (_) @local type: (_) @annotation)
+(default_parameter name: (_) @local)
+(assignment left: (identifier) @local type: (_) @annotation)
+(assignment left: (identifier) @local !type right: (_) @value)
+(assignment left: (attribute attribute: (_) @field) type: (_) @annotation)
+(assignment left: (attribute attribute: (_) @field) !type right: (_) @value)
+(named_expression name: (_) @local value: (_) @value)
+(as_pattern . (_) @value alias: (_ (identifier) @local))
+(for_statement left: (identifier) @local right: (_) @items)
+(for_in_clause left: (identifier) @local right: (_) @items)
+(pattern_list (identifier) @local)
+(tuple_pattern (identifier) @local)
+
+[(import_statement) (import_from_statement)] @import
+(import_statement name: (dotted_name . (identifier) @alias @source))
+(import_statement name: (aliased_import name: (_) @source alias: (_) @alias))
+(import_from_statement module_name: (_) @label)
+(import_from_statement module_name: (_) @source name: (dotted_name) @member @alias)
+(import_from_statement module_name: (_) @source name: (aliased_import name: (_) @member alias: (_) @alias))
+(import_from_statement module_name: (_) @source (wildcard_import) @wildcard)
