@@ -57,6 +57,11 @@ CREATE TABLE checkouts (root TEXT PRIMARY KEY) WITHOUT ROWID;
 
 SESSIONS = Part("sessions", (Migration("first tables", _TABLES),))
 
+REPOSITORY = "repository"
+"""The owner and the replica of a history that came with the clone."""
+COPIER = "specstory"
+"""Its sessions are copies of other agents', and have their ids."""
+
 
 def turn_id(agent: str, native_id: str) -> str:
     return hashlib.sha256(f"{agent}\0{native_id}".encode(errors="replace")).hexdigest()[:16]

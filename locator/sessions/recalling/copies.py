@@ -12,7 +12,7 @@ from pathlib import Path
 from locator.search.phrases import Phrase, Phrases
 from locator.sessions import queries, readers
 from locator.sessions.results import Copy, counted
-from locator.sessions.schema import TurnRecord, fingerprint, session_key, short_session, turn_id
+from locator.sessions.schema import REPOSITORY, TurnRecord, fingerprint, session_key, short_session, turn_id
 from locator.sessions.storing.passages import SAID
 from locator.store.cache import LISTED
 from locator.store.tombstones import Tombstone
@@ -29,7 +29,8 @@ class TurnCopies:
         self._whole = {stone.key for stone in stones if stone.kind == "session"}
         self._cutoff = max((float(stone.key) for stone in stones if stone.kind == "before"), default=0.0)
         self._named = {stone.key for stone in stones if stone.kind == "turn"}
-        going = f"t.id IN {LISTED} OR t.time < ?", json.dumps(list(self._named)), self._cutoff
+        condition = f"t.id IN {LISTED} OR (t.time < ? AND t.replica != ?)"
+        going = condition, json.dumps(list(self._named)), self._cutoff, REPOSITORY
         self.turns = {turn.id: turn for turn in queries.turns_where(db, *going)}
         """Those that go, their copies included."""
         self.files: set[str] = set()

@@ -13,6 +13,7 @@ from pathlib import Path
 from locator.errors import LocatorError
 from locator.sessions.recalling.sources import Match
 from locator.sessions.results import Forgotten
+from locator.sessions.schema import REPOSITORY
 from locator.sessions.storing.writing import Writer
 from locator.sessions.times import parse_time
 from locator.store.cache import LISTED
@@ -44,8 +45,10 @@ def tombstones_for(
         # Digits too far down to count keep it apart from a teammate's for the same day.
         keys.append(("before", f"{limit:.3f}000000{int(records.replica[:8], 16)}"))
         with records.reading() as db:
-            titled = "SELECT agent || ':' || id FROM sessions WHERE title != '' AND started < ?"
-            keys += [("title", key) for (key,) in db.execute(titled, (limit,))]
+            titled = (
+                "SELECT agent || ':' || id FROM sessions WHERE title != '' AND started < ? AND replica != ?"
+            )
+            keys += [("title", key) for (key,) in db.execute(titled, (limit, REPOSITORY))]
     if text is not None:
         keys.append(("text", text_tombstone_key(storable(text))))
     if not keys:

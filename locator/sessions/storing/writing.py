@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable
 from dataclasses import astuple, replace
 
 from locator.sessions import queries
-from locator.sessions.schema import SessionRecord, TurnRecord, session_key
+from locator.sessions.schema import COPIER, REPOSITORY, SessionRecord, TurnRecord, session_key
 from locator.sessions.storing import digest, passages
 from locator.store.journal import mark_changed
 from locator.store.tombstones import ForgottenTexts, Tombstone, tombstone, tombstones
@@ -45,7 +45,10 @@ class Writer:
 
     def put_turn(self, turn: TurnRecord) -> bool:
         db = self._db
-        if not turn.blocks or turn.time < self._oldest or tombstone(db, "turn", turn.id):
+        is_too_old = turn.time < self._oldest and turn.replica != REPOSITORY
+        if not turn.blocks or is_too_old or tombstone(db, "turn", turn.id):
+            return False
+        if turn.agent == COPIER and self._has_original(turn.session):
             return False
         if tombstone(db, "session", session_key(turn.agent, turn.session)):
             return False
@@ -68,7 +71,7 @@ class Writer:
         for stone in stones:
             condition = {
                 "turn": "id = ?",
-                "before": "time < CAST(? AS REAL)",
+                "before": f"time < CAST(? AS REAL) AND replica != '{REPOSITORY}'",
                 "session": "session IN (SELECT n FROM sessions WHERE agent || ':' || id = ?)",
             }.get(stone.kind)
             if condition:
@@ -87,6 +90,7 @@ class Writer:
         return count, keys
 
     def finish(self) -> None:
+        self._remove_copies()
         for session in sorted(self._touched):
             digest.refresh(self._db, session)
             row = self._db.execute("SELECT agent, id FROM sessions WHERE n = ?", (session,)).fetchone()
@@ -123,6 +127,20 @@ class Writer:
                     self._write_turn(cleared)
                     count += 1
         return count
+
+    def _has_original(self, copy: str) -> bool:
+        """Or had it, until it was forgotten."""
+        query = """SELECT 1 FROM sessions WHERE id = ?1 AND agent != ?2
+            UNION ALL SELECT 1 FROM tombstones WHERE kind = 'session' AND substr(key, -length(?3)) = ?3"""
+        return bool(self._db.execute(query, (copy, COPIER, f":{copy}")).fetchone())
+
+    def _remove_copies(self) -> None:
+        """Of sessions that have just come themselves."""
+        query = """SELECT t.n FROM sessions original JOIN sessions copy ON copy.id = original.id
+            JOIN turns t ON t.session = copy.n WHERE original.n = ?1 AND original.agent != ?2 AND copy.agent = ?2"""
+        for session in list(self._touched):
+            for (turn,) in self._db.execute(query, (session, COPIER)).fetchall():
+                self._remove_turn(turn)
 
     def _write_session(self, session: SessionRecord) -> int:
         self._db.execute(
