@@ -1,6 +1,7 @@
 """What questions about conversations return. Times are ISO 8601, in UTC."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from locator.sessions.model import Block
 
@@ -12,6 +13,28 @@ class Neighbour:
     id: str
     role: str
     text: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Whole sentences of one turn, verbatim. `id` opens it with `get`."""
+
+    id: str
+    role: str
+    block: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What became of the code that an exchange wrote."""
+
+    state: Literal["here", "partly", "replaced", "reverted", "never committed"]
+    place: str = ""
+    """`PATH:FIRST-LAST` of the longest part that is still here."""
+    commit: str = ""
+    """The commit that took most of the rest away."""
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +62,10 @@ class RecallHit:
     """The prompt that led to a turn, or what a prompt replies to."""
     after: Neighbour | None = None
     """How the agent ended that exchange, or else the next prompt."""
+    excerpts: tuple[Excerpt, ...] = ()
+    """What to read of a turn's exchange, in the order spoken: the request, and what best answers the query."""
+    fate: Fate | None = None
+    """None if the exchange wrote no code, or it cannot be told."""
 
 
 @dataclass(frozen=True)
