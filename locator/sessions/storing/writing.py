@@ -137,7 +137,8 @@ class Writer:
     def _remove_copies(self) -> None:
         """Of sessions that have just come themselves."""
         query = """SELECT t.n FROM sessions original JOIN sessions copy ON copy.id = original.id
-            JOIN turns t ON t.session = copy.n WHERE original.n = ?1 AND original.agent != ?2 AND copy.agent = ?2"""
+            JOIN turns t ON t.session = copy.n
+            WHERE original.n = ?1 AND original.agent != ?2 AND copy.agent = ?2"""
         for session in list(self._touched):
             for (turn,) in self._db.execute(query, (session, COPIER)).fetchall():
                 self._remove_turn(turn)
