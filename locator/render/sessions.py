@@ -21,7 +21,7 @@ from locator.sessions.results import (
     TurnView,
     counted,
 )
-from locator.sessions.schema import short_session
+from locator.sessions.schema import REPOSITORY, short_session
 
 ID_LENGTH = 8
 _MARGIN = 10
@@ -32,8 +32,15 @@ _FOLDED_LINES = 3
 _FOLDED_DIFF = 12
 _FILES_NAMED = 12
 _when = partial(day, clock=True)
-_SPEAKERS = {"user": "you", "assistant": "agent", "tool": "output"}
+_SPEAKERS = {"assistant": "agent", "tool": "output"}
 _FORMS = {"thinking": "thought", "call": "ran", "edit": "wrote", "result": "output"}
+
+
+def speaker(role: str, owner: str) -> str:
+    """Whoever typed in a history that came with the clone need not be the reader."""
+    if role == "user":
+        return "user" if owner == REPOSITORY else "you"
+    return _SPEAKERS.get(role, "")
 
 
 def render_recalled(answer: Recalled, *, style: Style = unstyled) -> str:
@@ -49,14 +56,14 @@ def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
     # One neighbour: the answer to a prompt, or else the prompt that led here.
     asked = hit.role == "user"
     if hit.before and not (asked and hit.after):
-        lines.append(style("faint", _neighbour(hit.before)))
+        lines.append(style("faint", _neighbour(hit.before, hit.owner)))
     elif hit.title and not _flat(hit.text).startswith(hit.title[: _TITLE_WIDTH // 2]):
         lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
     text = _flat(hit.text, _HIT_WIDTH) + (" …" if hit.clipped and len(hit.text) < _HIT_WIDTH else "")
-    label = _FORMS.get(hit.block) or _SPEAKERS.get(hit.role)
+    label = _FORMS.get(hit.block) or speaker(hit.role, hit.owner)
     lines.append(_labelled(label, text) if label else f"  {text}")
     if hit.after and asked:
-        lines.append(_neighbour(hit.after))
+        lines.append(_neighbour(hit.after, hit.owner))
     return "\n".join(lines)
 
 
@@ -71,7 +78,7 @@ def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
         return "\n".join([*lines, "", inert(passage.text)])
     for turn in passage.turns:
         chosen = turn.id == passage.id
-        lines += _turn(turn, style, full=chosen, mark=">" if chosen else " ")
+        lines += _turn(turn, passage.owner, style, full=chosen, mark=">" if chosen else " ")
     return "\n".join(lines)
 
 
@@ -98,7 +105,7 @@ def render_session(view: SessionView, *, full: bool = False, style: Style = unst
     if not view.offset:
         lines += [_labelled(label, inert(text)) for label, text in _digest(view) if text]
     for turn in view.turns:
-        lines += _turn(turn, style, full=full)
+        lines += _turn(turn, about.owner, style, full=full)
     return "\n".join(lines)
 
 
@@ -144,10 +151,10 @@ def _digest(view: SessionView) -> Iterator[tuple[str, str]]:
     yield "open", "\n".join(digest.left_open)
 
 
-def _turn(turn: TurnView, style: Style, *, full: bool, mark: str = " ") -> list[str]:
+def _turn(turn: TurnView, owner: str, style: Style, *, full: bool, mark: str = " ") -> list[str]:
     lines = []
     for block in turn.blocks:
-        label, text = _block(block, full)
+        label, text = _block(block, owner, full)
         if text.strip():
             said = _labelled("subagent" if turn.subagent and label == "agent" else label, inert(text))
             lines.append(said if block.kind == "text" or mark == ">" else style("faint", said))
@@ -158,10 +165,10 @@ def _turn(turn: TurnView, style: Style, *, full: bool, mark: str = " ") -> list[
     return lines
 
 
-def _block(block: Block, full: bool) -> tuple[str, str]:
+def _block(block: Block, owner: str, full: bool) -> tuple[str, str]:
     failed = " (failed)" if block.ok is False else ""
     if block.kind == "text":
-        return _SPEAKERS[block.origin], block.text
+        return speaker(block.origin, owner), block.text
     if block.kind == "edit":
         changes = difflib.unified_diff(block.old_text.splitlines(), block.text.splitlines(), n=1, lineterm="")
         diff = "\n".join(line for line in islice(changes, 2, None) if not line.startswith("@@"))
@@ -187,8 +194,8 @@ def _labelled(label: str, text: str) -> str:
     return "\n".join(line.rstrip() for line in lines.split("\n"))
 
 
-def _neighbour(turn: Neighbour) -> str:
-    return _labelled(_SPEAKERS.get(turn.role, "agent"), _flat(turn.text, _HIT_WIDTH))
+def _neighbour(turn: Neighbour, owner: str) -> str:
+    return _labelled(speaker(turn.role, owner) or "agent", _flat(turn.text, _HIT_WIDTH))
 
 
 def _flat(text: str, limit: int = 1_000) -> str:
