@@ -21,6 +21,8 @@ class Meaning:
     vectors: FlatVectors
     query: Vectors
     ann: AnnSearch | None = None
+    in_use: int = 0
+    """How many of the vectors belong to texts that are there, if that is known."""
 
     @classmethod
     def of(cls, query: str, store: VectorStore, *, resident: bool = False) -> Meaning | None:
@@ -35,10 +37,12 @@ class Meaning:
 
         embedded = _embedded(store.model, query)
         ann = searcher(store.corpus.folder, store.model.id) if resident else None
-        return cls(vectors, embedded, ann) if len(embedded) == vectors.width else None
+        return cls(vectors, embedded, ann, store.last_count()) if len(embedded) == vectors.width else None
 
     def nearest(self, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """Keys with their cosine similarity, best first. Some may belong to texts that have gone."""
+        if among is None and self.in_use:
+            count *= max(1, round(len(self.vectors) / self.in_use))  # Those of other branches take places.
         if among is None and self.ann:
             among = self.ann.nearest(self.query, count, len(self.vectors))
         return self.vectors.nearest(self.query, count, among)

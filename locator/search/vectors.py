@@ -26,8 +26,8 @@ Embed = Callable[[Sequence[str]], "Vectors"]
 BATCH = 256
 _SAVE_SECONDS = 5
 _MOST_WAITING = 32_000
-# Unused vectors are kept for a while, so that switching back to a branch embeds nothing.
-_SPARE_SHARE = 0.3
+# Unused vectors are kept, so that switching back to a branch embeds nothing. All together may be twice
+# as many as were ever in use at once, and this many more.
 _SPARE_LEAST = 256
 
 # Listing a large corpus is slow, and a server is asked for its status again and again.
@@ -52,8 +52,8 @@ class VectorStore:
 
     def coverage(self) -> tuple[int, int]:
         """How many of the corpus's texts have a vector, and how many there are."""
-        if self.is_complete() and (count := self._state().get("count")):
-            return int(count), int(count)
+        if self.is_complete() and (count := self.last_count()):
+            return count, count
         stamp = self._stamp(self.corpus.version())
         counted_at, counts = _counted.get(self._flat_file, ("", (0, 0)))
         if counted_at != stamp:
@@ -63,6 +63,10 @@ class VectorStore:
             _counted[self._flat_file] = stamp, counts
         return counts
 
+    def last_count(self) -> int:
+        """How many texts the corpus had when it was last complete."""
+        return int(self._state().get("count", 0))
+
     def tidy_problem(self) -> str:
         return self._state().get("tidy_problem", "")
 
@@ -71,16 +75,18 @@ class VectorStore:
         version = self.corpus.version()
         wanted = list(dict.fromkeys(self.corpus.keys()))
         if not wanted and not self._flat_file.exists():
-            self._save_state(version, 0, "")
+            self._save_state(version, 0, 0, "")
             return 0
         with self.writing() as table:
             missing = table.lacking(wanted)
         added = self._embed(missing, embed, progress, batch) if missing else 0
         with self.writing() as table:
             complete = not table.lacking(wanted)
-            problem = self._tidy(table)
+            live = {*self.corpus.keys(), *self.corpus.also_keep()}
+            largest = max(len(live), int(self._state().get("largest", 0)))
+            problem = self._tidy(table, live, largest)
             if complete:
-                self._save_state(version, len(wanted), problem)
+                self._save_state(version, len(wanted), largest, problem)
         return added
 
     def purge(self) -> None:
@@ -133,13 +139,12 @@ class VectorStore:
         waiting.clear()
         return len(keys)
 
-    def _tidy(self, table: VectorTable) -> str:
-        live = {*self.corpus.keys(), *self.corpus.also_keep()}
+    def _tidy(self, table: VectorTable, live: set[int], largest: int) -> str:
         unused = [key for key in table.keys() if key not in live]  # noqa: SIM118
-        spare = max(_SPARE_LEAST, int(len(live) * _SPARE_SHARE))
+        spare = 2 * largest - len(live) + _SPARE_LEAST
         try:
             if len(unused) > spare:
-                table.drop(unused[: -spare // 2])
+                table.drop(unused[: -(spare - largest // 2 - _SPARE_LEAST // 2)])
             table.tidy()
         except (OSError, RuntimeError, ValueError) as error:
             return str(error)
@@ -160,8 +165,9 @@ class VectorStore:
             return dict(json.loads(self._state_file.read_bytes()))
         return {}
 
-    def _save_state(self, version: str, count: int, problem: str) -> None:
+    def _save_state(self, version: str, count: int, largest: int, problem: str) -> None:
         state = {"complete": self._stamp(version), "count": str(count), "tidy_problem": problem}
+        state["largest"] = str(largest)
         write_atomically(self._state_file, json.dumps(state).encode())
 
 

@@ -134,10 +134,21 @@ def test_old_vectors_are_cleaned_up_unasked(project, repo, with_model, monkeypat
     live, folder = len(stored_keys(project)), code_store(project).corpus.folder
     fresh = disk_use(folder)
     for n in range(25):
-        repo.write("shop/auth.py", FILES["shop/auth.py"].replace("16384", str(n)))
+        steps = "".join(f"def step_{m}():\n    return {n}\n\n" for m in range(4))
+        repo.write("steps.py", steps)
         project.index()
-    assert len(stored_keys(project)) <= live + 5
-    assert disk_use(folder) < 3 * fresh
+    assert live < 45 and len(stored_keys(project)) <= 2 * (live + 5) + 4
+    assert disk_use(folder) < 5 * fresh
+
+
+def test_a_visit_to_a_nearly_empty_branch_costs_no_vectors(project, repo, with_model, monkeypatch):
+    monkeypatch.setattr(vectors, "_SPARE_LEAST", 4)
+    project.index()
+    repo.git("switch", "--orphan", "pages")
+    repo.commit("Publish", {"index.html": "<p>Welcome to the shop</p>\n"})
+    project.index()
+    repo.git("switch", "main")
+    assert project.index()["vectors"].added == 0
 
 
 def test_a_server_uses_the_approximate_index_and_outlives_its_files(project, repo, with_model, monkeypatch):
