@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from locator.code.chunking import check_grammars, grammars, language_named, language_of, outline
+from locator.code.chunking.notebooks import cells_as_code
 
 FOLDER = Path(__file__).parent / "fixtures" / "languages"
 FIXTURES = sorted(path for path in FOLDER.iterdir() if path.is_file() and path.suffix != ".golden")
@@ -15,7 +16,7 @@ FIXTURES = sorted(path for path in FOLDER.iterdir() if path.is_file() and path.s
 def render(fixture):
     """The symbols with their first and last lines, then the source under a heading for each chunk."""
     text = fixture.read_text(encoding="utf-8")
-    lines = ["", *text.split("\n")]
+    lines = ["", *(cells_as_code(text) or text).split("\n")]
     result = outline(fixture.name, text)
     out = []
     for symbol in result.symbols:
@@ -39,6 +40,7 @@ def test_names_are_where_symbols_say(fixture):
     text = fixture.read_text(encoding="utf-8")
     result = outline(fixture.name, text)
     assert (result.language, result.problem) == (fixture.stem, "")
+    text = cells_as_code(text) or text
     for symbol in result.symbols:
         assert text.split("\n")[symbol.name_line - 1][symbol.name_column :].startswith(symbol.name)
         assert symbol.start_line <= symbol.name_line <= symbol.end_line
@@ -46,7 +48,7 @@ def test_names_are_where_symbols_say(fixture):
 
 def test_every_query_has_a_fixture():
     queries = {path.stem for path in grammars.QUERIES.glob("[!_]*.scm")}
-    assert queries == {path.stem for path in FIXTURES} - {"markdown"}
+    assert queries == {path.stem for path in FIXTURES} - {"markdown", "rst"}
 
 
 def test_every_grammar_loads():

@@ -195,14 +195,14 @@ class _Reader:
         if not name:
             return
         (role,) = match.keys() & ROLES.keys()
-        node = match[role][0]
+        node, end = match[role][0], match[role][-1]
         region = Region(
             role,
             ROLES[role],
             node.start_point[0],
-            self._last_row(node),
+            self._last_row(end),
             node.start_byte,
-            node.end_byte,
+            end.end_byte,
             name,
             named.start_point[0] + self.source.count(b"\n", named.start_byte, start),
             _column(self.source, start),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from locator.code.chunking.languages import FILES, MARKDOWN
+from locator.code.chunking.languages import COMPONENTS, FILES, MARKDOWN, NOTEBOOK
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Query, Range
@@ -22,7 +22,7 @@ READ_BYTES = 1024
 _REFERENCES = "; == References ==\n"
 
 _DIRECTIVE = re.compile(r"^; (inherits|blank|comments|functions|implicit-owners): (.+)$", re.MULTILINE)
-_NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+NOT_NEWLINE_TO_SPACE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _lock = threading.Lock()
 _loaded: dict[tuple[str, bool], Grammar | str] = {}
 
@@ -78,7 +78,7 @@ class Grammar:
 
 def _blank(match: re.Match[bytes]) -> bytes:
     """Spaces for a match, but for its group named "keep"."""
-    blank = match[0].translate(_NOT_NEWLINE_TO_SPACE)
+    blank = match[0].translate(NOT_NEWLINE_TO_SPACE)
     if match.lastgroup != "keep":
         return blank
     start = match.start("keep") - match.start()
@@ -100,7 +100,8 @@ def load_grammar(language: str, *, with_references: bool = False) -> Grammar | s
 
 def check_grammars() -> dict[str, str]:
     """The problem of each language whose grammar or query does not load. Empty when all is well."""
-    grammars = {name: load_grammar(name, with_references=True) for name in FILES if name != MARKDOWN}
+    parsed = (name for name in FILES if name not in (MARKDOWN, NOTEBOOK))
+    grammars = {name: load_grammar(name, with_references=True) for name in parsed}
     return {language: problem for language, problem in grammars.items() if isinstance(problem, str)}
 
 
@@ -109,7 +110,7 @@ def _load(name: str, with_references: bool) -> Grammar:
     from tree_sitter_language_pack import get_language  # noqa: PLC0415
 
     language = get_language(cast(Any, name))
-    source = query_source(name, with_references)
+    source = "" if name in COMPONENTS else query_source(name, with_references)
     directives = _DIRECTIVE.findall(source)
 
     def patterns(directive: str) -> tuple[re.Pattern[bytes], ...]:

@@ -4,6 +4,9 @@ import re
 
 TEXT = "text"
 MARKDOWN = "markdown"
+RST = "rst"
+NOTEBOOK = "jupyter"
+COMPONENTS = ("astro", "svelte", "vue")
 
 # An entry with a leading dot is an extension or a dotfile; any other is a whole file name.
 FILES = {
@@ -36,7 +39,7 @@ FILES = {
     "gleam": ".gleam",
     "glsl": ".glsl .vert .frag",
     "go": ".go",
-    "graphql": ".graphql .gql",
+    "graphql": ".graphql .graphqls .gql",
     "groovy": ".groovy .gradle jenkinsfile",
     "haskell": ".hs",
     "haxe": ".hx",
@@ -50,6 +53,7 @@ FILES = {
     "json": ".json .jsonc",
     "jsonnet": ".jsonnet .libsonnet",
     "julia": ".jl",
+    NOTEBOOK: ".ipynb",
     "kotlin": ".kt .kts",
     "latex": ".tex .sty",
     "lua": ".lua .rockspec",
@@ -75,7 +79,7 @@ FILES = {
     "r": ".r",
     "racket": ".rkt",
     "rego": ".rego",
-    "rst": ".rst",
+    RST: ".rst",
     "ruby": ".rb .rake .gemspec .ru gemfile rakefile podfile vagrantfile",
     "rust": ".rs",
     "scala": ".scala .sc .sbt",
@@ -125,6 +129,8 @@ ALIASES = {
     "rscript": "r",
     "runghc": "haskell",
     "docker": "dockerfile",
+    "notebook": NOTEBOOK,
+    "restructuredtext": RST,
     "txt": TEXT,
 }
 # Extensions that two languages share: the other language, and what gives it away.

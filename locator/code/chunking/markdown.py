@@ -1,7 +1,7 @@
 """Cuts Markdown by heading."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from locator.code.chunking.model import SEPARATOR, Chunk
 from locator.code.chunking.splitting import Splitter
@@ -16,9 +16,10 @@ _LINK = re.compile(r"!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
 _DECORATION = re.compile(r"\s#+\s*$|\{ ?#[^}]*\}|</?(?:a|img|br|span|small|sup|code)\b[^>]*>|`|\*\*")
 
 
-def sections(lines: list[str]) -> list[Chunk]:
+def sections(lines: list[str], found: Iterable[tuple[int, int, str]]) -> list[Chunk]:
+    """Cuts prose at the headings that were found in it."""
     splitter = Splitter(lines)
-    headings = list(_headings(lines))
+    headings = list(found)
     starts = [row for row, _, _ in headings] + [len(lines)]
     chunks = [Chunk(first + 1, last + 1, kind="text") for first, last in splitter.parts(0, starts[0] - 1)]
     trail: list[tuple[int, str]] = []
@@ -30,7 +31,7 @@ def sections(lines: list[str]) -> list[Chunk]:
     return chunks
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
+def markdown_headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     """The row, level and title of each heading outside front matter, fenced code and comments."""
     fence = ""
     in_comment = False

@@ -44,8 +44,8 @@ class CodeIndex:
 
         `retry_failed` gives another try to the files on which the parser has failed twice.
         """
-        policy = Policy(self.workspace.settings)
         scan = self._scan()
+        policy = Policy(self.workspace.settings, scan.templates)
         database = self._database()
         on_disk = writable(database.file.parent)
 
@@ -97,9 +97,10 @@ class CodeIndex:
         known = self.peek(lambda db: {row[0]: row[1:] for row in db.execute(query)}, None)
         if known is None:
             return Changes(missing=True)
-        policy = Policy(self.workspace.settings)
+        scan = self._scan()
+        policy = Policy(self.workspace.settings, scan.templates)
         changes = Changes(missing=False)
-        for path, stamp in self._scan().stamps.items():
+        for path, stamp in scan.stamps.items():
             name = policy.stored_name(path)
             old_stamp, old_digest, skipped = known.pop(name, (None, "", ""))
             if old_stamp is None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Collection
 
 from locator.code.indexing import source, walk
 from locator.privacy.deny import DenyList
@@ -11,8 +12,8 @@ _NOT_FILES = {walk.LINK: "symbolic link", walk.NESTED: "another repository (sear
 
 
 class Policy:
-    def __init__(self, settings: Settings) -> None:
-        self._deny = DenyList(settings.privacy)
+    def __init__(self, settings: Settings, templates: Collection[str] = ()) -> None:
+        self._deny = DenyList(settings.privacy, templates)
         self.max_bytes = settings.code.max_file_bytes
         self.stamp = hashlib.sha256(f"{self._deny.stamp!a} {self.max_bytes}".encode()).hexdigest()
 

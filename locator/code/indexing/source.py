@@ -5,6 +5,8 @@ import os
 import posixpath
 import re
 
+from locator.code.chunking.languages import NOTEBOOK, language_of
+from locator.code.chunking.notebooks import cells_as_code
 from locator.text import decode
 
 DENIED = "on the deny list"
@@ -16,6 +18,8 @@ _MINIFIED_NAME = re.compile(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt")
 _MINIFIED_BYTES = 10_000
 _MINIFIED_LINE_LENGTH = 500
+# Most of a notebook is its outputs, which are not indexed.
+_NOTEBOOK_ALLOWANCE = 32
 
 
 class Unusable(Exception):
@@ -28,13 +32,14 @@ def read_bytes(root: str, path: str, max_bytes: int) -> bytes:
         raise Unusable("lock file")
     if _MINIFIED_NAME.fullmatch(name):
         raise Unusable("minified")
+    allowance = _NOTEBOOK_ALLOWANCE if language_of(path) == NOTEBOOK else 1
     file = os.path.join(root, path)
     # Git still lists a tracked file after its folder was replaced by a link.
     if os.path.realpath(file) != os.path.normpath(file):
         raise Unusable("symbolic link")
     try:
         with open(file, "rb") as source:
-            if os.fstat(source.fileno()).st_size > max_bytes:
+            if os.fstat(source.fileno()).st_size > max_bytes * allowance:
                 raise Unusable(f"over code.max_file_bytes ({max_bytes:,})")
             return source.read()
     except OSError:
@@ -52,6 +57,10 @@ def source_text(path: str, data: bytes) -> str:
     text = decode(data)
     if text is None:
         raise Unusable("binary")
+    if language_of(path) == NOTEBOOK:
+        if (cells := cells_as_code(text, redact)) is None:
+            raise Unusable("not a notebook of format 4")
+        return cells
     long_lines = len(text) > _MINIFIED_LINE_LENGTH * (text.count("\n") + 1)
     if long_lines and len(text) > _MINIFIED_BYTES and not path.lower().endswith(_PROSE):
         raise Unusable("minified")

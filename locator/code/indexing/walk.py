@@ -5,12 +5,13 @@ import os
 import posixpath
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from locator.git import git
 from locator.identity.folders import is_home
+from locator.privacy.deny import is_env_template
 from locator.privacy.globs import check_patterns, matcher
 from locator.text import decode
 from locator.workspace import PLAIN_FOLDER, Workspace
@@ -35,11 +36,13 @@ class Scan:
     stamps: dict[str, str]
     signature: str
     """Equal for two scans only if nothing changed between them. Empty when that cannot be told."""
+    templates: Sequence[str] = ()
+    """The likes of .env.example that git tracks."""
 
 
 def scan(workspace: Workspace) -> Scan:
     root = workspace.root
-    paths = _listed_by_git(root) if workspace.has_git else sorted(_walked(root))
+    paths, templates = _listed_by_git(root) if workspace.has_git else (sorted(_walked(root)), [])
     if ignore_files := [path for path in paths if path.endswith(IGNORE_FILE)]:
         paths = _not_ignored(root, paths, ignore_files)
     now, top = time.time_ns(), os.path.join(root, "")
@@ -59,16 +62,19 @@ def scan(workspace: Workspace) -> Scan:
         elif stat.S_ISDIR(found.st_mode) and os.path.lexists(f"{top}{path}/.git"):
             stamps[path.rstrip("/")] = NESTED
     if UNSETTLED in stamps.values():
-        return Scan(stamps, "")
+        return Scan(stamps, "", templates)
     listing = "\0".join([*stamps, *stamps.values()])
-    return Scan(stamps, hashlib.sha256(os.fsencode(listing)).hexdigest())
+    return Scan(stamps, hashlib.sha256(os.fsencode(listing)).hexdigest(), templates)
 
 
-def _listed_by_git(root: Path) -> list[str]:
+def _listed_by_git(root: Path) -> tuple[list[str], list[str]]:
+    """All paths, and the tracked templates among them."""
     # What a repository of dotfiles does not track is the rest of the home.
     untracked = () if is_home(root) else ("--others", "--exclude-standard")
-    listing = git(root, "ls-files", "-z", "--cached", *untracked)
-    return sorted(os.fsdecode(listing).split("\0")[:-1])
+    listing = git(root, "ls-files", "-z", "-t", "--cached", *untracked)
+    tagged = os.fsdecode(listing).split("\0")[:-1]  # As in "H a.py"; the tag of an untracked file is "?".
+    templates = [entry[2:] for entry in tagged if entry[0] != "?" and is_env_template(entry[2:])]
+    return sorted(entry[2:] for entry in tagged), templates
 
 
 def _walked(root: Path) -> Iterator[str]:

@@ -1,0 +1,2 @@
+; Its scripts are parsed as TypeScript: see embedded.py.
+; inherits: typescript
