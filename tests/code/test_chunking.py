@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from locator.code.chunking import KINDS, grammars, outline
+from locator.code.chunking.notebooks import cells_as_code
 from locator.code.chunking.splitting import MAX_PART_CHARS, MAX_PART_LINES
 
 SAMPLES = {
@@ -21,7 +22,8 @@ PATHS = [*SAMPLES, "notes.txt", "a.yaml", "a.html", "a.json"]
 def checked(path, text):
     """The outline, once it is known to hold each non-blank line exactly once and in order."""
     result = outline(path, text)
-    lines = text.split("\n")
+    cells = cells_as_code(text) if path.endswith(".ipynb") else None
+    lines = (text if cells is None else cells).split("\n")
     covered = [line for chunk in result.chunks for line in range(chunk.start_line, chunk.end_line + 1)]
     assert covered == sorted(set(covered))
     assert {number for number, line in enumerate(lines, 1) if line.strip()} <= set(covered)
