@@ -27,6 +27,7 @@ stdin_option = click.option(
     "--stdin", "from_stdin", is_flag=True, help="Read one query a line, and print one line of JSON for each."
 )
 
+_MOST_STDIN_BYTES = 1_000_000
 _PROGRESS_DELAY = 1.0
 _STYLES: dict[str, dict[str, Any]] = {
     "place": {"fg": "magenta"},
@@ -88,6 +89,15 @@ def from_here(project: Project, target: str) -> str:
     if not os.path.exists(path):
         return target
     return project.workspace.relative(os.path.abspath(path)) + target.removeprefix(path)
+
+
+def stdin_text(too_long: str) -> str:
+    """All of it. `too_long` is the refusal of more than a megabyte."""
+    if len(data := sys.stdin.buffer.read(_MOST_STDIN_BYTES + 1)) > _MOST_STDIN_BYTES:
+        raise LocatorError(too_long)
+    if (text := decode(data)) is None:
+        raise LocatorError("What came on stdin is not text.")
+    return text
 
 
 def stdin_lines() -> Iterator[str]:

@@ -47,7 +47,9 @@ class Tools:
 
     def locate(
         self,
-        query: Annotated[str, _about('What the code does ("retry with backoff"), or a name.')] = "",
+        query: Annotated[
+            str, _about('What the code does ("retry with backoff"), a name, or a whole error or issue.')
+        ] = "",
         k: Count = _HITS,
         path: Annotated[str, _about('Only these files: a glob such as "src/**", or "!tests".')] = "",
         lang: Annotated[str, _about('Only this language, such as "python".')] = "",

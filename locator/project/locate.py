@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from locator.code.ranking import present, rank, similar
-from locator.code.ranking.candidates import Candidate, gather
+from locator.code.ranking.candidates import gather
 from locator.code.ranking.filters import Filters
+from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
 from locator.code.results import CodeHit, Located, Reason
 from locator.errors import LocatorError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MAX_RESULTS = 1000
+MAX_QUERY_LENGTH = 200_000
 MODES = ("hybrid", "keyword")
 
 
@@ -53,11 +55,13 @@ class LocateService(Service):
             path, line = similar.split_place(like)
             path = self.workspace.relative(path)
             example = self.services.code.index.read(lambda db: similar.example_at(db, path, line), progress)
-        parsed = example.query if example else Query.parse(checked_query(query))
+        parsed = example.query if example else Query.parse(checked_query(query, MAX_QUERY_LENGTH))
         projects = {one.workspace.root: one for one in (self, *others)}
         notes: list[str] = []
 
-        def answer(waiting: list[LocateService], found: list[Candidate]) -> tuple[list[CodeHit], bool]:
+        def answer(
+            waiting: list[LocateService], found: list[Candidate]
+        ) -> tuple[list[CodeHit], rank.Ranking]:
             """Each project's index stays open until the snippets are cut, so that they match the ranking."""
             if waiting:
                 return waiting[0].with_candidates(
@@ -65,15 +69,17 @@ class LocateService(Service):
                 )
             if example:
                 found = [one for one in found if not example.is_itself(root, one)]
-            ranked, weak = rank.rank(parsed, found, k, similar=bool(example))
-            return [present.present(hit, parsed, explain=explain) for hit in ranked], weak
+            ranking = rank.rank(parsed, found, k, similar=bool(example))
+            return [present.present(hit, parsed, explain=explain) for hit in ranking.hits], ranking
 
-        hits, weak = answer(list(projects.values()), [])
+        hits, ranking = answer(list(projects.values()), [])
+        if ranking.nearest_names is not None:
+            notes.append(_absence(parsed, ranking.nearest_names, filters))
         if not hits:
             notes.append(self._why_nothing(filters))
-        elif weak:
+        elif ranking.weak and not ranking.nearest_names:
             notes.append("Nothing matches well. These are only the closest.")
-        return Located(self._with_memories(hits), list(dict.fromkeys(notes)), weak)
+        return Located(self._with_memories(hits), list(dict.fromkeys(notes)), ranking.weak)
 
     def with_candidates(
         self,
@@ -89,7 +95,7 @@ class LocateService(Service):
 
         def search(db: sqlite3.Connection) -> T:
             meaning = None
-            if mode == "hybrid":
+            if mode == "hybrid" and not query.report:  # The model reads only a report's first few lines.
                 meaning, note = self.services.vectors.meaning(code.corpus(), query.text)
                 notes.extend(filter(None, [note]))
             return use(gather(db, str(self.workspace.root), query, filters, meaning, explained, depth))
@@ -124,3 +130,8 @@ class LocateService(Service):
         if not (files := len(self.services.code.files())):
             return f"Nothing is indexed in {self.workspace.root}. `locator status` lists what was skipped."
         return f"No match in {files:,} files." + (" Try without the filters." if filters.narrow else "")
+
+
+def _absence(query: Query, nearest: list[str], filters: Filters) -> str:
+    where = "in what the filters allow" if filters.narrow else "in the indexed code"
+    return f"{query.text} is nowhere {where}." + (f" Nearest names: {', '.join(nearest)}." if nearest else "")

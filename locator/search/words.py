@@ -100,12 +100,10 @@ def match_expression(wanted: Iterable[str], operator: str = "OR") -> str:
     return f" {operator} ".join('"' + term.replace('"', '""') + '"' for term in wanted)
 
 
-def checked_query(query: str) -> str:
+def checked_query(query: str, limit: int = MAX_QUERY_LENGTH) -> str:
     """The query as it is searched, or a refusal."""
-    if len(query) > MAX_QUERY_LENGTH:
-        raise LocatorError(
-            f"The query has {len(query):,} characters; the limit is {MAX_QUERY_LENGTH:,}. Shorten it."
-        )
+    if len(query) > limit:
+        raise LocatorError(f"The query has {len(query):,} characters; the limit is {limit:,}. Shorten it.")
     if not (query := storable(query).replace("\0", " ").strip()):
         raise LocatorError("The query is empty. Give a few words, or a name.")
     return query

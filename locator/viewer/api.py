@@ -110,13 +110,23 @@ async def _remember(request: Request) -> Response:
         raise HTTPException(
             403, "This token only reads. `locator serve token add NAME --write` makes another."
         )
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, "Send a JSON object, with `Content-Type: application/json`.")
-    asked = _checked(Remember, await request.body())
+    asked = await _posted(Remember, request)
     # Always an agent's, whoever holds the token: so the review gate applies.
     actor = Actor(agent=asked.agent, person=visitor.person)
     values = asked.model_dump(exclude={"agent"})
     return _answer(await run_in_threadpool(project_of(request).remember, **values, actor=actor))
+
+
+async def _locate(request: Request) -> Response:
+    """For a report, which is too long for an address."""
+    asked = await _posted(Locate, request)
+    return _answer(await run_in_threadpool(project_of(request).locate, **asked.model_dump()))
+
+
+async def _posted(model: type[_Model], request: Request) -> _Model:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send a JSON object, with `Content-Type: application/json`.")
+    return _checked(model, await request.body())
 
 
 def _checked(model: type[_Model], given: dict[str, Any] | bytes) -> _Model:
@@ -134,5 +144,6 @@ def _answer(answer: object) -> Response:
 
 ROUTES = [
     *(Route(f"/{name}", _reader(name, model)) for name, model in _READING.items()),
+    Route("/locate", _locate, methods=["POST"]),
     Route("/remember", _remember, methods=["POST"]),
 ]

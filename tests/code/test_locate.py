@@ -151,7 +151,7 @@ def test_any_query_is_just_text(project, query):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        (["x" * 10_001], "the limit is 10,000"),
+        (["x" * 100_001] * 2, "the limit is 200,000"),
         (["  "], "is empty"),
         ([], "Give one of"),
         (["x", "--lang", "klingon"], "no language 'klingon'"),

@@ -29,6 +29,8 @@ QUERIES = {
     "sign people out after an hour of their session": "spoke/riders/login.py session_expired",
     "which hue does stationMap pick when few remain": "web/stationMap.ts markerColour",
     "test of the daily cap": "tests/test_fares.py test_daily_cap",
+    "Invoice for 2031-03": "spoke/billing/invoice.py render_invoice",
+    "haversime": "spoke/geo/distance.py haversine",
 }
 LIKE = {
     "like spoke/legacy/fares.py:2": "spoke/billing/fares.py ride_fare",

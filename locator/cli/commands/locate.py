@@ -13,10 +13,11 @@ from locator.cli.common import (
     show,
     show_json,
     stdin_option,
+    stdin_text,
     styled,
 )
 from locator.code.chunking import KINDS
-from locator.project.locate import MAX_RESULTS, MODES
+from locator.project.locate import MAX_QUERY_LENGTH, MAX_RESULTS, MODES
 from locator.render.code import render_hit, render_vimgrep
 
 
@@ -54,7 +55,9 @@ def command(
     from_stdin: bool,
     **options: Any,
 ) -> None:
-    """Find code by what it does, or by name.
+    """Find code by what it does, by name, or from a pasted error, stack trace or bug report.
+
+    A query of - is read whole from stdin, as in: gh issue view 123 | locator locate -
 
     --path, --lang, --kind and --repo may be repeated. Put -- before a query that starts with a dash.
     """
@@ -64,6 +67,11 @@ def command(
         )
     if vimgrep and (as_json or from_stdin):
         raise click.UsageError("--vimgrep cannot go with --json or --stdin.")
+    text = " ".join(query)
+    if text == "-":
+        text = stdin_text(
+            f"The query on stdin is over the limit of {MAX_QUERY_LENGTH:,} characters. Shorten it."
+        )
     project = open_project(*repos[:1])
     options["repos"] = repos[1:]
     with progress_bars() as progress:
@@ -71,7 +79,7 @@ def command(
             answer_stdin(lambda line: project.locate(line, progress=progress, **options), {"results": []})
             return
         place = from_here(project, like) if like else None
-        answer = project.locate(" ".join(query), like=place, progress=progress, **options)
+        answer = project.locate(text, like=place, progress=progress, **options)
     if as_json:
         show_json(answer)
     else:

@@ -3,13 +3,10 @@ from typing import Any
 
 import click
 
-from locator.cli.common import from_here, json_option, note, open_project, show, show_json
+from locator.cli.common import from_here, json_option, note, open_project, show, show_json, stdin_text
 from locator.errors import LocatorError
 from locator.memory.results import Saved
 from locator.render.memory import render_saved
-from locator.text import decode
-
-_MOST_BYTES = 1_000_000
 
 at_option = click.option(
     "--at", multiple=True, metavar="PLACE", help="Tie it to PATH:LINE, PATH:LINE-LINE, a path or a symbol."
@@ -55,11 +52,7 @@ def command(
 def given_text(text: str) -> str:
     if text != "-":
         return text
-    if len(data := sys.stdin.buffer.read(_MOST_BYTES + 1)) > _MOST_BYTES:
-        raise LocatorError("The text on stdin is over 1 MB. Add it as a file with `locator doc add`.")
-    if (read := decode(data)) is None:
-        raise LocatorError("What came on stdin is not text.")
-    return read
+    return stdin_text("The text on stdin is over 1 MB. Add it as a file with `locator doc add`.")
 
 
 def show_saved(saved: Saved, as_json: bool) -> None:

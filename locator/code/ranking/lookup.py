@@ -2,11 +2,14 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key
+from locator.code.indexing.roles import is_sideline
+from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key, term_line
+from locator.code.ranking import names
 from locator.code.ranking.filters import Filters
 from locator.code.ranking.query import Query
 from locator.code.results import Reason
@@ -18,6 +21,11 @@ _FILES_BY_WORDS = 40
 _FILES_BY_ALL_WORDS = 10
 _FILES_BY_NAME = 10
 _FILES_BY_MEANING = 40
+_FILES_BY_PHRASE = 10
+_CHUNKS_BY_PHRASE = 24
+_MOST_PHRASES = 24
+_MOST_PHRASE_CHUNKS = 8_000
+_SIDELINE_ROOM = 4
 _NEAREST = 120
 _DEFINITIONS = 30
 _MIN_PREFIX = 4
@@ -83,10 +91,60 @@ class Lookup:
                 FROM symbols WHERE key = ? ORDER BY instr(breadcrumb, ?) > 0 DESC, size DESC""",
                 (key, query.owners[-1] if query.owners else ""),
             )
-            admitted = (row for row in rows if self._admits(row[0] >> CHUNK_BITS))
-            for chunk, *about in islice(admitted, self.scaled(_DEFINITIONS)):
-                found.setdefault(chunk, []).append(Named(*about))
+            for chunk, own in self._by_chunk(rows).items():
+                found.setdefault(chunk, []).extend(own)
         return found
+
+    def near_names(self, query: Query, *, misspelt: bool) -> dict[int, list[Named]]:
+        """Definitions whose name the query starts, shortest first, or if `misspelt` misses by one letter."""
+        if len(key := name_key(query.name)) < names.SHORTEST_PREFIX:
+            return {}
+        slips = list(names.slips(key)) if misspelt else []
+        rows = self._db.execute(
+            f"""SELECT chunk, name, kind, breadcrumb, end_line - start_line + 1, name_line FROM symbols
+            WHERE key > ? AND key < ? OR key IN {LISTED}
+            ORDER BY instr(breadcrumb, ?) > 0 DESC, length(key)""",
+            (key, key + "\U0010ffff", json.dumps(slips), query.owners[-1] if query.owners else ""),
+        )
+        return self._by_chunk(rows)
+
+    def _by_chunk(self, definitions: sqlite3.Cursor) -> dict[int, list[Named]]:
+        found: dict[int, list[Named]] = {}
+        admitted = (row for row in definitions if self.admits(row[0] >> CHUNK_BITS))
+        for chunk, *about in islice(admitted, self.scaled(_DEFINITIONS)):
+            found.setdefault(chunk, []).append(Named(*about))
+        return found
+
+    def own_code_first(self, terms: list[str], count: int, column: str = "") -> list[int]:
+        """The files that best fit the terms of a report, which reads much like a test or a manual."""
+        expression = match_expression(self._selective(terms))
+        return self._mostly_own(f"{column}: ({expression})" if column else expression, count) if terms else []
+
+    def by_phrases(self, phrases: list[tuple[str, ...]], files: list[int]) -> list[int]:
+        """The chunks that have most of the phrases, in `files` and in those that have the rarest."""
+        counts = chunk_counts(self._db, list({term for phrase in phrases for term in phrase}))
+        cost = {phrase: min(counts.get(term, 0) for term in phrase) for phrase in phrases}
+        rarest = sorted(filter(cost.get, phrases), key=cost.__getitem__)[:_MOST_PHRASES]
+        fitting = sum(total <= _MOST_PHRASE_CHUNKS for total in accumulate(map(cost.__getitem__, rarest)))
+        if fitting:
+            expression = match_expression(map(" ".join, rarest[:fitting]))
+            files = files + self._mostly_own(f"words: ({expression})", _FILES_BY_PHRASE)
+        own: Counter[int] = Counter()
+        aside: Counter[int] = Counter()
+        query = f"SELECT id, path, language, words FROM files JOIN contents USING (id) WHERE id IN {LISTED}"
+        for file, path, language, words in self._db.execute(query, (json.dumps(files),)):
+            held, lines = aside if is_sideline(path, language) else own, words.split("\n")
+            for spelt in filter(words.__contains__, map(term_line, rarest)):
+                held.update(file << CHUNK_BITS | n for n, line in enumerate(lines) if spelt in line)
+        best = own.most_common(_CHUNKS_BY_PHRASE) + aside.most_common(_CHUNKS_BY_PHRASE // _SIDELINE_ROOM)
+        return [chunk for chunk, _ in best]
+
+    def _mostly_own(self, expression: str, count: int) -> list[int]:
+        """The best few files of any kind, and the best that are not tests, examples, prose or data."""
+        ids = self._best_files(expression, count * _SIDELINE_ROOM)
+        query = f"SELECT id, path, language FROM files WHERE id IN {LISTED}"
+        aside = {file for file, *about in self._db.execute(query, (json.dumps(ids),)) if is_sideline(*about)}
+        return ids[: count // _SIDELINE_ROOM] + sorted(ids, key=aside.__contains__)[: self.scaled(count)]
 
     def _chunks_of(self, keys: list[int]) -> list[int]:
         """For keys given best first. In a large project they scatter, so only the first files are taken."""
@@ -97,7 +155,7 @@ class Lookup:
         )
         place = {key: number for number, key in enumerate(keys)}
         chunks = [chunk for _, chunk in sorted(rows, key=lambda row: place[row[0]])]
-        files = filter(self._admits, dict.fromkeys(chunk >> CHUNK_BITS for chunk in chunks))
+        files = filter(self.admits, dict.fromkeys(chunk >> CHUNK_BITS for chunk in chunks))
         taken = set(islice(files, self.scaled(_FILES_BY_MEANING)))
         return [chunk for chunk in chunks if chunk >> CHUNK_BITS in taken]
 
@@ -111,7 +169,7 @@ class Lookup:
                 for (chunk,) in self._db.execute(
                     overlapping, (*chunk_ids(file), reason.end_line, reason.start_line)
                 ):
-                    if self._admits(file):
+                    if self.admits(file):
                         found[chunk] = max(found.get(chunk, 0), reason.strength)
         return found
 
@@ -129,7 +187,7 @@ class Lookup:
         fitting = sum(total <= _MOST_MATCHING_CHUNKS for total in accumulate(map(counts.__getitem__, rarest)))
         return rarest[: max(fitting, 1)] if rarest and self._allowed is None else terms
 
-    def _admits(self, file: int) -> bool:
+    def admits(self, file: int) -> bool:
         return self._allowed is None or file in self._allowed
 
     def _allowed_keys(self, files: set[int]) -> Iterable[int]:
@@ -145,7 +203,7 @@ class Lookup:
             f"SELECT rowid FROM file_search WHERE file_search MATCH ? ORDER BY {_FILE_ORDER} LIMIT ?",
             (expression, self.scaled(count) if self._allowed is None else -1),
         )
-        return list(islice((file for (file,) in rows if self._admits(file)), self.scaled(count)))
+        return list(islice((file for (file,) in rows if self.admits(file)), self.scaled(count)))
 
 
 def chunk_counts(db: sqlite3.Connection, terms: list[str]) -> dict[str, int]:

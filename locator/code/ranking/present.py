@@ -6,7 +6,7 @@ import textwrap
 from locator.code.ranking.lookup import Named
 from locator.code.ranking.query import Query
 from locator.code.ranking.rank import Ranked
-from locator.code.ranking.signals import exactness
+from locator.code.ranking.signals import closeness, exactness
 from locator.code.results import CodeHit
 from locator.search.words import terms
 
@@ -21,10 +21,13 @@ def present(hit: Ranked, query: Query, *, explain: bool) -> CodeHit:
     lines = {n: text[n - 1] for n in range(one.start_line, one.end_line + 1) if text[n - 1].strip()}
     # A chunk may hold several definitions; the one that was asked for names the result.
     named = max(one.named, key=lambda named: exactness(query, named), default=None)
-    if named is None or named.name_line not in lines or not exactness(query, named):
+    if named is None or not exactness(query, named):
+        named = max(one.near, key=lambda named: closeness(query, named), default=None)
+    if named is None or named.name_line not in lines:
         named = Named(one.symbol, one.kind, one.breadcrumb, 0, one.name_line if one.name_line in lines else 0)
-    shown = _telling_lines(lines, named.name_line, one.file.idf)
-    line = named.name_line or shown[0]
+    pointed_at = one.line if one.line in lines else 0
+    shown = _telling_lines(lines, [named.name_line, pointed_at], one.file.idf)
+    line = pointed_at or named.name_line or shown[0]
     shown.sort()
     dedented = textwrap.dedent("\n".join(lines[n].expandtabs(4).rstrip() for n in shown)).split("\n")
     return CodeHit(
@@ -45,11 +48,11 @@ def present(hit: Ranked, query: Query, *, explain: bool) -> CodeHit:
     )
 
 
-def _telling_lines(lines: dict[int, str], heading: int, idf: dict[str, float]) -> list[int]:
-    """The heading, then the lines that add most of the query's words, best first."""
+def _telling_lines(lines: dict[int, str], first: list[int], idf: dict[str, float]) -> list[int]:
+    """Those of `first` that are not 0, then the lines that add most of the query's words, best first."""
     found = {n: idf.keys() & terms(line[:_LINE_SEARCHED]) for n, line in lines.items()}
-    shown = [heading] if heading else []
-    seen = set(found.pop(heading, ()))
+    shown = list(dict.fromkeys(filter(None, first)))
+    seen = {term for number in shown for term in found.pop(number)}
     while len(shown) < _SNIPPET_LINES and (adding := [n for n, own in found.items() if not own <= seen]):
         best = max(adding, key=lambda n: sum(idf[term] for term in found[n] - seen))
         seen |= found.pop(best)

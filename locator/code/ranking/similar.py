@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from locator.code.indexing import passages
 from locator.code.indexing.catalog import unpacked_lines
 from locator.code.indexing.schema import CHUNK_BITS, chunk_ids
-from locator.code.ranking.candidates import Candidate, term_weights
+from locator.code.ranking.candidates import term_weights
+from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
 from locator.errors import LocatorError
 from locator.place import parse_place

@@ -53,6 +53,8 @@ HYBRID: Table = {
     "vendored": (-2.5, -2.5),
     "example": (-2.5, -2.5),
     "history": (9.0, 9.0),
+    "quoted": (16.0, 16.0),
+    "near_name": (5.0, 5.0),
     "same_file": (-1, -4),
 }
 
@@ -88,6 +90,8 @@ KEYWORD: Table = {
     "vendored": (-2.5, -2.5),
     "example": (-2.5, -2.5),
     "history": (9.0, 9.0),
+    "quoted": (16.0, 16.0),
+    "near_name": (5.0, 5.0),
     "same_file": (-1, -3),
 }
 
@@ -98,4 +102,42 @@ SIMILAR: Table = {
     "coverage": (2.0, 2.0),
     "defines": (1.0, 1.0),
     "same_file": (-0.3, -0.3),
+}
+
+# For a report. The first weight is for one that a person wrote, and the second for a program's output alone.
+REPORT: Table = {
+    "words": (1.9, 1.9),
+    "title_words": (1.2, 1.2),
+    "title_coverage": (0.8, 0.8),
+    "symbol_words": (1.4, 1.4),
+    "symbol_covered": (0.9, 0.9),
+    "member_named": (1.3, 1.3),
+    "frame": (1.3, 6.0),
+    "innermost": (1.0, 26.0),
+    "quoted": (0.5, 20.0),
+    "copied": (0.8, 0.8),
+    "function": (1.1, 1.1),
+    "chunk_size": (1.0, 1.0),
+    "file_words": (1.8, 1.8),
+    "file_title_words": (1.6, 1.6),
+    "file_symbols": (0.7, 0.7),
+    "file_title_symbols": (0.9, 0.9),
+    "file_best_words": (0.55, 0.55),
+    "file_best_title": (0.8, 0.8),
+    "file_member_named": (1.5, 1.5),
+    "file_named": (0.3, 0.3),
+    "file_title_named": (0.7, 0.7),
+    "file_frame": (1.3, 1.3),
+    "file_given": (0.5, 0.5),
+    "file_name": (0.8, 0.8),
+    "path_words": (0.8, 0.8),
+    "folder": (1.4, 1.4),
+    "test": (-5.0, -5.0),
+    "prose": (-5.0, -5.0),
+    "data": (-5.0, -5.0),
+    "example": (-5.0, -5.0),
+    "vendored": (-2.5, -2.5),
+    "legacy": (-1.0, -1.0),
+    "header": (-1.0, -1.0),
+    "same_file": (-1.0, -1.0),
 }
