@@ -3,13 +3,14 @@
 import math
 import sqlite3
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 
 from locator.code.indexing.postings import Bm25
 from locator.code.indexing.roles import roles
 from locator.code.indexing.schema import CHUNK_BITS
 from locator.code.ranking import quotes
 from locator.code.ranking.filters import Filters
-from locator.code.ranking.lookup import Lookup, chunk_counts
+from locator.code.ranking.lookup import Lookup, Named, chunk_counts
 from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
 from locator.code.ranking.reader import Reader
@@ -18,6 +19,7 @@ from locator.code.results import Reason
 from locator.search.meaning import Meaning
 
 _FILES_READ_FOR_QUOTES = 3
+_CHUNKS_READ_FOR_QUOTES = 6
 
 
 def gather(
@@ -58,10 +60,9 @@ def _for_words(
     if query.is_name and defined < OTHER_CASE:
         is_word = not query.is_spelt_as_code and bool(chunk_counts(reader.db, query.terms))
         near = search.near_names(query, misspelt=not is_word)
-    text = quotes.squeezed(query.text)
-    quoting = []
-    if query.name and defined < 1 and (query.is_spelt_as_code or not query.is_name):
-        quoting = search.by_phrases(quotes.term_runs([text], 2), by_words[:_FILES_READ_FOR_QUOTES])
+    may_quote = query.name and defined < 1 and (query.is_spelt_as_code or not query.is_name)
+    pairs = quotes.term_runs([query.text], 2)
+    quoting = search.by_phrases(pairs, by_words[:_FILES_READ_FOR_QUOTES]) if may_quote else []
     chosen = {*named, *near, *explained, *nearest, *quoting}
     files = reader.files(
         {*by_words, *(chunk >> CHUNK_BITS for chunk in chosen)}, term_weights(reader.db, query.terms)
@@ -71,11 +72,9 @@ def _for_words(
     for chunk, one in found.items():
         one.words, one.named, one.reason = scores.get(chunk, 0), named.get(chunk, []), explained.get(chunk, 0)
         one.near = near.get(chunk, [])
-    # `requests.get` asks for a definition and not for its calls, while `server.port` may be a setting's key.
-    is_member = query.is_name and any(one.name == query.name for one in definitions)
-    for one in () if names_a_file(query, files.values()) else map(found.__getitem__, quoting):
-        only_strings = is_member and "data" not in roles(one.file.path, one.file.language)
-        one.quoted, one.line = quotes.quote_in(one.lines(), text, only_strings=only_strings)
+    if may_quote and not names_a_file(query, files.values()):
+        wordiest = nlargest(_CHUNKS_READ_FOR_QUOTES, found.values(), key=lambda one: one.words)
+        _add_quotes({*map(found.__getitem__, quoting), *wordiest}, query, definitions)
     if meaning:
         _add_meaning(found.values(), meaning)
     return found
@@ -89,6 +88,15 @@ def term_weights(db: sqlite3.Connection, terms: list[str], least_chunks: int = 0
     idf = {term: math.log((chunks + 1) / (counts.get(term, 0) + 0.5)) for term in known}
     total = sum(idf.values())
     return {term: weight / total for term, weight in idf.items()}
+
+
+def _add_quotes(found: Collection[Candidate], query: Query, definitions: list[Named]) -> None:
+    # `requests.get` asks for a definition and not for its calls, while `server.port` may be a setting's key.
+    is_member = query.is_name and any(one.name == query.name for one in definitions)
+    text = quotes.squeezed(query.text)
+    for one in found:
+        only_strings = is_member and "data" not in roles(one.file.path, one.file.language)
+        one.quoted, one.line = quotes.quote_in(one.lines(), text, only_strings=only_strings)
 
 
 def _add_meaning(found: Collection[Candidate], meaning: Meaning) -> None:
