@@ -63,6 +63,13 @@ def test_the_api_answers_as_the_commands_do(showcase, team, cli):
     assert "except OSError" not in json.dumps(get("memories", stale=True))
 
 
+def test_a_report_too_long_for_an_address_is_posted(showcase, team):
+    client, report = team(), "backoff_delay waits too long\n" + "It stalls. " * 20_000
+    hits = client.post("/api/v1/locate", json={"query": report[:200_000], "k": 1}).json()["results"]
+    assert [hit["symbol"] for hit in hits] == ["backoff_delay"]
+    assert "the limit is 200,000" in client.post("/api/v1/locate", json={"query": report}).json()["error"]
+
+
 def test_writes_are_attributed_and_gated(repo, team, tokens):
     reader, writer = tokens.add("reader")[1], tokens.add("writer", write=True)[1]
     client = team()
