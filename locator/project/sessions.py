@@ -77,7 +77,8 @@ class SessionService(Keeper):
         except LocatorError as error:
             return [Check("memory", False, "cannot be used", str(error))]
         return [
-            Check("memory", True, f"{records.file} is sound" + ", but read-only" * (not records.can_write()))
+            Check("memory", True, f"{records.file} is sound" + ", but read-only" * (not records.can_write())),
+            *self.services.transcripts.checks(),
         ]
 
     def clear_derived(self) -> None:

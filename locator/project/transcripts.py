@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from locator.project.reports import Check
 from locator.project.services import Service
 from locator.sessions.storing.ingest import Ingest, Tally, report
 from locator.store.progress import Progress
@@ -31,6 +32,15 @@ class TranscriptService(Service):
         run = Ingest(self.workspace, self.stores.records, progress)
         run.adopt(path.expanduser().absolute())
         return self.report(run.tally)
+
+    def checks(self) -> list[Check]:
+        run = Ingest(self.workspace, self.stores.records)
+        run.update(patience=_QUERY_PATIENCE)
+        fix = (
+            "Upgrade locator. Until it reads them, keep a copy of the agent's files: agents delete old ones."
+        )
+        found = [Check("transcripts", False, problem, fix) for problem in run.problems()]
+        return found or [Check("transcripts", True, "the newest of each agent are understood")]
 
     def report(self, tally: Tally | None = None) -> SessionsReport:
         with self.stores.records.reading() as db:

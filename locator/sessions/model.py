@@ -54,3 +54,5 @@ class Transcript:
     branch: str = ""
     title: str = ""
     forked_from: str = ""
+    injected: tuple[str, ...] = ()
+    """The native ids of records that hold nobody's words. An earlier reader may have stored one."""

@@ -24,6 +24,10 @@ __all__ = [
 ]
 
 AGENTS = tuple(agent_table.AGENTS)
+VERSION = 2
+"""Raised when the same files would be read otherwise. They are then read again, so ids must stay the same."""
+CURRENT = f"{VERSION} "
+"""Starts what a store notes of a file that these readers have read."""
 
 
 def display_name(agent: str) -> str:
@@ -65,17 +69,20 @@ def recorded_cwd(source: Source) -> str | None:
         return None
 
 
-def read(source: Source, cursor: str = "", *, wanted: Wanted | None = None) -> Reading:
+def read(
+    source: Source, cursor: str = "", *, wanted: Wanted | None = None, limit: int | None = None
+) -> Reading:
     """What is new in the source since the read that gave `cursor`.
 
     A turn may be given again, under the same `native_id`; the later copy is the better one.
     `wanted` is asked about each session's folder in a source that many projects share.
     A source that cannot be opened counts as `UNREADABLE` and keeps its cursor: try it again later.
+    With `limit`, about so many bytes of a log are read, and `Reading.more` says whether any are left.
     """
     from locator.sessions.readers.formats import read_source  # noqa: PLC0415
 
     try:
-        return read_source(source, cursor, wanted or (lambda _: True))
+        return read_source(source, cursor, wanted or (lambda _: True), limit)
     except OSError:
         return Reading((), cursor, Counter({UNREADABLE: 1}))
 

@@ -6,20 +6,23 @@ from collections.abc import Iterable
 from locator.sessions.model import Block
 from locator.sessions.readers.injected import clean_output, clean_prompt
 from locator.sessions.readers.patches import Change, patch_changes
-from locator.values import Record, dump, first_string, parse, records, string
+from locator.values import Record, dump, first_string, parse, records, string, words
 
 _PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
-_OLD = ("old_string", "oldString", "oldText", "old_str")
-_NEW = ("new_string", "newString", "newText", "new_str", "new_source")
+_OLD = ("old_string", "oldString", "oldText", "old_str", "old_text")
+_NEW = ("new_string", "newString", "newText", "new_str", "new_text", "new_source")
 _WHOLE = ("content", "contents", "file_text")
 _PATCH = ("patch", "patchText", "input", "diff")
-_EDITING_WORDS = ("edit", "write", "replace", "patch", "create_file")
+_EDITING_WORDS = ("edit", "write", "replace", "patch", "create")
 _SHELL_TOOLS = frozenset(
     {
         "bash",
         "exec_command",
+        "execute",
+        "execute_command",
         "local_shell",
         "powershell",
+        "run_in_terminal",
         "run_shell_command",
         "run_terminal_cmd",
         "shell",
@@ -33,6 +36,16 @@ def prompt(text: str, *, by_agent: bool = False) -> list[Block]:
     """What the user typed, or what an agent asked of its subagent."""
     text = clean_prompt(text)
     return [Block("text", "assistant" if by_agent else "user", text)] if text else []
+
+
+def answers(pairs: Iterable[tuple[object, object]]) -> list[Block]:
+    """The agent's questions, each with what the user answered: a text, or a list of choices."""
+    return [
+        block
+        for question, answer in pairs
+        if (said := prompt(words(answer)))
+        for block in (*reply(string(question)), *said)
+    ]
 
 
 def reply(text: str) -> list[Block]:

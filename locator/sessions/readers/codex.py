@@ -4,23 +4,26 @@ Recent versions record most things twice: as the model saw them (`response_item`
 (`item_completed`). We read the second, and the first only in files that have no other.
 """
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from locator.agent_table import AGENTS
 from locator.sessions.model import Block
-from locator.sessions.readers import blocks, places
+from locator.sessions.readers import blocks, codex_tools, places
 from locator.sessions.readers.contract import Format
+from locator.sessions.readers.injected import inside, is_one_element
 from locator.sessions.readers.lines import LineReader
-from locator.sessions.readers.patches import Change, patch_changes
-from locator.sessions.readers.source import UNKNOWN_RECORD, Source
+from locator.sessions.readers.source import Source
 from locator.values import (
     Record,
     first_string,
     mapping,
     number,
+    parse,
     parse_object,
     records,
     sequence,
@@ -36,13 +39,29 @@ _NOT_TYPED = (
     "Warning: apply_patch",
 )
 _REQUEST_HEADING = "## My request for Codex:"
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.M)
+_WARNINGS = (
+    "Warning: The maximum number of unified exec processes",
+    "Warning: Your account was flagged",
+    "Another language model started to solve this problem",
+    "<heartbeat>",
+)
+_LATE_ANSWERS = "send_user_message_question_reply"
+_QUESTION_TOOL = "request_user_input"
+_BOOKKEEPING = re.compile(
+    r"event_msg|compacted|world_state|token_usage_record|inter_agent_.*|retained_context|security_risk_score"
+    # Response items.
+    r"|message|agent_message|additional_tools|ghost_snapshot|.*compaction.*|configuration_update"
+    r"|(?:web_search|tool_search|image_generation)_.*"
+    # Completed items.
+    r"|HookPrompt|ContextCompaction|SubAgentActivity|CollabAgentToolCall|DynamicToolCall|FunctionCallOutput"
+    r"|Image.*|.*ReviewMode|Sleep|Extension"
+)
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
     """Every project's: only a file's first line tells its folder."""
     for name in ("sessions", "archived_sessions"):
-        for path in places.files(AGENTS["codex"].home / name, ".jsonl"):
+        for path in places.files(AGENTS["codex"].home / name, ".jsonl", ".jsonl.zst"):
             yield Source("codex", path)
 
 
@@ -63,12 +82,21 @@ class Reader(LineReader):
             self.remember("turn_cwd", payload.get("cwd"))
         elif kind == "event_msg" and payload.get("type") == "item_completed" and self._has_items():
             item = mapping(payload.get("item"))
-            self._add(string(item.get("id")), record, self._item(item))
-        elif kind == "response_item" and not self._has_items():
-            if not mapping(record.get("metadata")).get("compaction_output"):
+            folder = unquote(string(item.get("cwd")).removeprefix("file://"))
+            self._add(string(item.get("id")), record, self._item(item), folder)
+        elif kind == "event_msg" and payload.get("type") == "patch_apply_end" and not self._has_items():
+            self._patched(payload)
+        elif kind == "response_item":
+            # No completed item holds a question or its answer.
+            is_wanted = not self._has_items() or payload.get("name") == _QUESTION_TOOL or self._asked(payload)
+            if is_wanted and not mapping(record.get("metadata")).get("compaction_output"):
                 self._response(payload, record)
-        elif not kind:
-            self.collector.skipped[UNKNOWN_RECORD] += 1
+        else:
+            self._leave_out(kind)
+
+    def _leave_out(self, kind: object) -> None:
+        if not _BOOKKEEPING.fullmatch(string(kind)):
+            self.collector.unknown(kind)
 
     def _session(self, meta: Record) -> None:
         # A copied history comes with its own header, and so gets the ids that it had there.
@@ -97,21 +125,29 @@ class Reader(LineReader):
             )
         return bool(self.state["items"])
 
-    def _add(self, native_id: str, record: Record, found: list[Block]) -> None:
-        if found:
+    def _add(self, native_id: str, record: Record, found: list[Block], folder: str = "") -> None:
+        if found or native_id:
             self.draft().add(
                 native_id or self.chained_id(*(block.text for block in found)),
                 self.time(record.get("timestamp")),
                 found,
-                cwd=self.recall("turn_cwd"),
+                cwd=folder or self.recall("turn_cwd"),
                 subagent=self.recall("subagent"),
             )
 
-    def _prompt(self, content: object) -> list[Block]:
-        texts = (string(part.get("text")) for part in records(content))
+    def _joined(self, texts: Iterable[str]) -> list[Block]:
         text = "\n".join(text for text in texts if not text.startswith(_NOT_TYPED))
         # The editor extension puts the open files before the user's words.
         return blocks.prompt(text.rpartition(_REQUEST_HEADING)[2], by_agent=bool(self.recall("subagent")))
+
+    def _prompt(self, content: object) -> list[Block]:
+        """Codex sends each thing of its own as one part, in a tag."""
+        texts = _texts(content)
+        replies = (one for text in texts for one in records(parse(inside(_LATE_ANSWERS, text))))
+        return [
+            *self._joined(text for text in texts if not (is_one_element(text) or text.startswith(_WARNINGS))),
+            *blocks.answers((reply.get("question"), reply.get("answer")) for reply in replies),
+        ]
 
     def _item(self, item: Record) -> list[Block]:
         call_id, completed = string(item.get("id")), item.get("status") == "completed"
@@ -126,9 +162,7 @@ class Reader(LineReader):
                 return _command(item)
             case "FileChange":
                 output = first_string(item, "stdout", "stderr")
-                edits = blocks.edits(
-                    "apply_patch", _changes(mapping(item.get("changes"))), call_id, completed
-                )
+                edits = blocks.edits("apply_patch", codex_tools.changes(item), call_id, completed)
                 return [*edits, *blocks.result(output, call_id, completed, "apply_patch")]
             case "McpToolCall":
                 tool = f"mcp__{string(item.get('server'))}__{string(item.get('tool'))}"
@@ -138,6 +172,7 @@ class Reader(LineReader):
                 return [*called, *blocks.result(output, call_id, completed, tool)]
             case "WebSearch":
                 return blocks.call("web_search", {"query": item.get("query")}, call_id)
+        self._leave_out(item.get("type"))
         return []
 
     def _response(self, item: Record, record: Record) -> None:
@@ -146,22 +181,63 @@ class Reader(LineReader):
             case "message" if item.get("role") == "user":
                 marks = mapping(item.get("internal_chat_message_metadata_passthrough"))
                 kinds = sequence(marks.get("content_item_kinds"))
-                if not kinds or "user.text" in kinds:
-                    self._add("", record, self._prompt(item.get("content")))
+                # Named by more than the user's words, so that ids stay as more is known to be injected.
+                named_by = self._joined(_texts(item.get("content")))
+                if named_by and (not kinds or "user.text" in kinds):
+                    self._add(self.chained_id(named_by[0].text), record, self._prompt(item.get("content")))
             case "message" if item.get("role") == "assistant":
                 self._add("", record, blocks.reply(words(item.get("content"))))
             case "reasoning":
                 self._add("", record, blocks.thinking(words(item.get("summary") or item.get("content"))))
             case "function_call" | "custom_tool_call" | "local_shell_call":
-                namespace, tool = string(item.get("namespace")), string(item.get("name")) or "shell"
-                if namespace.startswith("mcp__"):
-                    tool = f"{namespace.rstrip('_')}__{tool}"
-                arguments = item.get("arguments") or item.get("input") or item.get("action")
-                self._add(call_id, record, blocks.call(tool, arguments, call_id))
+                self._call(item, record)
             case "function_call_output" | "custom_tool_call_output":
-                self._add(
-                    call_id and f"{call_id}:result", record, _output(words(item.get("output")), call_id)
-                )
+                found = codex_tools.output(item.get("output"), call_id)
+                if asked := self._asked(item):
+                    found += codex_tools.answers(asked, parse_object(words(item.get("output"))))
+                self._add(call_id and f"{call_id}:result", record, found)
+            case kind:
+                self._leave_out(kind)
+
+    def _call(self, item: Record, record: Record) -> None:
+        call_id, tool = string(item.get("call_id")), string(item.get("name")) or "shell"
+        if (namespace := string(item.get("namespace"))).startswith("mcp__"):
+            tool = f"{namespace.rstrip('_')}__{tool}"
+        arguments = item.get("arguments") or item.get("input") or item.get("action")
+        given = parse_object(string(item.get("arguments")))
+        if tool == "exec":
+            self.state["script"] = [self.offset]
+        elif tool == _QUESTION_TOOL:
+            self.state["question"] = [call_id, self.offset]
+        found = codex_tools.call(tool, given or arguments, call_id)
+        folder = string(given.get("workdir"))
+        self._add(
+            call_id,
+            record,
+            found,
+            folder and posixpath.join(self.recall("turn_cwd") or self.recall("cwd"), folder),
+        )
+
+    def _asked(self, output: Record) -> Record:
+        """The arguments of the question that this answers, if it does."""
+        call_id, offset = sequence(self.state.get("question")) or (None, 0)
+        if not call_id or output.get("call_id") != call_id:
+            return {}
+        return parse_object(string(mapping(self.record_at(offset).get("payload")).get("arguments")))
+
+    def _patched(self, event: Record) -> None:
+        """A script's patches join the script's own turn, so that they are forgotten with it."""
+        lines = sequence(self.state.get("script"))
+        if lines and string(event.get("call_id")).startswith("exec-"):
+            lines.append(self.offset)
+            record, *events = (self.record_at(number(offset)) for offset in lines)
+            call, patches = mapping(record.get("payload")), [mapping(one.get("payload")) for one in events]
+            call_id = string(call.get("call_id"))
+            self._add(call_id, record, codex_tools.script(string(call.get("input")), call_id, patches))
+
+
+def _texts(content: object) -> list[str]:
+    return [string(part.get("text")) for part in records(content)]
 
 
 def _command(item: Record) -> list[Block]:
@@ -175,31 +251,6 @@ def _command(item: Record) -> list[Block]:
     )
     output = string(item.get("aggregated_output"))
     return [first, *rest, *blocks.result(output, call_id, item.get("exit_code") == 0, first.tool)]
-
-
-def _changes(changes: Record) -> Iterator[Change]:
-    for path, value in changes.items():
-        change = mapping(value)
-        content = string(change.get("content"))
-        if change.get("type") == "add":
-            yield Change(path, "", content)
-        elif change.get("type") == "delete":
-            yield Change(path, content, "")
-        else:
-            yield from patch_changes(
-                string(change.get("unified_diff")), string(change.get("move_path")) or path
-            )
-
-
-def _output(text: str, call_id: str) -> list[Block]:
-    wrapped = parse_object(text) if text.startswith('{"output"') else {}
-    if wrapped:
-        code = mapping(wrapped.get("metadata")).get("exit_code")
-        return blocks.result(string(wrapped.get("output")), call_id, None if code is None else code == 0)
-    head, _, output = text.partition("Output:\n")
-    if code := _EXIT_CODE.search(head):
-        return blocks.result(output, call_id, code[1] == "0")
-    return blocks.result(text, call_id, False if text.startswith("apply_patch verification failed") else None)
 
 
 FORMAT = Format(find, lines=Reader)

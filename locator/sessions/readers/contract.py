@@ -36,6 +36,11 @@ class Database(NamedTuple):
 
     tables: Set[str]
     read: ReadShared
+    other_tables: Set[str] = frozenset()
+    """Or with these, in another version."""
+
+    def recognises(self, tables: Set[str]) -> bool:
+        return any(wanted and tables >= wanted for wanted in (self.tables, self.other_tables))
 
 
 class Folder(NamedTuple):

@@ -1,22 +1,30 @@
 """Cursor: one JSON Lines file a conversation, with no ids, no folder, no tool results and few times."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
 from locator.sessions.readers.contract import Format
-from locator.sessions.readers.injected import inside
+from locator.sessions.readers.injected import inside, is_one_element
 from locator.sessions.readers.lines import LineReader
-from locator.sessions.readers.source import UNKNOWN_RECORD, Source
+from locator.sessions.readers.source import Source
 from locator.text import storable
 from locator.values import Record, mapping, records, string, words
 
 _TIME = re.compile(
     r"([A-Z][a-z]{2})[a-z]{0,6} (\d\d?, \d{4}, \d\d?:\d\d [AP]M) \(UTC(?:([+-])(\d\d?):?(\d\d)?)?\)"
 )
+_WAKE_UPS = (
+    "Briefly inform the user about the task result",
+    "Perform any necessary follow-up actions",
+    "The beginning of the above subagent result is already visible",
+)
+_TIMESTAMP = re.compile(r"<timestamp>[^<]*</timestamp>")
 _HIDDEN_THINKING = "[REDACTED]"
 
 
@@ -40,8 +48,12 @@ def _folder_named(name: str, folder: Path) -> str:
         return ""
     if name == own:
         return str(folder)
-    children = (folder / child for child in places.names(folder) if _squeezed(child))
-    return next(filter(None, (_folder_named(name, child) for child in children if child.is_dir())), "")
+    with suppress(OSError):
+        for child in sorted(os.listdir(folder)):
+            fits = (part := _squeezed(child)) and name.startswith(own + part) and (folder / child).is_dir()
+            if fits and (found := _folder_named(name, folder / child)):
+                return found
+    return ""
 
 
 class Reader(LineReader):
@@ -53,8 +65,8 @@ class Reader(LineReader):
 
     def feed(self, record: Record) -> None:
         if not self.recognises(record):
-            if "type" not in record:
-                self.collector.skipped[UNKNOWN_RECORD] += 1
+            if record.get("type") != "turn_ended":
+                self.collector.unknown(record.get("type") or record.get("role"))
             return
         if self.path.parent.name == "subagents":
             self.remember("session", storable(self.path.parent.parent.name))
@@ -66,11 +78,20 @@ class Reader(LineReader):
             # With no time in it, the same first prompt may well open another conversation.
             self.remember("chain", subagent or draft.session)
         if record["role"] == "user":
-            found = blocks.prompt(inside("user_query", text) or text, by_agent=bool(subagent))
+            found = blocks.prompt(_query(text), by_agent=bool(subagent))
         else:
             parts = [{"text": content}] if isinstance(content, str) else records(content)
             found = [block for part in parts for block in _written(part)]
         draft.add(self.chained_id(content), self.time(time), found, subagent=subagent)
+
+
+def _query(text: str) -> str:
+    """The user's words, where the line is no notice or wake-up of Cursor's own."""
+    if "<user_query>" in text:
+        query = inside("user_query", text)
+        return "" if query.startswith(_WAKE_UPS) else query
+    text = _TIMESTAMP.sub("", text).strip()
+    return "" if is_one_element(text) or text.startswith(_WAKE_UPS) else text
 
 
 def _written(part: Record) -> list[Block]:

@@ -1,15 +1,17 @@
 """Tells formats apart by content, and hands each source to its reader."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from locator.agent_table import AGENTS
 from locator.sessions.readers import databases
@@ -24,6 +26,7 @@ _SIDE_FILES = (
     *(".meta.json", "projects.json", "logs.json", "sessions-index.json", ".settings.json", "workspace.json"),
     *("ui_messages.json", "task_metadata.json", "history_item.json", "taskHistory.json", ".compaction.json"),
 )
+_COMPRESSED = ".zst"
 _SIDE_FOLDERS = (".git", "node_modules", "tool-results")
 _LONGEST_HEAD_LINE = 1 << 26
 _HEAD_BYTES = 1 << 20
@@ -65,19 +68,22 @@ def cwd_of(source: Source) -> str | None:
     shapes = format_named(source.format)
     if source.cwd or not shapes.lines:
         return source.cwd or (shapes.whole and shapes.whole.cwd(source.path)) or None
-    with _opened(source.path) as stream:
+    with opened(source.path) as stream:
         return shapes.lines(stream, source, 0).recorded_cwd()
 
 
-def read_source(source: Source, position: str, wanted: Wanted) -> Reading:
+def read_source(source: Source, position: str, wanted: Wanted, limit: int | None = None) -> Reading:
     if source.format == UNKNOWN:
         return _not_understood()
     shapes = format_named(source.format)
     if shapes.folder and source.path.is_dir():
         return shapes.folder.read(source.path, position, cache(wanted))
-    with _opened(source.path) as stream:
+    with opened(source.path) as stream:
+        if source.path.suffix == _COMPRESSED:
+            # Readers look back in a file, which in a compressed one means unpacking it again.
+            stream = BytesIO(stream.read())
         if not shapes.database or stream.read(len(databases.MAGIC)) != databases.MAGIC:
-            return _read_stream(stream, source, position, os.fstat(stream.fileno()).st_mtime)
+            return _read_stream(stream, source, position, source.path.stat().st_mtime, limit)
     if _database_format(source.path) != source.format:
         return _not_understood()
     return shapes.database.read(source.path, position, cache(wanted))
@@ -88,7 +94,9 @@ def read_data(data: bytes, name: str, time: float) -> Reading:
     return _read_stream(stream, Source(_stream_format(stream), Path(name)), "", time)
 
 
-def _read_stream(stream: BinaryIO, source: Source, position: str, modified: float) -> Reading:
+def _read_stream(
+    stream: BinaryIO, source: Source, position: str, modified: float, limit: int | None = None
+) -> Reading:
     shapes = format_named(source.format)
     if shapes.whole:
         stream.seek(0)
@@ -99,7 +107,7 @@ def _read_stream(stream: BinaryIO, source: Source, position: str, modified: floa
     if shapes.document and shapes.document.recognises(document := _document(stream)):
         return shapes.document.read(document, source, modified)
     if shapes.lines:
-        return shapes.lines(stream, source, modified).read(position)
+        return shapes.lines(stream, source, modified).read(position, limit)
     return _not_understood()
 
 
@@ -107,16 +115,30 @@ def _not_understood() -> Reading:
     return Reading(skipped=Counter({NOT_UNDERSTOOD: 1}))
 
 
-def _opened(path: Path) -> BinaryIO:
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """The file's content, unpacked. Any failure is an OSError."""
     if not path.is_file():
         # Opening a pipe would wait for ever.
         raise FileNotFoundError(path)
-    return path.open("rb")
+    if path.suffix != _COMPRESSED:
+        with path.open("rb") as stream:
+            yield stream
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd  # noqa: PLC0415
+    else:
+        from backports import zstd  # noqa: PLC0415
+    try:
+        with zstd.ZstdFile(path) as unpacked:
+            yield cast(BinaryIO, unpacked)
+    except (zstd.ZstdError, EOFError) as error:
+        raise OSError(f"cannot unpack {path}: {error}") from error
 
 
 def _file_format(path: Path) -> str:
     try:
-        with _opened(path) as stream:
+        with opened(path) as stream:
             if stream.read(len(databases.MAGIC)) != databases.MAGIC:
                 return _stream_format(stream)
         return _database_format(path)
@@ -126,7 +148,7 @@ def _file_format(path: Path) -> str:
 
 def _database_format(path: Path) -> str:
     tables = databases.tables(path)
-    return _first_format(lambda one: one.database and tables >= one.database.tables)
+    return _first_format(lambda one: one.database and one.database.recognises(tables))
 
 
 def _folder_format(folder: Path) -> str:

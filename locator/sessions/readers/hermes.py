@@ -1,6 +1,7 @@
 """Hermes: one database a profile, with messages in the shape of OpenAI's chat API."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -37,6 +38,15 @@ _INJECTED = (
     "[Your active task list",
 )
 _SKILL_ARGUMENTS = "following instruction alongside the skill invocation: "
+_STEERING = re.compile(r"\[OUT-OF-BAND USER MESSAGE[^\]]*\](.*)\[/OUT-OF-BAND USER MESSAGE\]\s*\Z", re.S)
+"""What the user types while it works ends a tool's output, or is a message of its own."""
+_NUDGES = (
+    "[Continuing toward your standing goal]",
+    "[ASYNC DELEGATION",
+    "You just executed tool calls but returned an empty response.",
+    "You've reached the maximum number of tool-calling iterations",
+)
+_ROLES = ("user", "assistant", "tool", "system", "session_meta")
 _SHORTEST_UNIQUE = 24
 """Words or call ids of this length that come twice in a conversation are one message and its copy."""
 
@@ -78,6 +88,8 @@ def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
                     subagent = "" if top == own else own
                     time = seconds(message.get("timestamp"))
                     draft.add(native_id, time, _blocks(message, subagent), subagent=subagent)
+                    if message.get("role") not in _ROLES:
+                        collector.unknown(message.get("role"))
             marks[own] = mark
     return collector.reading(dump(marks))
 
@@ -142,9 +154,10 @@ def _calls(message: Record) -> list[Record]:
 
 def _blocks(message: Record, subagent: str) -> list[Block]:
     content = _content(message)
+    steering = _STEERING.search(content)
     match message.get("role"):
-        case "user":
-            return blocks.prompt(content, by_agent=bool(subagent))
+        case "user" if not content.startswith(_NUDGES):
+            return blocks.prompt(_STEERING.sub(r"\1", content), by_agent=bool(subagent))
         case "assistant":
             return [
                 *blocks.thinking(first_string(message, "reasoning", "reasoning_content")),
@@ -152,11 +165,17 @@ def _blocks(message: Record, subagent: str) -> list[Block]:
                 *(block for call in _calls(message) for block in _call(call)),
             ]
         case "tool":
+            content = content[: steering.start()] if steering else content
             answer = parse_object(content) if content.startswith("{") else {}
             failed = answer.get("error") or answer.get("exit_code") or answer.get("success") is False
             output = first_string(answer, "output", "content", "error") or content
             call_id, tool = string(message.get("tool_call_id")), string(message.get("tool_name"))
-            return blocks.result(output, call_id, not failed if answer else None, tool)
+            asked = [answer, *records(answer.get("responses"))] if tool in ("clarify", "") else []
+            return [
+                *blocks.result(output, call_id, not failed if answer else None, tool),
+                *blocks.answers((one.get("question"), one.get("user_response")) for one in asked),
+                *blocks.prompt(steering[1] if steering else "", by_agent=bool(subagent)),
+            ]
     return []
 
 

@@ -3,6 +3,7 @@
 import re
 
 _ANYWHERE = ("system-reminder", "system_reminder", "locator-context", "hook_context")
+# Codex's older turns are named by their text without these. A tag that is added here would rename them.
 _IN_PROMPTS = (
     *_ANYWHERE,
     "environment_context",
@@ -32,6 +33,7 @@ def _tags(names: tuple[str, ...]) -> re.Pattern[str]:
 
 _OUTPUT_TAGS = _tags(_ANYWHERE)
 _PROMPT_TAGS = _tags(_IN_PROMPTS)
+_OPENING = re.compile(r"<([a-z]+(?:_[a-z]+)+)(?: [^<>]{0,500})?>")
 
 
 def clean_prompt(text: str) -> str:
@@ -40,6 +42,12 @@ def clean_prompt(text: str) -> str:
 
 def clean_output(text: str) -> str:
     return _without(_OUTPUT_TAGS, text)
+
+
+def is_one_element(text: str) -> bool:
+    """Whether all of it stands in one tag that is named as agents name theirs, such as `<goal_context>`."""
+    opening = _OPENING.match(text := text.strip())
+    return opening is not None and text.endswith(f"</{opening[1]}>")
 
 
 def inside(tag: str, text: str) -> str:

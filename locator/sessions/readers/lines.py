@@ -16,6 +16,13 @@ HEAD_LINES = 200
 _CHECKED_BYTES = 1024
 
 
+def rewound(cursor: str) -> str:
+    """A cursor that reads a source from its start, knowing how far this one had come."""
+    saved = parse_object(cursor)
+    seen = max(number(saved.get("offset")), number(saved.get("seen")))
+    return dump({"seen": seen}) if seen else ""
+
+
 class LineReader(ABC):
     """One read of one file. A subclass turns each record into turns."""
 
@@ -32,6 +39,7 @@ class LineReader(ABC):
         """Where the record in hand starts."""
         self._stream = stream
         self._modified = modified
+        self._seen = 0
 
     @staticmethod
     @abstractmethod
@@ -41,15 +49,27 @@ class LineReader(ABC):
     @abstractmethod
     def feed(self, record: Record) -> None: ...
 
-    def read(self, cursor: str) -> Reading:
+    def read(self, cursor: str, limit: int | None = None) -> Reading:
+        """With `limit`, it stops once it has read so many bytes."""
         saved = parse_object(cursor)
         offset = number(saved.get("offset"))
+        self._seen = number(saved.get("seen"))
         if offset > 0 and saved.get("check") == self._check(offset):
             self.offset, self.state = offset, mapping(saved.get("state"))
+        start, more = self.offset, False
         for record in self._records():
+            if more := limit is not None and self.offset - start >= limit:
+                break
             self.feed(record)
         position = {"offset": self.offset, "check": self._check(self.offset), "state": self.state}
-        return self.collector.reading(dump(position))
+        if self.is_rereading:
+            position["seen"] = self._seen
+        return self.collector.reading(dump(position), more=more)
+
+    @property
+    def is_rereading(self) -> bool:
+        """Whether an earlier version of the reader has had the record in hand."""
+        return self.offset < self._seen
 
     def recorded_cwd(self) -> str | None:
         for record in islice(self._records(), HEAD_LINES):
@@ -70,7 +90,8 @@ class LineReader(ABC):
     def time(self, value: object) -> float:
         """The record's time, or else that of the record before it, or else the file's."""
         self.state["time"] = time = seconds(value) or seconds(self.state.get("time"))
-        return time or self._modified
+        # The file may have grown since. Its new time would bring back what was forgotten as old.
+        return time or (0.0 if self.is_rereading else self._modified)
 
     def draft(self) -> Draft:
         """The transcript of the session that `state` describes."""

@@ -1,12 +1,14 @@
-"""OpenCode: sessions, messages and parts, in a database, in older versions' JSON files, or in an export."""
+"""OpenCode: sessions, messages and parts, in a database, in older versions' JSON files, or in an export.
+
+Version 2 copies the old tables into `session_v2` and `session_message`, and writes only to those.
+"""
 
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from locator.sessions.model import Block
-from locator.sessions.readers import blocks, databases, places
+from locator.sessions.readers import databases, opencode_parts, places
 from locator.sessions.readers.collector import Collector, Draft
 from locator.sessions.readers.contract import Database, Document, Folder, Format
 from locator.sessions.readers.source import BROKEN, Reading, Source, Wanted
@@ -14,15 +16,17 @@ from locator.values import (
     Record,
     digest,
     dump,
-    first_string,
     mapping,
     number,
     parse_object,
     records,
-    seconds,
     sequence,
     string,
 )
+
+_OLD_TABLES = {"session", "message", "part"}
+_NEW_TABLES = {"session_v2", "session_message"}
+_SIDE_TABLES = {"session_part", "session_entry"}
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
@@ -48,31 +52,88 @@ def _read_export(document: Record, source: Source, modified: float) -> Reading:
     collector, info = Collector(), mapping(document.get("info"))
     draft, subagent = _draft(collector, info, {string(info.get("id")): string(info.get("parentID"))})
     for message in records(document.get("messages")):
-        _message(draft, subagent, mapping(message.get("info")), records(message.get("parts")))
+        if "info" in message:
+            opencode_parts.add_old(
+                collector, draft, subagent, mapping(message["info"]), records(message.get("parts"))
+            )
+        else:
+            opencode_parts.add_new(collector, draft, subagent, message)
     return collector.reading("")
 
 
 def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
     collector, marks = Collector(), parse_object(cursor)
     with databases.opened(path) as database:
-        query = "SELECT id, parent_id, directory, title FROM session ORDER BY time_created"
-        sessions = list(databases.rows(database, query))
-        parents = {string(session["id"]): string(session["parent_id"]) for session in sessions}
-        for session in sessions:
-            if not wanted(string(session["directory"])):
-                continue
-            own = string(session["id"])
-            # A session's own time is no guide: its parts are updated after it.
-            query = "SELECT max(time_updated), count(*) FROM part WHERE session_id = ?"
-            mark = [number(value) for value in database.execute(query, (own,)).fetchone()]
-            before = [number(value) for value in sequence(marks.get(own))] or [0, 0]
-            if mark != before:
-                since = before[0] if mark > before else 0
-                draft, subagent = _draft(collector, session, parents)
-                for message, parts in _changed_messages(database, own, since, collector):
-                    _message(draft, subagent, message, parts)
-                marks[own] = mark
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        if tables >= _OLD_TABLES:
+            for draft, subagent, session, since in _changed(
+                database, "session", "part", marks, wanted, collector
+            ):
+                for message, parts in _changed_messages(database, session, since, collector):
+                    opencode_parts.add_old(collector, draft, subagent, message, parts)
+        if tables >= _NEW_TABLES:
+            changed = _changed(database, "session_v2", "session_message", marks, wanted, collector)
+            for draft, subagent, session, since in changed:
+                for message in _new_messages(database, tables, session, since, collector):
+                    opencode_parts.add_new(collector, draft, subagent, message)
+        if not cursor:
+            _count_unknown_tables(database, tables, collector)
     return collector.reading(dump(marks))
+
+
+def _changed(
+    database: sqlite3.Connection,
+    table: str,
+    content: str,
+    marks: Record,
+    wanted: Wanted,
+    collector: Collector,
+) -> Iterator[tuple[Draft, str, str, int]]:
+    """Of each changed session: its draft, its name as a subagent, its id, and its last known time."""
+    sessions = list(databases.rows(database, f"SELECT * FROM {table} ORDER BY time_created"))
+    parents = {string(session.get("id")): string(session.get("parent_id")) for session in sessions}
+    for session in sessions:
+        if not wanted(string(session.get("directory"))):
+            continue
+        own = string(session.get("id"))
+        # A session's own time is no guide: its parts are updated after it.
+        query = f"SELECT max(time_updated), count(*) FROM {content} WHERE session_id = ?"
+        mark = [number(value) for value in database.execute(query, (own,)).fetchone()]
+        known = marks[own] = mapping(marks.get(own))
+        before = [number(value) for value in sequence(known.get(content))] or [0, 0]
+        if mark != before:
+            yield *_draft(collector, session, parents), own, before[0] if mark > before else 0
+            known[content] = mark
+
+
+def _new_messages(
+    database: sqlite3.Connection, tables: set[str], session: str, since: int, collector: Collector
+) -> Iterator[Record]:
+    """Without the copies of what the old tables hold of it, or of a session that it was forked from."""
+    copies = """WITH RECURSIVE lineage(id) AS (
+            SELECT ? UNION SELECT fork_session_id FROM session_v2 JOIN lineage USING (id))
+        SELECT time_created FROM message WHERE session_id IN lineage"""
+    old = {time for (time,) in database.execute(copies, (session,))} if "message" in tables else set()
+    query = """SELECT id, type, time_created, data FROM session_message
+        WHERE session_id = ? AND time_updated >= ? ORDER BY seq"""
+    for own, kind, created, data in database.execute(query, (session, since)).fetchall():
+        if created not in old and (message := _record(data, collector)):
+            if kind == "assistant" and not message.get("content") and "session_part" in tables:
+                # Parts stand apart until their message is complete.
+                parts = database.execute(
+                    "SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal", (own,)
+                )
+                message["content"] = [_record(part, collector) for (part,) in parts]
+            yield {**message, "type": kind}
+
+
+def _count_unknown_tables(database: sqlite3.Connection, tables: set[str], collector: Collector) -> None:
+    """A later version may move its conversations again."""
+    for table in sorted(tables - _OLD_TABLES - _NEW_TABLES - _SIDE_TABLES):
+        columns = {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+        is_content = table.isidentifier() and columns >= {"session_id", "data"}
+        if is_content and (count := database.execute(f'SELECT count(*) FROM "{table}"').fetchone()[0]):
+            collector.unknown(f"table {table}", count)
 
 
 def _read_storage(folder: Path, cursor: str, wanted: Wanted) -> Reading:
@@ -89,7 +150,7 @@ def _read_storage(folder: Path, cursor: str, wanted: Wanted) -> Reading:
             draft, subagent = _draft(collector, session, parents)
             for message_name, message in _documents(messages, collector):
                 parts = [part for _, part in _documents(folder / "part" / message_name, collector)]
-                _message(draft, subagent, message, parts)
+                opencode_parts.add_old(collector, draft, subagent, message, parts)
             marks[own] = mark
     return collector.reading(dump(marks))
 
@@ -122,55 +183,18 @@ def _draft(collector: Collector, session: Record, parents: dict[str, str]) -> tu
     """The top conversation's transcript, and the session's name as a subagent of it."""
     own = string(session.get("id")) or digest(session)
     top = databases.top_session(own, parents)
-    draft = collector.draft("opencode", top, string(session.get("directory")))
+    draft = collector.draft(
+        "opencode", top, string(mapping(session.get("location") or session).get("directory"))
+    )
     if top == own:
         draft.title = string(session.get("title"))
+        draft.forked_from = string(session.get("fork_session_id"))
     return draft, "" if top == own else own
-
-
-def _message(draft: Draft, subagent: str, message: Record, parts: list[Record]) -> None:
-    if message.get("summary") is True or not message:
-        return
-    created, by_user = mapping(message.get("time")).get("created"), message.get("role") == "user"
-    cwd = string(mapping(message.get("path")).get("cwd"))
-    for index, part in enumerate(parts):
-        if part.get("synthetic") or part.get("ignored"):
-            continue
-        started = mapping(part.get("time") or mapping(part.get("state")).get("time")).get("start")
-        # A fork renews every id but keeps the times. An agent's text grows, so it cannot be in the id.
-        mark = part.get("text") if by_user else part.get("callID") or started
-        found = _prompt(part, subagent) if by_user else _written(part)
-        time = seconds(started) or seconds(created)
-        draft.add(digest(created, index, mark), time, found, cwd=cwd, subagent=subagent)
-
-
-def _prompt(part: Record, subagent: str) -> list[Block]:
-    text = string(part.get("text")) if part.get("type") == "text" else ""
-    # `opencode run` quotes an argument that has spaces.
-    if " " in text and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
-        text = text[1:-1].replace('\\"', '"')
-    return blocks.prompt(text, by_agent=bool(subagent))
-
-
-def _written(part: Record) -> list[Block]:
-    kind, state = part.get("type"), mapping(part.get("state"))
-    if kind == "text":
-        return blocks.reply(string(part.get("text")))
-    if kind == "reasoning":
-        return blocks.thinking(string(part.get("text")))
-    if kind != "tool" or state.get("status") == "pending":
-        return []
-    tool, call_id = string(part.get("tool")), string(part.get("callID"))
-    if state.get("status") == "running":
-        return blocks.call(tool, state.get("input"), call_id)
-    ok = state.get("status") == "completed" and not mapping(state.get("metadata")).get("exit")
-    output = first_string(state, "output", "error")
-    return [*blocks.call(tool, state.get("input"), call_id, ok), *blocks.result(output, call_id, ok, tool)]
 
 
 FORMAT = Format(
     find,
     document=Document(_is_export, _read_export),
-    database=Database({"session", "message", "part"}, _read_database),
+    database=Database(_OLD_TABLES, _read_database, _NEW_TABLES),
     folder=Folder(_is_storage, _read_storage),
 )

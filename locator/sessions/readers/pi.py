@@ -9,8 +9,15 @@ from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places
 from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
-from locator.sessions.readers.source import UNKNOWN_RECORD, Source
+from locator.sessions.readers.source import Source
 from locator.values import Record, digest, mapping, records, string, words
+
+_BOOKKEEPING = (
+    *("branch_summary", "compaction", "context_edit", "custom", "custom_message", "label", "model_change"),
+    *("thinking_level_change", "usage"),
+)
+_ROLES = ("user", "assistant", "toolResult", "bashExecution")
+_INJECTED_ROLES = ("system", "custom", "hookMessage", "branchSummary", "compactionSummary")
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
@@ -43,8 +50,10 @@ class Reader(LineReader):
             # Eight hex digits alone are unique in one session only.
             native_id = digest(record.get("id") or message, record.get("timestamp"))
             self.draft().add(native_id, self.time(record.get("timestamp")), _blocks(message, native_id))
-        elif not kind:
-            self.collector.skipped[UNKNOWN_RECORD] += 1
+            if message.get("role") not in (*_ROLES, *_INJECTED_ROLES):
+                self.collector.unknown(message.get("role"))
+        elif kind not in _BOOKKEEPING:
+            self.collector.unknown(kind)
 
 
 def _blocks(message: Record, native_id: str) -> list[Block]:
@@ -56,7 +65,12 @@ def _blocks(message: Record, native_id: str) -> list[Block]:
             return [block for part in records(content) for block in _written(part)]
         case "toolResult":
             call_id, tool = string(message.get("toolCallId")), string(message.get("toolName"))
-            return blocks.result(words(content), call_id, not message.get("isError"), tool)
+            # pi has no tool for questions of its own. This is the one of its example extension.
+            asked = mapping(message.get("details")) if tool == "question" else {}
+            return [
+                *blocks.result(words(content), call_id, not message.get("isError"), tool),
+                *blocks.answers([(asked.get("question"), asked.get("answer"))]),
+            ]
         case "bashExecution":
             return [
                 *blocks.user_command(string(message.get("command")), native_id),

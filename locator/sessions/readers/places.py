@@ -3,10 +3,36 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
 _LONGEST_NAME = 200
 """Claude Code cuts a longer folder name here, and adds a hash."""
+
+
+@dataclass
+class Visited:
+    """What a search for transcripts has looked at."""
+
+    starts: set[str] = field(default_factory=set)
+    """Folders that it listed or walked from, whether or not they exist."""
+    subfolders: set[str] = field(default_factory=set)
+    passed_over: list[str] = field(default_factory=list)
+    """Files of a kind that was not sought."""
+
+
+_VISITED: ContextVar[Visited | None] = ContextVar("visited", default=None)
+
+
+@contextmanager
+def watching() -> Iterator[Visited]:
+    token = _VISITED.set(visited := Visited())
+    try:
+        yield visited
+    finally:
+        _VISITED.reset(token)
 
 
 def folder(variable: str, *default: str) -> Path:
@@ -16,6 +42,8 @@ def folder(variable: str, *default: str) -> Path:
 
 
 def names(parent: Path) -> list[str]:
+    if visited := _VISITED.get():
+        visited.starts.add(str(parent))
     try:
         return sorted(os.listdir(parent))
     except OSError:
@@ -24,8 +52,13 @@ def names(parent: Path) -> list[str]:
 
 def files(parent: Path, *suffixes: str) -> Iterator[Path]:
     """Files at any depth, a folder's own before those of its subfolders."""
+    if visited := _VISITED.get():
+        visited.starts.add(str(parent))
     for path, subfolders, found in os.walk(parent):
         subfolders.sort()
+        if visited:
+            visited.subfolders.add(path)
+            visited.passed_over += [os.path.join(path, name) for name in found if not name.endswith(suffixes)]
         base = Path(path)
         yield from (base / name for name in sorted(found) if name.endswith(suffixes))
 

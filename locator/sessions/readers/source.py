@@ -32,7 +32,7 @@ class Source:
     def stamp(self) -> str:
         """Changes whenever the content does, without reading it. Empty when the source is gone."""
         name = os.fspath(self.path)
-        if name.endswith(".jsonl"):
+        if name.endswith((".jsonl", ".zst")):
             return _file_stamp(name)
         if os.path.isdir(name):
             return _folder_stamp(name)
@@ -48,6 +48,10 @@ class Reading:
     """Pass it to the next read to get only what is new. It holds none of the conversation's words."""
     skipped: Counter[str] = field(default_factory=Counter)
     """Counts what could not be read, by reason. Bookkeeping that is left out on purpose is not counted."""
+    unknown_types: frozenset[str] = frozenset()
+    """What the records that count as `UNKNOWN_RECORD` call themselves."""
+    more: bool = False
+    """Whether the read stopped at its limit, short of the end."""
 
 
 def _file_stamp(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Finds what is new in the agents' files and stores it, one file a transaction."""
+"""Finds what is new in the agents' files and has it stored."""
 
 import json
 import os
@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.sessions import readers
-from locator.sessions.readers import NOT_UNDERSTOOD, UNREADABLE, Reading, Source
+from locator.sessions.readers import CURRENT, NOT_UNDERSTOOD, Source
 from locator.sessions.storing import passages
+from locator.sessions.storing.neighbours import Neighbours
 from locator.store.files import locked
-from locator.store.journal import log_write
 from locator.store.progress import Progress, no_progress
 from locator.store.records import Records
-from locator.store.tombstones import ForgottenTexts
 from locator.text import storable
 from locator.workspace import PLAIN_FOLDER, Workspace
 
 if TYPE_CHECKING:
     from locator.sessions.results import SessionsReport
+    from locator.sessions.storing.intake import Intake
 
 
 @dataclass
@@ -44,25 +44,32 @@ class Ingest:
     def update(self, hint: Path | None = None, *, patience: float | None = None) -> None:
         """Reads the agents' own places. With `patience`, waits only so many seconds for another run."""
         self._reindex()
-        settings = self._workspace.settings.sessions
-        if not settings.discover:
-            return
-        agents = [agent for agent in readers.AGENTS if agent not in settings.skip_agents]
-        checkouts = self._checkouts()
-        sources = list(readers.discover([Path(root) for root in checkouts], agents))
-        if hint and os.path.isfile(hint):
+        settings, writable = self._workspace.settings.sessions, self._records.can_write()
+        agents, checkouts = self._agents(), self._checkouts()
+        own = list(readers.discover([Path(root) for root in checkouts], agents))
+        if hint and settings.discover and os.path.isfile(hint):
             hinted = readers.detect(hint.absolute())
-            sources += [s for s in hinted if s.format not in (*settings.skip_agents, readers.UNKNOWN)]
-        if not (sources := self._changed(sources, imported=False)):
+            own += [s for s in hinted if s.format not in (*settings.skip_agents, readers.UNKNOWN)]
+        if not writable:
+            if self._changed(own, imported=False):
+                self.tally.notes.append("The newest conversations are missing: the store is read-only here.")
             return
-        if not self._records.can_write():
-            self.tally.notes.append("The newest conversations are missing: the store is read-only here.")
-            return
-        with self._turn(patience) as ours, self._records.kept_open():
-            if ours:
-                self._read(self._changed(sources, imported=False), checkouts, imported=False)
-            else:
-                self.tally.notes.append("Conversations are being read right now, so some may be missing.")
+        neighbours = Neighbours(self._workspace, self._records.replica, checkouts, agents)
+        is_thorough = patience is None and not hint
+        sources = [*own, *(neighbours.find(own) if is_thorough or neighbours.may_have_changed() else ())]
+        changed, misread = self._changed(sources, imported=False), self._misread_imports()
+        if changed or misread:
+            with self._turn(patience) as ours, self._records.kept_open():
+                if not ours:
+                    self.tally.notes.append("Conversations are being read right now, so some may be missing.")
+                    return
+                intake, here = self._intake(checkouts), set(own)
+                for source in self._counted(self._changed(changed, imported=False)):
+                    intake.take(source, lies_here=source in here)
+                intake.take_requests(sources)
+                for source in self._counted(self._changed(misread, imported=True)):
+                    intake.adopt(source)
+        neighbours.note_as_read()
 
     def adopt(self, path: Path) -> None:
         """Reads a file or a folder as this project's, wherever it was recorded."""
@@ -70,12 +77,27 @@ class Ingest:
         if not (sources := list(readers.detect(path))):
             raise LocatorError(f"{path} holds no transcripts. Give an agent's own file, or a folder of them.")
         with self._turn(None), self._records.kept_open():
-            changed = self._changed(sources, imported=True)
-            self._read(changed, self._checkouts(), imported=True)
+            intake = self._intake(self._checkouts())
+            for source in self._counted(self._changed(sources, imported=True)):
+                intake.adopt(source)
         with self._records.reading() as db:
             query = "SELECT session FROM session_sources WHERE path IN (SELECT value FROM json_each(?))"
             names = json.dumps([storable(str(source.path)) for source in sources])
             self.tally.sessions.update(key for (key,) in db.execute(query, (names,)))
+
+    def problems(self) -> list[str]:
+        """Signs that an agent's format has changed."""
+        from locator.sessions.storing import health  # noqa: PLC0415
+        from locator.sessions.storing.ownership import Ownership  # noqa: PLC0415
+
+        checkouts = self._checkouts()
+        owns = Ownership(self._workspace, checkouts).owns
+        with self._records.reading() as db:
+            return list(health.problems(db, [Path(root) for root in checkouts], self._agents(), owns))
+
+    def _agents(self) -> list[str]:
+        settings = self._workspace.settings.sessions
+        return [agent for agent in readers.AGENTS if settings.discover and agent not in settings.skip_agents]
 
     def _reindex(self) -> None:
         with self._records.reading() as db:
@@ -113,63 +135,31 @@ class Ingest:
     def _changed(self, sources: Iterable[Source], *, imported: bool) -> list[Source]:
         with self._records.reading() as db:
             stamps = dict(db.execute("SELECT path, stamp FROM sources WHERE imported = ?", (imported,)))
-        return [s for s in dict.fromkeys(sources) if s.stamp() not in ("", stamps.get(storable(str(s.path))))]
+        return [
+            source
+            for source in dict.fromkeys(sources)
+            if (stamp := source.stamp()) and CURRENT + stamp != stamps.get(storable(str(source.path)))
+        ]
 
-    def _read(self, sources: list[Source], checkouts: list[str], *, imported: bool) -> None:
-        from locator.privacy.deny import DenyList  # noqa: PLC0415
-        from locator.sessions.schema import session_key  # noqa: PLC0415
-        from locator.sessions.storing.ownership import Ownership  # noqa: PLC0415
-        from locator.sessions.storing.recording import store_transcript  # noqa: PLC0415
-        from locator.sessions.storing.roots import Roots  # noqa: PLC0415
+    def _misread_imports(self) -> list[Source]:
+        """Those that earlier readers read, if they are as they were: nobody asked for what is there now."""
+        with self._records.reading() as db:
+            query = "SELECT path, stamp FROM sources WHERE imported AND stamp != '' AND stamp NOT LIKE ?"
+            rows = db.execute(query, (f"{CURRENT}%",)).fetchall()
+        same = (Path(path) for path, stamp in rows if Source("", Path(path)).stamp() == stamp.split()[-1])
+        return [source for path in same for source in readers.detect(path)]
 
-        roots, deny = Roots(self._workspace.root, checkouts), DenyList(self._workspace.settings.privacy)
-        owner, replica = self._records.owner, self._records.replica
-        ownership = Ownership(self._workspace, checkouts)
-        refused: list[str] = []
+    def _intake(self, checkouts: list[str]) -> "Intake":
+        from locator.sessions.storing.intake import Intake  # noqa: PLC0415
 
-        def wanted(cwd: str) -> bool:
-            if not (ours := imported or ownership.owns(cwd)):
-                refused.append(cwd)
-            return ours
+        return Intake(self._workspace, self._records, checkouts, self.tally)
 
+    def _counted(self, sources: list[Source]) -> Iterator[Source]:
         for done, source in enumerate(sources):
             self._progress("Reading conversations", done, len(sources))
-            refused.clear()
-            name, stamp = storable(str(source.path)), source.stamp()
-            with self._records.reading() as db:
-                query = "SELECT cursor, passed_over, skipped FROM sources WHERE path = ? AND imported = ?"
-                cursor, passed, earlier = db.execute(query, (name, imported)).fetchone() or ("", 0, "{}")
-            cwd = readers.recorded_cwd(source)
-            reading = Reading() if cwd and not wanted(cwd) else readers.read(source, cursor, wanted=wanted)
-            # A file that names no folder is here because of the folder that it lies in.
-            transcripts = [found for found in reading.transcripts if not found.cwd or wanted(found.cwd)]
-            if not imported:
-                transcripts = [own for one in transcripts if (own := ownership.own_part(one, source.path))]
-            self.tally.skipped += reading.skipped
-            if reading.skipped[NOT_UNDERSTOOD]:
-                self.tally.not_understood.append(name)
-            with self._records.writing() as db:
-                for transcript in transcripts:
-                    key = storable(session_key(transcript.agent, transcript.session))
-                    db.execute("INSERT OR IGNORE INTO session_sources VALUES (?, ?)", (key, name))
-                    if stored := store_transcript(db, transcript, roots, deny, owner, replica):
-                        log_write(db, "user" if imported else "locator", "import", key, stored)
-                        self.tally.turns += stored
-                    self.tally.sessions.add(key)
-                skipped = Counter(json.loads(earlier) if cursor else {})
-                del skipped[NOT_UNDERSTOOD], skipped[UNREADABLE]
-                skipped += reading.skipped
-                # Without its stamp a source is tried, and reported, again.
-                again = reading.skipped[UNREADABLE] or (imported and reading.skipped[NOT_UNDERSTOOD])
-                # A cursor may hold a branch's name. Without it the file is read from its start.
-                cursor = (
-                    reading.cursor if ForgottenTexts.of(db).mask(reading.cursor) == reading.cursor else ""
-                )
-                row = (name, imported, "" if again else stamp, cursor, passed or bool(refused))
-                db.execute(
-                    "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", (*row, json.dumps(skipped))
-                )
-        self._progress("Reading conversations", len(sources), len(sources))
+            yield source
+        if sources:
+            self._progress("Reading conversations", len(sources), len(sources))
 
 
 def report(db: sqlite3.Connection, tally: Tally | None = None) -> "SessionsReport":

@@ -52,6 +52,13 @@ def store_transcript(
                 before, blocks=turn.blocks, role=turn.role, replica=replica, version=before.version + 1
             )
         stored += writer.put_turn(turn)
+    for misread in queries.turns_by_id(db, (turn_id(agent, native) for native in transcript.injected)):
+        if misread.session == id and all((b.kind, b.origin) == ("text", "user") for b in misread.blocks):
+            # It keeps its id, which a memory may cite, and the new version reaches those who have the old.
+            blocks = tuple(Block("result", "tool", block.text) for block in misread.blocks)
+            stored += writer.put_turn(
+                replace(misread, role="tool", blocks=blocks, replica=replica, version=misread.version + 1)
+            )
     if (stored or known.version) and (writer.masked_session(session) != known or not known.version):
         writer.put_session(
             replace(session, owner=known.owner or owner, replica=replica, version=known.version + 1)

@@ -31,11 +31,15 @@ def named_paths(call: Block) -> Iterator[str]:
     if call.path:
         yield call.path
     if call.kind == "call":
-        # A commit message or a script that speaks of a file does not read it.
-        text = _MESSAGE.sub(" ", without_heredocs(call.text)) if call.shell else ""
+        text = without_prose(call.text) if call.shell else ""
         for word in _WORD.findall(text or " ".join(_PATH_ARGUMENT.findall(call.text))):
             if not word.startswith("-") and not _CODE_NOT_PATH.match(word):
                 yield word
+
+
+def without_prose(command: str) -> str:
+    """A commit message or a script that speaks of a file does not read it."""
+    return _MESSAGE.sub(" ", without_heredocs(command))
 
 
 def without_heredocs(command: str) -> str:
