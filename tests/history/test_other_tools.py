@@ -170,3 +170,62 @@ def test_exported_agent_trace_is_read_back(repo, agent, commit, cli, project):
     repo.write(".agent-trace/traces.jsonl", exported)
     assert "Agent Trace record" in project.why("values.py:3").commits[0].sessions[0].evidence
     assert cli("why", "HEAD~1", "--format", "agent-trace", code=1).stdout == ""
+
+
+def trace(repo, session, revision, time, path="values.py", lines=(1, 6)):
+    ranges = [{"start_line": lines[0], "end_line": lines[1]}]
+    conversation = {
+        "url": f"file://C:\\logs\\{session}.jsonl",
+        "contributor": {"type": "ai"},
+        "ranges": ranges,
+    }
+    files = [{"path": path, "conversations": [conversation]}]
+    record = {"version": "0.1.0", "timestamp": time, "vcs": {"revision": revision}, "files": files}
+    repo.write(".agent-trace/traces.jsonl", json.dumps(record) + "\r\n")
+
+
+@pytest.mark.parametrize("path", ["lib/values.py", "lib\\values.py", "C:\\work\\shop\\lib\\values.py"])
+def test_a_record_of_an_edit_belongs_to_the_commit_that_took_it(repo, agent, commit, clock, project, path):
+    held, head = agent().asked("Generate the table of values"), commit("Start", {"lib/values.py": "X = 0\n"})
+    edited = clock.tick(600)
+    other = commit("Something else", {"notes.md": "Later\n"})
+    taking = commit("Values", {"lib/values.py": CODE})
+    later = commit("By hand", {"lib/values.py": CODE.replace("= 1", "= 7")})
+    trace(repo, held.id, head, edited, path)
+    assert [sessions(project, sha) for sha in (head, other, taking, later)] == [[], [], [held.id], []]
+
+
+def test_a_record_that_is_made_long_after_its_commit_is_that_commits(repo, agent, commit, clock, project):
+    held, sha = agent().asked("Generate the table of values"), commit("Values", {"values.py": CODE})
+    later = commit("By hand", {"values.py": CODE + "MORE = 1\n"})
+    trace(repo, held.id, sha, clock.tick(86_400))
+    assert (sessions(project, sha), sessions(project, later)) == ([held.id], [])
+
+
+@pytest.mark.parametrize(
+    ("kinds", "typed"),
+    [
+        ("user tool_use tool_use user user assistant user", [0, 6]),
+        ("user tool_use assistant tool_use user assistant tool_use assistant", [0, 4]),
+    ],
+)
+def test_tool_output_in_a_git_ai_note_is_not_the_users(repo, commit, project, kinds, typed):
+    sha = commit("Values", {"lib/values.py": CODE})
+    said = [{"type": kind, "text": f"Message {n}"} for n, kind in enumerate(kinds.split())]
+    record = {"agent_id": {"tool": "claude", "id": "c-1"}, "messages": said}
+    add_note(repo, sha, "lib\\values.py\n  abc1234 1-6", {"prompts": {"abc1234": record}})
+    assert sessions(project, "lib/values.py:2") == ["c-1"]
+    turns = project.session("c-1").turns
+    assert [turn.blocks[0].text for turn in turns if turn.role == "user"] == [f"Message {n}" for n in typed]
+
+
+@pytest.mark.parametrize("prefix", ["", "     1\t"])
+def test_a_commit_whose_output_arrives_later(agent, commit, clock, project, prefix):
+    maker, onlooker = agent().asked("Commit it"), agent().asked("Look at the log")
+    maker.calls("Bash", {"command": "git commit -F message.txt"}, "Command running in background with ID: b1")
+    clock.tick(900)
+    sha = commit("Values", {"values.py": CODE})
+    for one in (maker, onlooker):
+        one.calls("TaskOutput", {"task_id": "b1"}, f"{prefix}[main {sha[:7]}] Values")
+    (session,) = project.why(sha).commits[0].sessions
+    assert (session.id, session.evidence) == (maker.id, "made this commit")

@@ -228,7 +228,7 @@ def test_a_kill_in_the_middle_of_a_file_loses_and_repeats_nothing(repo):
         Talk(repo.root, name).user(f"Task {name}").agent("Done.")
     script = """
 import itertools, os, locator
-from locator.sessions import passages
+from locator.sessions.storing import passages
 calls, index = itertools.count(), passages.index_block
 passages.index_block = lambda *args: os._exit(9) if next(calls) == 3 else index(*args)
 locator.Project().update_sessions()"""

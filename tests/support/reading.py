@@ -34,3 +34,18 @@ def blocks(*readings):
 
 def typed(*readings):
     return [block.text for block in blocks(*readings) if (block.kind, block.origin) == ("text", "user")]
+
+
+def claude_line(kind, uuid, content, **more):
+    return {"type": kind, "uuid": uuid, "sessionId": "s", "message": {"content": content}, **more}
+
+
+def rollout(*payloads, **header):
+    """A Codex file's records, as the model saw them."""
+    kinds = ("event_msg" if one["type"] == "patch_apply_end" else "response_item" for one in payloads)
+    records = [("session_meta", {"id": "thread", **header}), *zip(kinds, payloads, strict=True)]
+    return [{"timestamp": "2025-03-03T09:00:00Z", "type": kind, "payload": one} for kind, one in records]
+
+
+def said_by(role, *texts):
+    return {"type": "message", "role": role, "content": [{"text": text} for text in texts]}

@@ -33,10 +33,15 @@ def import_(path: str, as_json: bool) -> None:
     elif report.sessions_read or not report.not_understood:
         show("\n".join(report.describe()))
     if report.not_understood and not report.sessions_read:
-        raise LocatorError(
+        problem = (
             f"{report.not_understood[0]} was not understood. Give an agent's own transcript, "
             "or convert it to the generic JSON Lines form in docs/transcripts.md."
         )
+        if not as_json:
+            raise LocatorError(problem)
+        # The report is the one JSON object.
+        click.echo(f"Error: {problem}", err=True)
+        raise click.exceptions.Exit(2)
 
 
 @command.command("list")

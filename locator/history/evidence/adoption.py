@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from locator.history.commits.repository import Repository
 from locator.history.evidence.mentions import Mention
+from locator.sessions import readers
 from locator.sessions.schema import session_key
 from locator.sessions.storing.recording import store_transcript
 from locator.sessions.storing.roots import Roots
@@ -14,9 +15,12 @@ from locator.store.sqlite import meta, set_meta
 
 def adopt(repository: Repository, records: Records, mention: Mention) -> bool:
     """Returns whether anything is new. What was forgotten stays out."""
-    done = f"adopted {mention.copy}"
     with records.reading() as db:
-        if meta(db, done) or not mention.transcripts or not records.can_write():
+        if (
+            meta(db, mention.adopted) == str(readers.VERSION)
+            or not mention.transcripts
+            or not records.can_write()
+        ):
             return False
     if not (transcripts := mention.transcripts()):
         return False
@@ -29,5 +33,5 @@ def adopt(repository: Repository, records: Records, mention: Mention) -> bool:
             if count := store_transcript(db, named, roots, repository.deny, owner, replica):
                 log_write(db, "locator", "import", session_key(named.agent, named.session), count)
                 stored += count
-        set_meta(db, done, "1")
+        set_meta(db, mention.adopted, str(readers.VERSION))
     return stored > 0

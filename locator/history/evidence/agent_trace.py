@@ -8,14 +8,20 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from locator import __version__, values
+from locator.git import literal
+from locator.history.commits.diffs import Diffs
 from locator.history.commits.log import Commit
 from locator.history.commits.repository import Repository
-from locator.history.evidence.mentions import Mention, line_range
+from locator.history.evidence.mentions import Mention, line_range, path_among
 from locator.history.results import CommitStory, Why
-from locator.values import mapping, parse_object, string
+from locator.values import Record, mapping, parse_object, seconds, string
 
 SPECIFICATION = "0.1.0"
 _FOLDER = ".agent-trace"
+_MOST_ANCESTORS = 30
+"""An edit may stay uncommitted while so many other commits are made."""
+_AT_ONCE = 60
+"""A record that is made by a commit's hook comes within so many seconds of it."""
 _REVISION = re.compile(rb'"revision"\s*:\s*"([0-9a-f]{40,64})"')
 
 
@@ -32,23 +38,69 @@ def stored_records(repository: Repository) -> dict[str, list[bytes]]:
     return found
 
 
-def mentions(stored: dict[str, list[bytes]], commit: Commit) -> Iterator[Mention]:
-    # The reference hook calls itself 1.0 and records HEAD at the time of the edit: the commit's parent.
-    own = [one for one in map(parse_object, stored.get(commit.sha, ())) if one.get("version") != "1.0"]
-    before = map(parse_object, stored.get(commit.parents[0], ()) if commit.parents else ())
-    hooked = [one for one in before if one.get("version") == "1.0" and _time(one) <= commit.committed + 1]
+def mentions(
+    repository: Repository, diffs: Diffs, stored: dict[str, list[bytes]], commit: Commit
+) -> Iterator[Mention]:
+    """A record names the commit that it describes, or HEAD at the time of an edit, without saying which."""
+    if not stored:
+        return
+    changed = [file.path for file in diffs.files(commit.sha)]
+    ancestors = repository.ask("rev-list", "--first-parent", f"-{_MOST_ANCESTORS + 1}", commit.sha).split()
     lines: dict[tuple[str, str], dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
-    for record in own + hooked:
-        metadata = mapping(record.get("metadata"))
-        named = string(metadata.get("conversation_id")) or string(metadata.get("session_id"))
-        for file in values.records(record.get("files")):
-            for conversation in values.records(file.get("conversations")):
-                url = string(conversation.get("url"))
-                session = named or unquote(url.rstrip("/").rpartition("/")[2]).removesuffix(".jsonl")
-                if session and (spans := _agents_ranges(conversation)):
-                    address = url if url.startswith(("https://", "http://")) else ""
-                    lines[session, address][string(file.get("path"))] += spans
-    return (Mention("Agent Trace record", *key, lines=dict(paths)) for key, paths in lines.items())
+    for revision in ancestors:
+        for record in map(parse_object, stored.get(revision, ())):
+            for session, url, path, spans in _attributions(record, changed):
+                is_of_revision = _describes(repository, diffs, revision, record, path, spans)
+                if revision == commit.sha:
+                    belongs = is_of_revision
+                else:
+                    belongs = not is_of_revision and _taken_by(repository, commit, revision, record, path)
+                if belongs:
+                    lines[session, url][path] += spans
+    yield from (Mention("Agent Trace record", *key, lines=dict(paths)) for key, paths in lines.items())
+
+
+def _attributions(record: Record, changed: Sequence[str]) -> Iterator[tuple[str, str, str, Sequence[range]]]:
+    """Session, web address, path and lines, for those of its files that are among the changed ones."""
+    metadata = mapping(record.get("metadata"))
+    named = string(metadata.get("conversation_id")) or string(metadata.get("session_id"))
+    for file in values.records(record.get("files")):
+        path = path_among(string(file.get("path")), changed)
+        for conversation in values.records(file.get("conversations")) if path in changed else ():
+            url = string(conversation.get("url"))
+            last = unquote(url.replace("\\", "/").rstrip("/").rpartition("/")[2])
+            if (session := named or last.removesuffix(".jsonl")) and (spans := _agents_ranges(conversation)):
+                yield session, url if url.startswith(("https://", "http://")) else "", path, spans
+
+
+def _describes(
+    repository: Repository, diffs: Diffs, revision: str, record: Record, path: str, spans: Sequence[range]
+) -> bool:
+    """Whether the revision added such lines, and no later commit took the file after the record was made."""
+    # The reference hook calls itself 1.0, and only ever records edits.
+    if record.get("version") == "1.0":
+        return False
+    runs = [run for file in diffs.of(revision, [path]) if file.path == path for run in file.runs if run.added]
+    if not any(
+        span.start < run.new_start + len(run.added) and run.new_start < span.stop
+        for run in runs
+        for span in spans
+    ):
+        return False
+    time = seconds(record.get("timestamp"))
+    if time <= diffs.commit(revision).committed + _AT_ONCE:
+        return True
+    later = repository.ask("log", "--format=%ct", f"{revision}..HEAD", "--", literal(path)).split()
+    return not later or int(later[-1]) + 1 < time
+
+
+def _taken_by(repository: Repository, commit: Commit, revision: str, record: Record, path: str) -> bool:
+    """Whether the commit is the first to change the file after the edit."""
+    if seconds(record.get("timestamp")) > commit.committed + 1:
+        return False
+    return revision in commit.parents or not repository.ask(
+        "rev-list", "-1", f"{revision}..{commit.sha}^", "--", literal(path)
+    )
 
 
 def _agents_ranges(conversation: dict[str, Any]) -> Sequence[range]:
@@ -57,13 +109,6 @@ def _agents_ranges(conversation: dict[str, Any]) -> Sequence[range]:
         for span in values.records(conversation.get("ranges"))
         if mapping(span.get("contributor") or conversation.get("contributor")).get("type") != "human"
     ]
-
-
-def _time(record: dict[str, Any]) -> float:
-    try:
-        return datetime.fromisoformat(string(record.get("timestamp"))).timestamp()
-    except ValueError:
-        return 0.0
 
 
 def records(answer: Why) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from locator.history.commits import messages
+from locator.history.commits.diffs import Diffs
 from locator.history.commits.log import Commit
 from locator.history.commits.repository import Repository
 from locator.history.evidence import agent_trace, entire, git_ai
@@ -12,6 +13,7 @@ from locator.history.evidence.mentions import Mention
 class OtherTools:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._diffs = Diffs(repository)
         self._known: dict[str, list[Mention]] = {}
 
     @cached_property
@@ -52,7 +54,7 @@ class OtherTools:
                 refs.append(entire.OWN_REFS)
             self._known[commit.sha] = [
                 *git_ai.mentions(self._repository, refs, commit),
-                *agent_trace.mentions(self._traces, commit),
+                *agent_trace.mentions(self._repository, self._diffs, self._traces, commit),
                 *entire.mentions(self._repository, refs, commit),
                 *(Mention(*named) for named in messages.named_sessions(commit.message)),
             ]

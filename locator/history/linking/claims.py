@@ -3,7 +3,7 @@
 import posixpath
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from locator.history.commits import messages
@@ -25,6 +25,8 @@ _MAKING = re.compile(r"\bgit\b[^\n|;&]*\s(?:commit|revert|ci)\b(?!-)")
 _COPYING = re.compile(
     r"\bgit\b[^\n|;&]*\s(?:cherry-pick|rebase|am|log|show|reflog)\b|\b(?:cat|grep|tail|rg)\s"
 )
+_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)
+"""As a tool that reads files puts it before each line."""
 _COMMANDS = """SELECT s.agent, s.id, t.id, b.time, b.text, b.ok, u.id, r.time, r.text
     FROM blocks b CROSS JOIN turns t ON t.n = b.turn CROSS JOIN sessions s ON s.n = t.session
     LEFT JOIN blocks r ON r.call_id != '' AND r.call_id = b.call_id AND r.kind = 'result'
@@ -33,6 +35,10 @@ _COMMANDS = """SELECT s.agent, s.id, t.id, b.time, b.text, b.ok, u.id, r.time, r
     WHERE b.shell AND b.time BETWEEN :since AND :until
         AND (instr(b.text, 'git') OR b.time BETWEEN :moment - :near AND :moment + 1)
     ORDER BY b.time"""
+
+_LATER_OUTPUT = """SELECT t.id, b.text FROM turns t CROSS JOIN blocks b ON b.turn = t.n
+    WHERE t.session = (SELECT n FROM sessions WHERE agent = ? AND id = ?) AND t.time BETWEEN ? AND ?
+        AND b.kind = 'result' AND instr(b.text, ?)"""
 
 _SAYING = """SELECT s.agent, s.id, t.id, b.origin, b.text
     FROM sessions s CROSS JOIN turns t ON t.session = s.n CROSS JOIN blocks b ON b.turn = t.n
@@ -53,6 +59,7 @@ class Claim(NamedTuple):
 def claims(db: sqlite3.Connection, commit: Commit) -> dict[SessionKey, Claim]:
     """The surest claim of each session that has one."""
     found: dict[SessionKey, Claim] = {}
+    unfinished: dict[SessionKey, str] = {}
     # Amending, rebasing and cherry-picking keep the author date, so the first version was made then.
     for moment in dict.fromkeys((commit.authored, commit.committed)):
         window = {"since": moment - _BEFORE, "until": moment + _AFTER, "moment": moment, "near": _SAME_MOMENT}
@@ -64,9 +71,27 @@ def claims(db: sqlite3.Connection, commit: Commit) -> dict[SessionKey, Claim]:
                 key = SessionKey(agent, session)
                 if key not in found or certainty > found[key].certainty:
                     found[key] = Claim(key, (turn, result) if needs_result else (turn,), certainty, evidence)
+            if ok != 0 and not later and _MAKING.search(command) and not COMMIT_LINE.search(output or ""):
+                unfinished[SessionKey(agent, session)] = turn
+    if all(claim.certainty != _CERTAIN for claim in found.values()):
+        found |= {claim.session: claim for claim in _reported_later(db, commit, unfinished)}
     makers = {key: claim for key, claim in found.items() if claim.certainty == _CERTAIN}
     # A commit that was never rewritten had one maker. Others only used the same words.
     return makers if makers and commit.authored == commit.committed else found
+
+
+def _reported_later(
+    db: sqlite3.Connection, commit: Commit, commands: dict[SessionKey, str]
+) -> Iterator[Claim]:
+    """A command that runs long, or in the background, has its output in a later result or notice."""
+    window = commit.committed - 1, commit.committed + _BEFORE
+    for session, command in commands.items():
+        for turn, output in db.execute(_LATER_OUTPUT, (*session, *window, commit.sha[:7])):
+            if any(
+                commit.sha.startswith(line[1]) for line in COMMIT_LINE.finditer(_LINE_NUMBER.sub("", output))
+            ):
+                yield Claim(session, (command, turn), _CERTAIN, "made this commit")
+                break
 
 
 def _judged(

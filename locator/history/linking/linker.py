@@ -91,7 +91,9 @@ class Linker:
         for mention in self._others.mentions(commit):
             if not _concerns(mention, wanted):
                 continue
-            lacking = mention.transcripts and not self._reaches(mention.session, commit.authored)
+            lacking = mention.transcripts and (
+                not self._reaches(mention.session, commit.authored) or mention.was_misread(self.db)
+            )
             if lacking and self._adopt and self._adopt(mention):
                 # The view that we hold of the store is from before.
                 self.db.execute("COMMIT")
@@ -173,6 +175,7 @@ def _concerns(mention: Mention, wanted: Wanted) -> bool:
 @contextmanager
 def opened(repository: Repository, records: Records, *, adopting: bool) -> Iterator[Linker]:
     def adopt(mention: Mention) -> bool:
+
         from locator.history.evidence import adoption  # noqa: PLC0415
 
         return adoption.adopt(repository, records, mention)

@@ -192,9 +192,10 @@ class Reader(LineReader):
             case "function_call" | "custom_tool_call" | "local_shell_call":
                 self._call(item, record)
             case "function_call_output" | "custom_tool_call_output":
-                found = codex_tools.output(item.get("output"), call_id)
                 if asked := self._asked(item):
-                    found += codex_tools.answers(asked, parse_object(words(item.get("output"))))
+                    found = codex_tools.answers(asked, parse_object(words(item.get("output"))), call_id)
+                else:
+                    found = codex_tools.output(item.get("output"), call_id)
                 self._add(call_id and f"{call_id}:result", record, found)
             case kind:
                 self._leave_out(kind)

@@ -87,9 +87,10 @@ def output(content: object, call_id: str) -> list[Block]:
     return blocks.result(text, call_id, False if text.startswith(_FAILURES) else None)
 
 
-def answers(arguments: Record, reply: Record) -> list[Block]:
+def answers(arguments: Record, reply: Record, call_id: str) -> list[Block]:
+    """Without those that were asked for as secrets."""
     given = mapping(reply.get("answers"))
-    return blocks.answers(
+    return blocks.result("", call_id, bool(given)) + blocks.answers(
         (asked.get("question"), mapping(given.get(string(asked.get("id")))).get("answers"))
         for asked in records(arguments.get("questions"))
         if not asked.get("isSecret")

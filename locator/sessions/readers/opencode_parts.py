@@ -41,7 +41,7 @@ def add_new(collector: Collector, draft: Draft, subagent: str, message: Record) 
     native_id = digest(kind, created, text)
     if kind == "assistant":
         for index, part in enumerate(records(message.get("content"))):
-            time = seconds(mapping(part.get("time")).get("created")) or time
+            time = max(time, seconds(mapping(part.get("time")).get("created")))
             draft.add(digest(native_id, index, part.get("id")), time, _written(part), subagent=subagent)
     elif kind == "user":
         said = {"type": "text", "text": text.removeprefix(_SUBAGENT_PREAMBLE)}
