@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from locator.privacy.deny import DenyList
@@ -15,9 +16,10 @@ from locator.sessions.readers import CURRENT, NOT_UNDERSTOOD, UNREADABLE, Readin
 from locator.sessions.readers.lines import rewound
 from locator.sessions.readers.source import Wanted
 from locator.sessions.schema import session_key, turn_id
+from locator.sessions.storing.committed import IN_PROJECT, Committed
 from locator.sessions.storing.ownership import Ownership
 from locator.sessions.storing.recording import store_transcript
-from locator.sessions.storing.roots import Roots
+from locator.sessions.storing.roots import Roots, normal
 from locator.sessions.storing.visits import Visits, exchanges
 from locator.store.journal import log_write
 from locator.store.records import Records
@@ -51,6 +53,10 @@ class _Entry:
     def name(self) -> str:
         return storable(str(self.source.path))
 
+    @cached_property
+    def committed(self) -> Committed:
+        return Committed(self.source)
+
 
 class Intake:
     def __init__(self, workspace: Workspace, records: Records, checkouts: list[str], tally: "Tally") -> None:
@@ -71,6 +77,11 @@ class Intake:
     def take(self, source: Source, *, lies_here: bool) -> None:
         """A file `lies_here` if it is where the agent keeps this project's."""
         entry, owns = self._entry(source, imported=False), self._ownership.owns
+        if source.format in IN_PROJECT and self._deny.denies(
+            normal(os.path.relpath(source.path, source.cwd or self._root))
+        ):
+            self._save(entry, Reading(), ())
+            return
         if (cwd := readers.recorded_cwd(source)) and not owns(cwd):
             entry.passed_over = True
             self._save(entry, self._visit(entry, cwd) if self._visits.is_near(cwd) else Reading(), ())
@@ -201,7 +212,8 @@ class Intake:
             return
         key = storable(session_key(own.agent, own.session))
         db.execute("INSERT OR IGNORE INTO session_sources VALUES (?, ?)", (key, entry.name))
-        if stored := store_transcript(db, own, self._roots, self._deny, *self._writer):
+        maker = entry.committed.maker(db, own, self._writer)
+        if stored := store_transcript(db, own, self._roots, self._deny, *maker):
             log_write(db, "user" if entry.imported else "locator", "import", key, stored)
             self._tally.turns += stored
         self._tally.sessions.add(key)
