@@ -59,6 +59,7 @@ _TOOLS = {
         "The commits, conversations and decisions behind some code.",
         lambda project, actor, **given: project.why(**given),
         target=_required("PATH:LINE, PATH:LINE-LINE, a path, a symbol or a commit."),
+        question=_optional("What you want to know of it."),
     ),
     "recall": _tool(
         "Search earlier conversations, decisions, documents and compacted messages.",

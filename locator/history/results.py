@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from locator.code.results import MemoryNote
 
 TargetKind = Literal["line", "span", "symbol", "file", "commit", "range"]
-QuoteKind = Literal["request", "plan", "remark"]
+QuoteKind = Literal["request", "plan", "remark", "thinking"]
 Part = Literal["wrote", "introduced", "changed", "reverted", "removed", "uncommitted", "commit"]
 
 
@@ -23,7 +23,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Quote:
-    """A turn's own words. `id` opens it with `get`."""
+    """Whole sentences of a turn, verbatim. `id` opens it with `get`. A turn may give several quotes."""
 
     id: str
     role: str
@@ -32,7 +32,10 @@ class Quote:
     clipped: bool = False
     """Whether the turn holds more than `text`."""
     kind: QuoteKind = "remark"
-    """A plan is the agent's own words, which the user approved in place of a request."""
+    """A plan is the agent's own words, which the user approved in place of a request.
+    Thinking was never shown to the user."""
+    score: float = field(default=0.0, compare=False)
+    """Higher where it is likelier to be the reason. It means nothing outside this answer."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,9 @@ class Why:
     omitted: int = 0
     """How many more commits a higher `limit` would show."""
     notes: list[str] = field(default_factory=list)
+    question: str = ""
+    lead: int | None = None
+    """The index of the commit to read first: it answers the question best, or is behind most of the lines."""
 
 
 @dataclass(frozen=True)

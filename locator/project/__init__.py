@@ -254,14 +254,18 @@ class Project:
         """Scores `recall` on a file of golden questions, each with ids or words that a right hit has."""
         return self._services.recall.evaluate(Path(file), lambda question, k: self.recall(question, k=k))
 
-    def why(self, target: str, *, text: str | None = None, limit: int | None = None) -> Why:
+    def why(
+        self, target: str, question: str = "", *, text: str | None = None, limit: int | None = None
+    ) -> Why:
         """The commits behind a target, each with the conversations that led to it.
 
         `target` is "PATH:LINE", "PATH:LINE-LINE", a path, a symbol, a commit or a range such as
         "main..HEAD". `text` stands in for the file's content, as an editor's unsaved buffer does.
         At most `limit` commits are told: by default 8 of a story and 100 of a range.
+        With a `question`, such as "why not a mutex?", the commits (by default up to 3) and quotes are those
+        that answer it best, of all that are behind the target.
         """
-        return self._services.why.explain(target, text, limit)
+        return self._services.why.explain(target, text, limit, question)
 
     def provenance(self, path: str, *, text: str | None = None) -> list[Block]:
         """Every line of a file, in blocks that share a commit and its conversations.

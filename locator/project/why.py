@@ -13,15 +13,17 @@ from locator.history.explaining.quotes import Quoter
 from locator.history.linking.linker import Linker, opened
 from locator.history.results import Block, Why
 from locator.project.services import Service
+from locator.search.words import checked_query
 
 
 class WhyService(Service):
-    def explain(self, target: str, text: str | None, limit: int | None) -> Why:
+    def explain(self, target: str, text: str | None, limit: int | None, question: str = "") -> Why:
         if limit is not None and limit < 1:
             raise LocatorError(f"limit must be 1 or more, not {limit}.")
+        question = checked_query(question) if question.strip() else ""
         notes = self.services.transcripts.refresh()
         with self._linker() as linker:
-            found = Explainer(linker).why(
+            found = Explainer(linker, question).why(
                 target, text, limit, lambda name: self.services.code.definitions(name)
             )
         places = [(span.path, span.start_line, span.end_line) for span in found.spans]

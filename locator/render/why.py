@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from locator.render.markdown import escaped, literal, prose, quoted
 from locator.render.plain import clip, day
+from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
 from locator.sessions.schema import short_session
 
@@ -28,8 +31,9 @@ _HOVER_SUBJECT = 100
 _HOVER_QUOTE = 280
 _HOVER_MEMORIES = 3
 _HOVER_OTHER_COMMITS = 2
-_SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:"}
-_HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent"}
+_SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:", "thinking": "agent:"}
+_HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent", "thinking": "Agent"}
+_THINKING = "(thinking, not said aloud) "
 _PARTS = {
     "introduced": "Introduced by",
     "changed": "Changed by",
@@ -46,7 +50,8 @@ _LABELS = {
 
 def render_why(answer: Why) -> str:
     """For people and agents alike. Each quote ends with the command that opens it."""
-    parts = ["\n".join(_commit_text(commit, answer)) for commit in answer.commits]
+    hinted: set[str] = set()
+    parts = ["\n".join(_commit_text(commit, answer, hinted)) for commit in _lead_first(answer)]
     if answer.kind == "range" and answer.commits:
         parts.insert(0, _tally(answer))
         if unknown := [commit for commit in answer.commits if not commit.sessions]:
@@ -63,7 +68,7 @@ def render_why_markdown(answer: Why) -> str:
     """Stored text stays text in it: it can add no markup, image, HTML or mention."""
     parts = [escaped(_tally(answer))] if answer.kind == "range" and answer.commits else []
     apart = [c for c in answer.commits if not c.sessions and answer.kind == "range"]
-    for commit in answer.commits:
+    for commit in _lead_first(answer):
         if commit not in apart:
             parts += _commit_markdown(commit, answer)
     if apart:
@@ -103,7 +108,7 @@ def render_why_page(
     """The Markdown, and the line from 0 at which each conversation is told."""
     parts = [f"# {literal(title)}", *(_memory(memory, reasons) for memory in why.memories)]
     conversations = []
-    for commit in why.commits:
+    for commit in _lead_first(why) if why.question else why.commits:
         parts.append(f"## {literal(clip(commit.subject, _SUBJECT))}")
         facts = [_LABELS.get(commit.part, ""), _credit(commit), *map(literal, commit.references)]
         facts.append(f"undone by `{commit.reverted_by[:7]}`" if commit.reverted_by else "")
@@ -115,8 +120,8 @@ def render_why_page(
             parts.append(
                 f"**{agent}**, session {literal(short_session(session.id))}, {literal(session.evidence)}."
             )
-            parts += [quoted(_said(turn, agent)) for turn in session.turns]
-        parts += [literal(_pointed(pointer)) for pointer in commit.pointers]
+            parts += [quoted(_said(turn, agent)) for turn in _by_turn(session)]
+        parts += [literal(_pointed(pointer)) for pointer in _worth_fetching(commit)]
     if why.omitted:
         parts.append(f"{_commits(why.omitted, 'more')}: `locator why --limit` shows them.")
     if not why.commits and not why.memories:
@@ -128,21 +133,26 @@ def memory_label(kind: str, stale: bool) -> str:
     return f"Stale {kind}" if stale else kind.capitalize()
 
 
-def _commit_text(commit: CommitStory, answer: Why) -> list[str]:
+def _lead_first(answer: Why) -> list[CommitStory]:
+    return [commit for _, commit in sorted(enumerate(answer.commits), key=lambda one: one[0] != answer.lead)]
+
+
+def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str]:
+    """`hinted` has the hints about fetching that were given already."""
     lead = f"{_PARTS[commit.part]} " if commit.part in _PARTS else ""
     if commit.sha is None:
         lines = [commit.subject + (f"  ({_extent(commit)})" if answer.kind != "line" else "")]
     else:
         lines = [f"{lead}{_short(commit.sha)}  {clip(commit.subject, _SUBJECT)}  ({_byline(commit, answer)})"]
-    if commit.body:
-        lines.append(_wrapped("  ", _body(commit, answer)))
-    lines += [_wrapped("  ", aside) for aside in _asides(commit)]
     for session in commit.sessions[:_SESSIONS]:
         lines.append(f"  {_introduction(session)}")
-        for turn in session.turns:
+        for turn in _by_turn(session):
             lines.append(_wrapped(f"  {_SPEAKERS[turn.kind]:8}", _words(turn), turn.id))
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
+    if commit.body:
+        lines.append(_wrapped("  commit: " if commit.sessions else "  ", _body(commit, answer)))
+    lines += [_wrapped("  ", aside) for aside in _asides(commit, hinted)]
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
 
 
@@ -153,7 +163,7 @@ def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
     parts += filter(None, [escaped(" ".join(facts)), escaped(_body(commit, answer))])
     for session in commit.sessions[:_SESSIONS]:
         parts.append(escaped(_introduction(session)) + ("." if not session.turns else ":"))
-        for turn in session.turns:
+        for turn in _by_turn(session):
             speaker = _HEADINGS[turn.kind]
             parts.append(f"> **{speaker}:** {escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
     return parts if commit.sessions else [*parts, NONE_KNOWN]
@@ -182,10 +192,18 @@ def _extent(commit: CommitStory) -> str:
 
 
 def _body(commit: CommitStory, answer: Why) -> str:
-    return clip(commit.body, _BODY if len(answer.commits) == 1 else _BODY_IN_A_LIST)
+    leads = len(answer.commits) == 1 or (answer.lead is not None and commit is answer.commits[answer.lead])
+    room = _BODY if leads else _BODY_IN_A_LIST
+    return _gist(commit.body, room, answer.question)
 
 
-def _asides(commit: CommitStory) -> list[str]:
+def _gist(text: str, room: int, question: str = "") -> str:
+    """Whole sentences, where they fit."""
+    chosen = excerpt(text, room, question) or text
+    return clip(chosen + " …" * (not text.endswith(chosen[-20:])), 2 * room)
+
+
+def _asides(commit: CommitStory, hinted: set[str] | None = None) -> list[str]:
     asides = [f"Reverted by {_short(commit.reverted_by)}."] if commit.reverted_by else []
     if commit.files:
         more = f" and {len(commit.files) - _FILES} more" * (len(commit.files) > _FILES)
@@ -194,7 +212,17 @@ def _asides(commit: CommitStory) -> list[str]:
         asides.append(f"See {', '.join(commit.references[:_FILES])}.")
     if commit.assisted_by and not commit.sessions:
         asides.append(f"The message credits {', '.join(commit.assisted_by)}.")
-    return asides + [_pointed(pointer) for pointer in commit.pointers[:_SESSIONS]]
+    hinted = set() if hinted is None else hinted
+    for pointer in _worth_fetching(commit)[:_SESSIONS]:
+        asides.append(_pointed(replace(pointer, hint="") if pointer.hint in hinted else pointer))
+        hinted.add(pointer.hint)
+    return asides
+
+
+def _worth_fetching(commit: CommitStory) -> tuple[Pointer, ...]:
+    """None, where the conversations that we hold wrote most of the lines."""
+    written = sum(span.end_line - span.start_line + 1 for one in commit.sessions for span in one.spans)
+    return () if 2 * written > _line_count(commit) else commit.pointers
 
 
 def _pointed(pointer: Pointer) -> str:
@@ -209,8 +237,17 @@ def _introduction(session: Conversation) -> str:
     )
 
 
+def _by_turn(session: Conversation) -> Iterator[Quote]:
+    """The passages of one turn as one quote."""
+    for _, group in groupby(session.turns, lambda quote: (quote.id, quote.kind)):
+        quotes = list(group)
+        yield replace(quotes[0], text=" … ".join(quote.text for quote in quotes))
+
+
 def _words(turn: Quote) -> str:
-    return " ".join(turn.text.split()) + (" …" if turn.clipped else "")
+    return (
+        _THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
+    )
 
 
 def _tally(answer: Why) -> str:
@@ -268,12 +305,14 @@ def _credit(commit: CommitStory) -> str:
 
 
 def _exchange(session: Conversation) -> list[str]:
-    """The request, and the agent's first remark."""
+    """The request, and the likeliest reason."""
     agent = literal(display_name(session.agent))
-    firsts = [next((t for t in session.turns if t.role == role), None) for role in ("user", "assistant")]
-    return [_said(t, agent, _HOVER_QUOTE) for t in firsts if t] or [f"{agent} {literal(session.evidence)}."]
+    ranked = sorted(session.turns, key=lambda turn: turn.score, reverse=True)
+    best = [next((t for t in ranked if t.role == role), None) for role in ("user", "assistant")]
+    return [_said(t, agent, _HOVER_QUOTE) for t in best if t] or [f"{agent} {literal(session.evidence)}."]
 
 
 def _said(turn: Quote, agent: str, limit: int = 0) -> str:
-    words = turn.text + " …" * turn.clipped
-    return f"**{'You' if turn.role == 'user' else agent}:** {literal(clip(words, limit) if limit else words)}"
+    words = _gist(turn.text, limit) if limit else turn.text
+    words = _THINKING * (turn.kind == "thinking") + words + " …" * (turn.clipped and not words.endswith("…"))
+    return f"**{'You' if turn.role == 'user' else agent}:** {literal(words)}"

@@ -85,9 +85,11 @@ class Document:
     def name_range(self, symbol: "Symbol") -> lsp.Range:
         return self.text.word(symbol.name_line, symbol.name_column, len(symbol.name))
 
-    def why(self, first: int, last: int) -> "Why":
+    def why(self, first: int, last: int, question: str = "") -> "Why":
         target, source = f"{self.path}:{first}-{last}", self.text.source
-        return self.folder.kept(("why", target, source), lambda: self.folder.project.why(target, text=source))
+        return self.folder.kept(
+            ("why", target, question, source), lambda: self.folder.project.why(target, question, text=source)
+        )
 
     def provenance(self) -> "list[Block]":
         return self.folder.project.provenance(self.path, text=self.text.source)

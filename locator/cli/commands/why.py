@@ -15,6 +15,7 @@ from locator.render.why import render_why, render_why_markdown
 
 @click.command("why")
 @click.argument("target", required=False)
+@click.argument("question", default="", metavar="[QUESTION]")
 @click.option(
     "--format",
     "form",
@@ -27,18 +28,26 @@ from locator.render.why import render_why, render_why_markdown
     "--limit",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Show at most N commits. By default 8 of a story and 100 of a range.",
+    help="Show at most N commits. By default 8 of a story, 100 of a range and 3 for a question.",
 )
 @remote_option
 @json_option
 @stdin_option
 def command(
-    target: str | None, form: str, limit: int | None, remote: str | None, as_json: bool, from_stdin: bool
+    target: str | None,
+    question: str,
+    form: str,
+    limit: int | None,
+    remote: str | None,
+    as_json: bool,
+    from_stdin: bool,
 ) -> None:
     """Show the commits and the conversations behind a piece of code.
 
     TARGET is PATH:LINE, PATH:LINE-LINE, a path, a symbol (also one that has been removed), a commit,
     or a range such as main..HEAD. Commits that only moved or reformatted the code are looked through.
+
+    A QUESTION in quotes, such as "why not a mutex?", picks the commits and passages that answer it.
     """
     if from_stdin == (target is not None):
         raise click.UsageError("Give one TARGET, such as client.py:10, or --stdin.")
@@ -49,7 +58,7 @@ def command(
         empty: dict[str, list[object]] = {"commits": [], "memories": []}
         answer_stdin(lambda line: project.why(from_here(project, line.strip()), limit=limit), empty)
         return
-    answer = project.why(from_here(project, target), limit=limit)
+    answer = project.why(from_here(project, target), question, limit=limit)
     note(*answer.notes)
     if as_json:
         show_json(answer)

@@ -8,7 +8,8 @@ from locator.history.commits import messages
 from locator.history.commits.blame import Tracer, ranges
 from locator.history.commits.log import Commit
 from locator.history.explaining import targets
-from locator.history.explaining.quotes import Quoter
+from locator.history.explaining.question import answering, best_session_first
+from locator.history.explaining.quotes import BRIEF_ROOM, ROOM, Quoter
 from locator.history.explaining.story import Step, Story, briefly
 from locator.history.explaining.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
 from locator.history.linking.linker import Linker
@@ -17,7 +18,10 @@ from locator.privacy.redact import redact
 
 STORY_LIMIT = 8
 RANGE_LIMIT = 100
+QUESTION_LIMIT = 3
+_MAX_COMMITS_ASKED = 100
 UNCOMMITTED_SUBJECT = "Not committed yet"
+_UNANSWERED = "Nothing that is known of this code has the words of the question. This is its story."
 _MAX_BODY = 2000
 _MAX_FILES_NAMED = 200
 
@@ -26,28 +30,59 @@ def label(commit: Commit) -> CommitLabel:
     return CommitLabel(commit.sha, redact(commit.subject), redact(commit.author), commit.date)
 
 
+def _behind_most_lines(steps: Sequence[Step]) -> int | None:
+    present = [at for at, step in enumerate(steps) if step.present]
+    return max(present, key=lambda at: len(steps[at].present), default=None)
+
+
 class Explainer:
     """For one question."""
 
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, question: str = "") -> None:
         repository, diffs = linker.repository, linker.diffs
         self._repository = repository
         self._diffs = diffs
         self._linker = linker
-        self._quoter = Quoter(linker)
+        self._question = question
+        self._quoter = Quoter(linker, question)
         self._tracer = Tracer(repository, diffs)
         self._story = Story(repository, diffs, self._tracer)
 
     def why(self, asked: str, text: str | None, limit: int | None, definitions: Definitions) -> Why:
         target = targets.resolve(self._repository, asked, text, definitions)
         kind, steps = self._steps(target, text)
-        shown = steps[-(limit or RANGE_LIMIT) :] if kind == "range" else briefly(steps, limit or STORY_LIMIT)
-        self._diffs.load(step.sha for step in shown if step.sha)
         lines = target if isinstance(target, Lines) else None
-        commits = [self._told(step, lines) for step in shown]
-        notes = [*self._tracer.notes, *self._linker.notes, *self._limits(shown)]
+        shown, lead = self._answering(steps, lines, limit) if self._question else ([], None)
+        unanswered = [_UNANSWERED] if self._question and steps and not shown else []
+        if not shown:
+            shown = (
+                steps[-(limit or RANGE_LIMIT) :] if kind == "range" else briefly(steps, limit or STORY_LIMIT)
+            )
+            lead = None if kind == "file" else _behind_most_lines(shown)
+        self._diffs.load(step.sha for step in shown if step.sha)
+        share = BRIEF_ROOM if lead is not None else max(BRIEF_ROOM, ROOM // max(len(shown), 1))
+        commits = [self._told(step, lines, ROOM if at == lead else share) for at, step in enumerate(shown)]
+        if self._question:
+            commits = list(map(best_session_first, commits))
+        notes = [*unanswered, *self._tracer.notes, *self._linker.notes, *self._limits(shown)]
         spans = [lines.span] if lines else []
-        return Why(asked, kind, commits, spans, omitted=len(steps) - len(shown), notes=notes)
+        omitted = len(steps) - len(shown)
+        return Why(asked, kind, commits, spans, [], omitted, notes, self._question, lead)
+
+    def _answering(
+        self, steps: list[Step], lines: Lines | None, limit: int | None
+    ) -> tuple[list[Step], int | None]:
+        """The steps that answer the question, oldest first, and which of them does it best."""
+        asked = briefly(steps, _MAX_COMMITS_ASKED)
+        self._diffs.load(step.sha for step in asked if step.sha)
+        ranked = answering([self._told(step, lines, ROOM) for step in asked], self._question, limit)
+        if not ranked:
+            return [], None
+        # Whatever was once said, the reader must also learn where today's lines come from.
+        today = _behind_most_lines(asked)
+        wanted = dict.fromkeys(at for at in (ranked[0], today, *ranked) if at is not None)
+        kept = sorted(list(wanted)[: limit or QUESTION_LIMIT])
+        return [asked[at] for at in kept], kept.index(ranked[0])
 
     def _steps(self, target: targets.Target, text: str | None) -> tuple[TargetKind, list[Step]]:
         match target:
@@ -70,14 +105,14 @@ class Explainer:
                     f"{missing_objects_note(missing) if missing else targets.FORMS}"
                 )
 
-    def _told(self, step: Step, target: Lines | None) -> CommitStory:
+    def _told(self, step: Step, target: Lines | None, room: int) -> CommitStory:
         spans = tuple(Span(target.span.path, *span) for span in ranges(step.present)) if target else ()
         if target and not step.sha:
-            sessions = self._quoter.uncommitted(target.span.path, target.lines, step.present)
+            sessions = self._quoter.uncommitted(target.span.path, target.lines, step.present, room)
             return CommitStory(None, UNCOMMITTED_SUBJECT, "", None, sessions, step.part, spans=spans)
         commit = self._diffs.commit(step.sha)
         message, heading = redact(commit.message), label(commit)
-        sessions, pointers = self._quoter.committed(step.sha, step.lines, step.removed)
+        sessions, pointers = self._quoter.committed(step.sha, step.lines, step.removed, room)
         story = CommitStory(
             heading.sha,
             heading.subject,

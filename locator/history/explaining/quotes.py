@@ -1,46 +1,54 @@
 """Turns a link into what people read: its evidence in words, and the turns that explain it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import PurePosixPath
 
 from locator.history.commits.blame import ranges
 from locator.history.commits.log import Commit
-from locator.history.explaining.remarks import Dialogue
+from locator.history.explaining.dialogue import Dialogue
+from locator.history.explaining.remarks import Matter, Remarks
 from locator.history.linking.linker import Linker
 from locator.history.linking.links import Link, Wanted, asks_for_lines
 from locator.history.linking.matching import FileMatch
 from locator.history.linking.writes import SessionKey, Write
 from locator.history.results import Conversation, Pointer, Quote, Span
+from locator.search.rationale.wording import telling_terms
 
+ROOM = 1200
+"""In characters, for the quotes of the conversation that explains most."""
+BRIEF_ROOM = 350
 _MAX_QUOTED_SESSIONS = 3
 _MAX_LINES_COMPARED = 60
-_CONTEXT_LINES = 3
+_CONTEXT_LINES = 5
+_MAX_EDIT_COMPARED = 4000
 _SECOND_REQUEST_SHARE = 0.25
-"""A second request is quoted if it led to this share of the lines."""
+"""The talk around a second request counts as near if it led to this share of the lines."""
 
 
 class Quoter:
     """For one question."""
 
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, question: str = "") -> None:
         self.linker = linker
+        self._question = telling_terms(question)
         self._dialogues = cache(lambda session, adoptions: Dialogue(linker.db, session))
 
     def dialogue(self, session: SessionKey) -> Dialogue:
         return self._dialogues(session, self.linker.adoptions)
 
     def committed(
-        self, sha: str, wanted: Wanted, removed: range | None
+        self, sha: str, wanted: Wanted, removed: range | None, room: int = ROOM
     ) -> tuple[tuple[Conversation, ...], tuple[Pointer, ...]]:
         links, matches, pointers = self.linker.links(sha, wanted, removed)
-        return self._told(sha, links, matches, wanted), pointers
+        return self._told(sha, links, matches, wanted, room), pointers
 
     def uncommitted(
-        self, path: str, lines: Sequence[str], numbers: Iterable[int]
+        self, path: str, lines: Sequence[str], numbers: Iterable[int], room: int = ROOM
     ) -> tuple[Conversation, ...]:
         wanted = {path: set(numbers)}
-        return self._told("", *self.linker.uncommitted_links(path, lines, wanted), wanted)
+        return self._told("", *self.linker.uncommitted_links(path, lines, wanted), wanted, room)
 
     def by_line(
         self, sha: str, path: str, numbers: Sequence[int], lines: Sequence[str] = ()
@@ -59,7 +67,9 @@ class Quoter:
                 groups[self.dialogue(link.session).request_for(write.turn) if write else -1][number] = write
             for group in groups.values():
                 part = Link(link.session, link.claim, link.mentions, {path: group})
-                found |= dict.fromkeys(group, self._told(sha, [part], matches, {path: set(group)}))
+                found |= dict.fromkeys(
+                    group, self._told(sha, [part], matches, {path: set(group)}, BRIEF_ROOM, nearby=True)
+                )
         return found
 
     def cited_turns(self, shas: Iterable[str]) -> list[str]:
@@ -86,25 +96,48 @@ class Quoter:
         return list(dict.fromkeys(cited))
 
     def _told(
-        self, sha: str, links: Sequence[Link], matches: Sequence[FileMatch], wanted: Wanted
+        self,
+        sha: str,
+        links: Sequence[Link],
+        matches: Sequence[FileMatch],
+        wanted: Wanted,
+        room: int = ROOM,
+        *,
+        nearby: bool = False,
     ) -> tuple[Conversation, ...]:
         commit = self.linker.diffs.commit(sha) if sha else None
-        return tuple(
-            conversation(link, rank, self.dialogue, commit, matches, wanted)
-            for rank, link in enumerate(links)
-        )
+        told = []
+        for rank, link in enumerate(links):
+            quotes = []
+            if rank < _MAX_QUOTED_SESSIONS or self._question:
+                remarks = self.remarks(link, commit, matches, nearby)
+                quotes = remarks.quotes(BRIEF_ROOM if rank and not self._question else room)
+            told.append(_conversation(link, quotes, matches, wanted))
+        return tuple(told)
+
+    def remarks(
+        self, link: Link, commit: Commit | None, matches: Sequence[FileMatch], nearby: bool
+    ) -> Remarks:
+        dialogue = self.dialogue(link.session)
+        turns = _leading_turns(link, dialogue) or [_nearest_turn(link, dialogue, commit, matches)]
+        edits = [(write, path) for path, lines in link.lines.items() for write in lines.values() if write]
+        edit = next((one for one in edits if one[0].turn == turns[0]), None)
+        texts = {
+            "lines": _code(link, matches, turns, 0),
+            "surroundings": _code(link, matches, turns, _CONTEXT_LINES),
+            "subject": commit.subject if commit else "",
+        }
+        if edit:
+            write, path = edit
+            texts["edit"] = write.new[:_MAX_EDIT_COMPARED]
+            texts["file_name"] = PurePosixPath(path).stem
+        topics = {name: telling_terms(text) for name, text in texts.items()} | {"question": self._question}
+        return Remarks(dialogue, Matter(turns, topics, edit, nearby))
 
 
-def conversation(
-    link: Link,
-    rank: int,
-    dialogue_of: Callable[[SessionKey], Dialogue],
-    commit: Commit | None,
-    matches: Sequence[FileMatch],
-    wanted: Wanted,
+def _conversation(
+    link: Link, quotes: Sequence[Quote], matches: Sequence[FileMatch], wanted: Wanted
 ) -> Conversation:
-    quoted = rank < _MAX_QUOTED_SESSIONS
-    quotes = _quotes(link, dialogue_of(link.session), commit, matches, brief=rank > 0) if quoted else []
     spans = (Span(path, *span) for path, lines in link.lines.items() for span in ranges(lines))
     writes = [write for lines in link.lines.values() for write in lines.values() if write]
     writes += [] if asks_for_lines(wanted) else link.evidence
@@ -143,40 +176,28 @@ def in_words(link: Link, matches: Sequence[FileMatch], wanted: Wanted) -> str:
     return " and ".join(filter(None, [", ".join(facts[:-1]), facts[-1]]))
 
 
-def _quotes(
-    link: Link, dialogue: Dialogue, commit: Commit | None, matches: Sequence[FileMatch], *, brief: bool
-) -> list[Quote]:
+def _leading_turns(link: Link, dialogue: Dialogue) -> list[str]:
+    """Under each of the two requests that led to most of the lines, the turn that wrote most."""
     turns = Counter(write.turn for lines in link.lines.values() for write in lines.values() if write)
     turns = turns or Counter(write.turn for write in link.evidence.elements())
-    turns = turns or Counter([_nearest_turn(link, dialogue, commit, matches)])
     by_request: dict[int, Counter[str]] = defaultdict(Counter)
     for turn, count in turns.items():
         by_request[dialogue.request_for(turn)][turn] = count
-    leading = sorted(by_request, key=lambda at: by_request[at].total(), reverse=True)[: 1 if brief else 2]
-    if by_request[leading[-1]].total() < _SECOND_REQUEST_SHARE * turns.total():
-        leading = leading[:1]
-    quotes: dict[str, Quote] = {}
-    for at in sorted(leading):
-        turn = by_request[at].most_common(1)[0][0]
-        context = [commit.subject if commit else "", *_code(link, matches, turn, _CONTEXT_LINES)]
-        remarks = 1 if brief or len(leading) > 1 else 2
-        for quote in dialogue.explain(
-            turn, "\n".join(_code(link, matches, turn, 0)), "\n".join(context), remarks
-        ):
-            quotes.setdefault(quote.id, quote)
-    return list(quotes.values())
+    leading = sorted(by_request.values(), key=Counter.total, reverse=True)
+    leading[1:] = [one for one in leading[1:2] if one.total() >= _SECOND_REQUEST_SHARE * turns.total()]
+    return [one.most_common(1)[0][0] for one in leading]
 
 
-def _code(link: Link, matches: Sequence[FileMatch], turn: str, around: int) -> list[str]:
+def _code(link: Link, matches: Sequence[FileMatch], turns: Sequence[str], around: int) -> str:
     texts = {match.path: match.texts for match in matches}
     lines = (
         texts[path].get(near, "")
         for path, written in link.lines.items()
         for number, write in written.items()
-        if not write or write.turn == turn
+        if not write or write.turn in turns
         for near in range(number - around, number + around + 1)
     )
-    return list(dict.fromkeys(lines))[:_MAX_LINES_COMPARED]
+    return "\n".join(list(dict.fromkeys(lines))[:_MAX_LINES_COMPARED])
 
 
 def _nearest_turn(link: Link, dialogue: Dialogue, commit: Commit | None, matches: Sequence[FileMatch]) -> str:

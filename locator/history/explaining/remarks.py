@@ -1,161 +1,146 @@
-"""Chooses the few turns that explain an edit: the request that led to it, and what the agent said of it."""
+"""Chooses the passages of one conversation that explain some code, and the request that led to it."""
 
-import math
-import re
-import sqlite3
-from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 
-from locator.history.explaining.stretch import best_passage
-from locator.history.linking.writes import SessionKey
-from locator.history.results import Quote, QuoteKind
-from locator.search.words import STOP_WORDS, terms
+from locator.history.explaining.dialogue import Dialogue
+from locator.history.linking.writes import Write
+from locator.history.results import Quote
+from locator.search.rationale.choose import Passage, fill
+from locator.search.rationale.signals import Candidate, Signals, Source, measure, score
+from locator.search.rationale.weights import WEIGHTS
+from locator.search.rationale.wording import REASONS, is_bare
 
-_REQUEST_SIZE = 1200
-_MAX_REQUESTS_BACK = 6
+# How many texts are read, before the edit and after it.
+_NEARBY = (12, 6)
+_REACH = (130, 70)
+_WITH_A_QUESTION = (600, 300)
+_NEARLY_AS_WELL = 0.8
 _MAX_TASKS_BACK = 20
-_MAX_REMARKS = 60
-_MIN_REQUEST_TERMS = 2
-_MIN_REMARK_TERMS = 5
-# Words that steer the work without saying what it is.
-_STEERING_WORDS = """yes yeah yep yup y ok okay k sure please pls continue go ahead on proceed do done fix
-    fixes apply implement make let lets now that's sounds looks good great fine nice cool thanks thank
-    lgtm right correct agreed no not all both option one two three first second last try again retry keep
-    going next commit push pr change changes plan approach way just also add up about same too else any
-    anything think like want need see d ll m re ve suggestion suggestions recommended recommendation issue
-    issues thing things item items number address work start open create run test tests lint use subagent
-    subagents execute executing"""
-_STEERING = frozenset(terms(" ".join([_STEERING_WORDS, *STOP_WORDS])))
-
-_AGREEING = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go|do|let'?s|sounds|option|agreed?)\b", re.I)
-
-_CONTEXT_WORTH = 0.5
-_TERMS_FOR_A_FULL_SCORE = 12
-_LEAST_TOTAL_WEIGHT = 2.0
-_NEARNESS_WEIGHT = 1.0
-_PROPOSAL_BONUS = 0.8
-_CLOSING_BONUS = 0.2
-_THINKING_PENALTY = 0.25
-_LEAST_SECOND_WORTH = 0.9
-_SECOND_REMARK = 0.6
-"""A second remark is quoted if it scores this share of the first."""
-
-_TURNS = """SELECT t.id, t.role, t.subagent, t.time, b.origin, b.kind, b.text
-    FROM turns t LEFT JOIN blocks b ON b.turn = t.n AND b.kind IN ('text', 'thinking')
-    WHERE t.session = (SELECT n FROM sessions WHERE id = ? AND agent = ?) ORDER BY t.time, t.seq, t.id, b.n"""
+_TERMS_OF_A_TASK = 2
+_LEAST_TERMS = 3
+_OPENING_SENTENCES = 3
+_OF_THE_CODE = ("lines", "surroundings", "edit", "question")
 
 
 @dataclass(frozen=True)
-class Said:
-    turn: str
-    text: str
-    origin: str
-    opens: bool
-    """It gives the agent a task: the user's words, or a plan that the user approved."""
-    thinking: bool
-    subagent: str
+class Matter:
+    """What is to be explained."""
 
-    @cached_property
-    def words(self) -> set[str]:
-        return _telling_terms(self.text)
+    turns: Sequence[str]
+    """Those that wrote most of it, the greatest share first."""
+    topics: Mapping[str, Set[str]]
+    edit: tuple[Write, str] | None = None
+    """The first turn's edit, with its path."""
+    nearby: bool = False
+    """Only what was said just before and after is read, which is much quicker."""
+
+    @property
+    def terms(self) -> set[str]:
+        return set().union(*(self.topics.get(name, ()) for name in _OF_THE_CODE))
 
 
-class Dialogue:
-    """What was said in one session."""
+class Remarks:
+    """A candidate's source is its text's place in the dialogue."""
 
-    def __init__(self, db: sqlite3.Connection, session: SessionKey) -> None:
-        self._said: list[Said] = []
-        self._places: dict[str, tuple[int, str]] = {}
-        self._times: list[tuple[float, str]] = []
-        for turn, role, subagent, time, origin, kind, text in db.execute(_TURNS, (session.id, session.agent)):
-            if text:
-                opens = not subagent and "user" in (role, origin)
-                self._said.append(Said(turn, text, origin, opens, kind == "thinking", subagent))
-            self._places[turn] = len(self._said), subagent
-            self._times.append((time, turn))
+    def __init__(self, dialogue: Dialogue, matter: Matter) -> None:
+        self._dialogue, self._said, self._matter = dialogue, dialogue.said, matter
+        self._texts = [said.text for said in dialogue.said]
+        self._terms = matter.terms
+        self._requests = self._find_requests()
+        self.candidates = self._measured()
+        self._turning = dialogue.last_change_of_mind(*matter.edit) if matter.edit else 0
 
-    def turn_before(self, time: float) -> str:
-        """The last turn by then, or else the last of all."""
-        return next((turn for when, turn in reversed(self._times) if when <= time), self._times[-1][1])
+    def sentence(self, candidate: Candidate) -> str:
+        return self._texts[candidate.source].sentences[candidate.sentence].text
 
-    def request_for(self, turn: str) -> int:
-        """Where the request that led to a turn stands, past a bare "yes". -1 where there is none."""
-        asked = [at for at in range(self._places[turn][0]) if self._said[at].opens][::-1][:_MAX_REQUESTS_BACK]
-        telling = (at for at in asked if len(self._said[at].words) >= _MIN_REQUEST_TERMS)
-        return next(telling, asked[0] if asked else -1)
+    def quotes(self, room: int, weights: Signals = WEIGHTS) -> list[Quote]:
+        """In the order spoken."""
+        candidates = self._aloud_first(weights)
+        needed = [[one for one in candidates if one.source == at] for at in self._requests]
+        needed.append([one for one in candidates if one.source not in self._requests])
+        needed.append(_on_the_question(candidates))
+        passages = fill(self._texts, candidates, room, weights, needed)
+        if kept := self._after_a_change_of_mind(candidates, passages):
+            passages = fill(self._texts, candidates, room, weights, [*needed, kept])
+        quotes = [self._quote(passage) for passage in passages]
+        asked = [quote for quote in quotes if quote.kind in ("request", "plan")]
+        if all(is_bare(quote.text) for quote in asked):
+            return [quote for quote in quotes if quote not in asked]
+        return quotes
 
-    def request_text(self, turn: str) -> str:
-        at = self.request_for(turn)
-        return self._said[at].text[:_REQUEST_SIZE] if at >= 0 else ""
+    def _quote(self, passage: Passage) -> Quote:
+        said = self._said[passage.source]
+        clipped = passage.text != said.text.text
+        return Quote(said.turn, said.origin, passage.text, clipped, said.kind, round(passage.score, 2))
 
-    def explain(self, turn: str, lines: str, context: str, remarks: int) -> list[Quote]:
-        """The request behind a turn and up to so many remarks, in the order spoken.
+    def _find_requests(self) -> list[int]:
+        """The last one, and if that only says how to go about it, the earlier one that names the matter."""
+        turn = self._matter.turns[0]
+        last = self._dialogue.request_for(turn)
+        if last < 0 or self._said[last].words & self._terms:
+            return [last] * (last >= 0)
+        earlier = [at for at in self._dialogue.prompts_before(turn) if at < last][:_MAX_TASKS_BACK]
+        tasks = (at for at in earlier if len(self._said[at].words & self._terms) >= _TERMS_OF_A_TASK)
+        return [*islice(tasks, 1), last]
 
-        `lines` are the code asked about, and `context` is what stands around them and their commit's subject.
-        """
-        wanted = dict.fromkeys(_telling_terms(context), _CONTEXT_WORTH) | dict.fromkeys(
-            _telling_terms(lines), 1.0
-        )
-        start = self.request_for(turn)
-        requests = [*self._larger_task(start, wanted.keys()), start] if start >= 0 else []
-        bonus = self._remarks(turn, start)
-        weights = self._weights(wanted, [*bonus, *requests])
-        room = max(1, remarks + 1 - max(1, len(requests)))
-        worded = [at for at in bonus if len(self._said[at].words) >= _MIN_REMARK_TERMS] or list(bonus)
-        passages = {at: _best_passage(self._said[at], weights) for at in (*worded, *requests)}
-        scores = {
-            at: passages[at][0] + bonus[at] - _THINKING_PENALTY * self._said[at].thinking for at in worded
-        }
-        chosen: dict[str, int] = {}
-        for at in sorted(scores, key=scores.__getitem__, reverse=True):
-            adds = passages[at][0] >= _LEAST_SECOND_WORTH and scores[at] >= _SECOND_REMARK * max(
-                scores.values()
-            )
-            if not chosen or (len(chosen) < room and adds):
-                chosen.setdefault(self._said[at].turn, at)
-        return [passages[at][1] for at in sorted([*requests, *chosen.values()])]
-
-    def _larger_task(self, start: int, wanted: Set[str]) -> list[int]:
-        """Where the last request only says how to go about it, the earlier one that names the matter."""
-        if self._said[start].words & wanted:
-            return []
-        asked = [at for at in range(start) if self._said[at].opens][::-1][:_MAX_TASKS_BACK]
-        return [at for at in asked if len(self._said[at].words & wanted) >= _MIN_REQUEST_TERMS][:1]
-
-    def _remarks(self, turn: str, start: int) -> dict[int, float]:
-        """What the agent said between the request and the turn, and when it was done, each with a bonus."""
-        place, subagent = self._places[turn]
-        end = next((at for at in range(place, len(self._said)) if self._said[at].opens), len(self._said))
-        said = self._said
-        theirs = [
-            at for at in range(start + 1, end) if not said[at].opens and said[at].subagent in ("", subagent)
+    def _measured(self) -> list[Candidate]:
+        dialogue, matter = self._dialogue, self._matter
+        reach = _NEARBY if matter.nearby else _WITH_A_QUESTION if matter.topics.get("question") else _REACH
+        near: dict[int, Signals] = {at: {self._said[at].kind: 1, "texts_apart": 1} for at in self._requests}
+        own = set(self._requests)
+        for turn in reversed(matter.turns):
+            exchange = dialogue.exchange(turn)
+            own.update(exchange)
+            for at, signals in dialogue.nearness(turn, *reach).items():
+                if signals["texts_apart"] <= near.get(at, signals)["texts_apart"]:
+                    near[at] = signals
+        # Talk of other things is nobody's business here, and would be pushed with the cited turns.
+        places = [
+            at
+            for at in sorted(near)
+            if at in own or (not matter.nearby and self._said[at].words & self._terms)
         ]
-        earlier = [at for at in theirs if at < place][::-1]
-        bonus = {at: _NEARNESS_WEIGHT / (1 + steps) for steps, at in enumerate(earlier[:_MAX_REMARKS])}
-        for at in range(max(start, 1), place):
-            agreed = said[at].opens and (at > start or _AGREEING.match(said[at].text))
-            if agreed and not said[at - 1].opens and not said[at - 1].subagent:
-                bonus[at - 1] = bonus.get(at - 1, 0) + _PROPOSAL_BONUS
-        if closing := [at for at in theirs if at >= place and not said[at].thinking][-1:]:
-            bonus[closing[0]] = _CLOSING_BONUS
-        return bonus
+        sources = [Source(self._texts[at], near[at]) for at in places]
+        measured = (Candidate(places[one.source], *one[1:]) for one in measure(sources, matter.topics))
+        return list(filter(self._is_worth_reading, measured))
 
-    def _weights(self, wanted: dict[str, float], places: Sequence[int]) -> dict[str, float]:
-        """The code's terms, each worth less the more remarks use it. The best dozen make up 1."""
-        uses = Counter(term for at in places for term in self._said[at].words & wanted.keys())
-        weights = {term: wanted[term] / math.sqrt(count) for term, count in uses.items()}
-        total = max(sum(sorted(weights.values())[-_TERMS_FOR_A_FULL_SCORE:]), _LEAST_TOTAL_WEIGHT)
-        return {term: weight / total for term, weight in weights.items()}
+    def _is_worth_reading(self, one: Candidate) -> bool:
+        """A short conversation leaves room, which "Let me look" and asides must not fill."""
+        signals, text = one.signals, self._texts[one.source]
+        if _explains(signals) or (one.source in self._requests and one.sentence < _OPENING_SENTENCES):
+            return True
+        if "chatter" in signals or len(text.terms[one.sentence]) < _LEAST_TERMS:
+            return False
+        well_placed = any(name in signals for name in ("just_before", "proposal", "closing"))
+        return well_placed or any(signals.get(f"{name}_nearby") for name in _OF_THE_CODE)
+
+    def _aloud_first(self, weights: Signals) -> list[Candidate]:
+        """Thinking counts only if no more was said aloud, or if it gives a better reason than all that was."""
+        thought = [one for one in self.candidates if "thinking" in one.signals]
+        aloud = [one for one in self.candidates if "thinking" not in one.signals]
+        if not thought or all(one.source in self._requests for one in aloud):
+            return self.candidates
+        best = max(score(one.signals, weights) for one in aloud)
+        return aloud + [one for one in thought if _explains(one.signals) and score(one.signals, weights) > best]
+
+    def _after_a_change_of_mind(
+        self, candidates: Sequence[Candidate], passages: Sequence[Passage]
+    ) -> list[Candidate]:
+        """If a passage may be about a design that was given up, those that tell what replaced it."""
+        remarks = (one.source for one in passages if self._said[one.source].kind != "request")
+        if all(at >= self._turning for at in remarks):
+            return []
+        place = self._dialogue.places[self._matter.turns[0]]
+        return [one for one in candidates if self._turning <= one.source < place]
 
 
-def _best_passage(said: Said, weights: dict[str, float]) -> tuple[float, Quote]:
-    text = said.text.strip()
-    score, passage = best_passage(text, weights, is_request=said.opens and said.origin == "user")
-    kind: QuoteKind = "request" if said.origin == "user" else "plan" if said.opens else "remark"
-    return score, Quote(said.turn, said.origin, passage, passage != text, kind)
+def _explains(signals: Signals) -> bool:
+    return "fault" in signals or not REASONS.isdisjoint(signals)
 
 
-def _telling_terms(text: str) -> set[str]:
-    return {term for term in terms(text) if term not in _STEERING and not term.isdigit()}
+def _on_the_question(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those that have most of its words."""
+    best = max((one.signals.get("question", 0) for one in candidates), default=0)
+    return [one for one in candidates if one.signals.get("question", 0) > _NEARLY_AS_WELL * best]

@@ -13,8 +13,9 @@ _SOURCE_COST = 30
 """In characters: the speaker's name and the citation."""
 _GAP_COST = 4
 _SHORTLIST = 40
-_FLOOR = 0.02
+_FLOOR = 0.01
 """A sentence is not worth reading if it is less likely than this share of the best."""
+_REPEATED_SHARE = 0.75
 _LEANS_BACK = re.compile(r"\W*(?:This|That|These|Those|It|They|But|So|However|Otherwise|Instead|And)\b")
 
 
@@ -45,29 +46,47 @@ def excerpt(text: str, room: int, question: str = "") -> str:
 
 
 def fill(
-    texts: Sequence[Text], candidates: Sequence[Candidate], room: int, weights: Signals
+    texts: Sequence[Text],
+    candidates: Sequence[Candidate],
+    room: int,
+    weights: Signals,
+    needed: Sequence[Sequence[Candidate]] = (),
 ) -> list[Passage]:
+    """The best of each group in `needed` is taken whatever its score."""
     scores = {(one.source, one.sentence): score(one.signals, weights) for one in candidates}
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_SHORTLIST]
+    ranked = [key for key in ranked if scores[key] - scores[ranked[0]] >= math.log(_FLOOR)]
+    groups = ([(one.source, one.sentence) for one in group] for group in needed if group)
+    certain = [*(max(group, key=scores.__getitem__) for group in groups), *ranked[:1]]
     chosen: dict[int, set[int]] = {}
-    for source, at in ranked:
-        if math.exp(scores[source, at] - scores[ranked[0]]) < _FLOOR:
-            break
+    for source, at in dict.fromkeys([*certain, *ranked]):
+        if (source, at) not in certain and _repeats(texts[source].terms[at], texts, chosen):
+            continue
         held = chosen.get(source, set())
         for wanted in (_in_context(texts[source], at), {at}):
             cost = _size(texts[source], held | wanted) - _size(texts[source], held)
-            if cost <= room or (not chosen and len(wanted) == 1):
+            if cost <= room or ((source, at) in certain and len(wanted) == 1):
                 chosen[source] = held | wanted
                 room -= cost
                 break
     passages = []
     for source in sorted(chosen):
         text = texts[source]
+        for at in _gaps(text, chosen[source]):
+            if (cost := len(text.sentences[at].text)) <= room:
+                chosen[source].add(at)
+                room -= cost
         for run in _runs(text, chosen[source]):
             start, end = text.sentences[run[0]].start, text.sentences[run[-1]].end
             best = max(scores.get((source, at), -math.inf) for at in run)
             passages.append(Passage(source, text.text[start:end], start, end, best))
     return passages
+
+
+def _repeats(terms: Set[str], texts: Sequence[Text], chosen: Mapping[int, Set[int]]) -> bool:
+    """Agents say a thing in their plan, again as they do it, and once more in their summary."""
+    said = (texts[source].terms[at] for source, held in chosen.items() for at in held)
+    return any(len(terms & other) > _REPEATED_SHARE * len(terms) for other in said)
 
 
 def _in_context(text: Text, at: int) -> set[int]:
@@ -79,6 +98,16 @@ def _in_context(text: Text, at: int) -> set[int]:
     if announces and at + 1 < len(text.sentences) and _follows(text, at + 1):
         wanted.add(at + 1)
     return wanted
+
+
+def _gaps(text: Text, chosen: Set[int]) -> list[int]:
+    """Single sentences that are missing from the middle of a paragraph."""
+    around = ((at, at + 2) for at in sorted(chosen) if at + 1 not in chosen and at + 2 in chosen)
+    return [
+        first + 1
+        for first, last in around
+        if "\n" not in text.text[text.sentences[first].end : text.sentences[last].start]
+    ]
 
 
 def _follows(text: Text, at: int) -> bool:

@@ -10,18 +10,21 @@ _PHRASES = {
         |that's why|reasons?|rationale|caus(?:e[sd]?|ing)|leads? to|leading to|result(?:s|ing) in|that way""",
     "purpose": """avoid(?:s|ing)?|prevent(?:s|ing)?|ensur(?:es?|ing)|allow(?:s|ing)|in order to
         |to (?:keep|make)|preserv(?:es?|ing)|guarantees?|needed|simpler|safer|cleaner|robust""",
-    "choice": """instead|rather than|trade-?offs?|cho(?:sen?|osing)|decid\\w+|decision|prefer(?:red)?|on purpose
-        |deliberately|intentional(?:ly)?|alternatives?""",
+    "choice": """instead|rather than|trade-?offs?|cho(?:sen?|osing)|decid\\w+|decision|prefer(?:red)?
+        |on purpose|deliberately|intentional(?:ly)?|alternatives?""",
     "fault": """bugs?|problems?|the issue|wrong(?:ly)?|incorrect(?:ly)?|invalid|silently|br(?:eaks?|oken?)
         |fail(?:s|ing|ed|ures?)?|crash(?:es)?|panics?|leak(?:s|ing)?|los(?:es?|t|ing)|missing|stale|race|deadlocks?
-        |brittle|fragile|duplicat\\w+|inconsisten\\w+|unsafe|ignor(?:es|ing)|corrupt\\w*|risk\\w*""",
+        |brittle|fragile|duplicat\\w+|inconsisten\\w+|unsafe|ignor(?:e[sd]|ing)|corrupt\\w*|risk\\w*""",
     "denial": """\\w+n't|cannot|not|never|no|without|only""",
     "contrast": """but|however|even (?:though|when|if)|although|whereas|currently|previously""",
     "supposing": """would|could|might|will|if|when""",
     "rule": """must|should|always|needs? to|ha(?:ve|s) to|(?:i|we) (?:want|need)""",
+    "retraction": """scrap th(?:at|is)|scratch that|never mind|on second thoughts?|change of plans?
+        |(?:that|this|it) (?:won't|will not|doesn't|didn't) work|i was wrong|(?:different|another) approach""",
     "chatter": """let me|let's (?:check|see|look|run)|i'll|i will|now (?:i|let's|update|add|run)|i need to
-        |tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's|here (?:is|are)|want me to
-        |would you like|shall i|should i|the user (?:\\w+ )?(?:wants?|asks?|asking|asked|says?|said)""",
+        |tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's|here (?:is|are)
+        |want me to|would you like|shall i|should i
+        |the user (?:\\w+ )?(?:wants?|asks?|asking|asked|says?|said)""",
 }
 _DEED = re.compile(
     r"[\W\d]*(?:i(?:'ve)? )?(?:add|updat|creat|remov|chang|implement|renam|mov|replac|modifi|fix|run|verify)"
@@ -36,7 +39,12 @@ _STEERING_WORDS = """yes yeah yep yup y ok okay k sure please pls continue go ah
     issues thing things item items number address work start open create run test tests lint use subagent
     subagents execute executing"""
 _LEAST_TERMS = 2
+_SLASH_COMMAND = re.compile(r"\A/[\w:-]+(?=\s|$)")
+_ASSENT = re.compile(
+    r"\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|go|do|let'?s|sounds|agreed?|continue|proceed|lgtm|please)\b", re.I
+)
 
+REASONS = frozenset(("cause", "purpose", "choice"))
 SIGNALS = (*_PHRASES, "deed", "lead_in", "asks")
 
 
@@ -60,7 +68,7 @@ def wording(text: str) -> set[str]:
 
 
 def gives_reason(text: str) -> bool:
-    return not wording(text).isdisjoint(("cause", "purpose", "choice"))
+    return not wording(text).isdisjoint(REASONS)
 
 
 def telling_terms(text: str) -> set[str]:
@@ -69,5 +77,15 @@ def telling_terms(text: str) -> set[str]:
 
 
 def only_steers(prompt: str) -> bool:
-    """Whether it is a bare "yes, do that", which says nothing of the work."""
-    return len(telling_terms(prompt)) < _LEAST_TERMS
+    """Whether it says nothing of the work, as "fix the second one" and "/review this branch" do."""
+    found = telling_terms(_SLASH_COMMAND.sub("", prompt))
+    return len(found) < (1 if prompt.endswith("?") else _LEAST_TERMS)
+
+
+def agrees(prompt: str) -> bool:
+    return bool(_ASSENT.match(prompt))
+
+
+def is_bare(prompt: str) -> bool:
+    """Whether it is no request at all by itself: a "yes, do it", or a slash command."""
+    return bool(agrees(prompt) or _SLASH_COMMAND.match(prompt)) and only_steers(prompt)

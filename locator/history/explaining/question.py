@@ -1,0 +1,43 @@
+"""Which of a target's commits answer a question about it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from locator.history.results import CommitStory, Conversation
+from locator.search.rationale.signals import Source, Text, measure, score
+from locator.search.rationale.weights import WEIGHTS
+from locator.search.rationale.wording import telling_terms
+
+_STILL_THERE = 2.0
+"""Among answers that fit alike, that about code which is still there comes first."""
+_ALSO_ANSWERS = 2.0
+"""Another commit is told too if it scores within this of the best."""
+
+
+def answering(commits: Sequence[CommitStory], question: str, limit: int | None) -> list[int]:
+    """Indexes, the best first: with a `limit` all that have a word of the question, or else the good ones."""
+    owners, sources = [], []
+    for number, commit in enumerate(commits):
+        for text in _words_of(commit):
+            owners.append(number)
+            sources.append(Source(Text(text)))
+    best: dict[int, float] = {}
+    for one in measure(sources, {"question": telling_terms(question)}):
+        if one.signals.get("question_text"):
+            number = owners[one.source]
+            worth = score(one.signals, WEIGHTS) + _STILL_THERE * bool(commits[number].spans)
+            best[number] = max(worth, best.get(number, worth))
+    ranked = sorted(best, key=best.__getitem__, reverse=True)
+    return [number for number in ranked if limit or best[number] >= best[ranked[0]] - _ALSO_ANSWERS]
+
+
+def best_session_first(commit: CommitStory) -> CommitStory:
+    def worth(session: Conversation) -> float:
+        return max((quote.score for quote in session.turns), default=float("-inf"))
+
+    return replace(commit, sessions=tuple(sorted(commit.sessions, key=worth, reverse=True)))
+
+
+def _words_of(commit: CommitStory) -> Iterator[str]:
+    yield f"{commit.subject}\n\n{commit.body}"
+    yield from (quote.text for session in commit.sessions for quote in session.turns)
