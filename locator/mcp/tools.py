@@ -71,6 +71,7 @@ class Tools:
         target: Annotated[
             str, _about("PATH:LINE, PATH:LINE-LINE, a path, a symbol, a commit, or main..HEAD.")
         ],
+        question: Annotated[str, _about('Such as "why not a mutex?"')] = "",
         limit: Annotated[int, Field(ge=0, le=1000, description="The most commits. 0: the default.")] = 0,
         remote: Remote = "",
         page: Page = 1,
@@ -79,7 +80,7 @@ class Tools:
         about it. Use it before you change or remove code whose purpose is unclear."""
         if indexing := self._indexing():
             return indexing
-        return self._page(answer_of(self._memory_of(remote).why(target, limit=limit or None)), page)
+        return self._page(answer_of(self._memory_of(remote).why(target, question, limit=limit or None)), page)
 
     def recall(
         self,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -146,8 +146,10 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
         lines = [f"{lead}{_short(commit.sha)}  {clip(commit.subject, _SUBJECT)}  ({_byline(commit, answer)})"]
     for session in commit.sessions[:_SESSIONS]:
         lines.append(f"  {_introduction(session)}")
-        for turn in _by_turn(session):
-            lines.append(_wrapped(f"  {_SPEAKERS[turn.kind]:8}", _words(turn), turn.id))
+        turns = list(_by_turn(session))
+        start = _start_of_the_reason(turns)
+        said = [_wrapped(f"  {_SPEAKERS[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
+        lines += [*said[start:], *(["  Earlier in that session:", *said[:start]] if start else [])]
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     if commit.body:
@@ -241,7 +243,14 @@ def _by_turn(session: Conversation) -> Iterator[Quote]:
     """The passages of one turn as one quote."""
     for _, group in groupby(session.turns, lambda quote: (quote.id, quote.kind)):
         quotes = list(group)
-        yield replace(quotes[0], text=" … ".join(quote.text for quote in quotes))
+        text, score = " … ".join(quote.text for quote in quotes), max(quote.score for quote in quotes)
+        yield replace(quotes[0], text=text, score=score)
+
+
+def _start_of_the_reason(turns: Sequence[Quote]) -> int:
+    """The likeliest turn, or the one that it replies to."""
+    best = max(range(len(turns)), key=lambda at: turns[at].score, default=0)
+    return best - 1 if best == 1 or (best and turns[best - 1].kind == "request") else best
 
 
 def _words(turn: Quote) -> str:

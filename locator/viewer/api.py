@@ -37,6 +37,7 @@ class Locate(Arguments):
 
 class Why(Arguments):
     target: str
+    question: str = ""
     limit: Count | None = None
 
 

@@ -52,7 +52,9 @@ def checkout(bench, *, vectors):
 
     def build(folder):
         root = entire.checkout(bench, folder).root
-        subprocess.run([LOCATOR, "sessions", "import", transcripts], cwd=root, check=True, capture_output=True)
+        subprocess.run(
+            [LOCATOR, "sessions", "import", transcripts], cwd=root, check=True, capture_output=True
+        )
 
     root = bench.enter(bench.shared("answers", build), models=vectors) / "repo"
     index = [LOCATOR, "index", *([] if vectors else ["--no-vectors"])]

@@ -21,18 +21,18 @@ STRENGTH = 5
 # First guesses. There are few labels, so the fit is pulled towards these.
 PRIOR = {
     # Wording and form
-    **{"cause": 0.7, "purpose": 0.5, "choice": 0.5, "fault": 0.7, "denial": 0.5, "contrast": 0.4},
-    **{"rule": 0.2, "chatter": -1, "deed": -0.5, "lead_in": -0.5},
-    **{"heading": -0.5, "row": -0.5, "item": 0, "length": 1},
+    "cause": 0.7, "purpose": 0.5, "choice": 0.5, "fault": 0.7, "denial": 0.5, "contrast": 0.4,
+    "rule": 0.2, "chatter": -1, "deed": -0.5, "lead_in": -0.5,
+    "heading": -0.5, "row": -0.5, "item": 0, "length": 1,
     # Who said it, and when
-    **{"request": 0.5, "thinking": -1, "other_subagent": -0.5},
-    **{"same_exchange": 0.5, "previous_exchange": 0.3, "its_request": 0.5, "afterwards": -0.5},
-    **{"proposal": 0.5, "closing": 0.5, "texts_apart": -2, "prompts_apart": -1},
+    "request": 0.5, "thinking": -1, "other_subagent": -0.5,
+    "same_exchange": 0.5, "previous_exchange": 0.3, "its_request": 0.5, "afterwards": -0.5,
+    "proposal": 0.5, "closing": 0.5, "texts_apart": -2, "prompts_apart": -1,
     # Rare words that it shares
-    **{"question": 2, "question_nearby": 1, "question_text": 0.5},
-    **{"lines": 1, "lines_nearby": 0.5, "lines_text": 0.25, "surroundings": 0.5, "surroundings_nearby": 0.25},
-    **{"edit": 0.5, "edit_nearby": 0.25, "subject": 0.5, "subject_nearby": 0.25, "file_name": 0.3},
-}
+    "question": 2, "question_nearby": 1, "question_text": 0.5,
+    "lines": 1, "lines_nearby": 0.5, "lines_text": 0.25, "surroundings": 0.5, "surroundings_nearby": 0.25,
+    "edit": 0.5, "edit_nearby": 0.25, "subject": 0.5, "subject_nearby": 0.25, "file_name": 0.3,
+}  # fmt: skip
 
 
 class Case(NamedTuple):

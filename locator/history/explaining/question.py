@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from locator.history.results import CommitStory, Conversation
 from locator.search.rationale.signals import Source, Text, measure, score
-from locator.search.rationale.weights import WEIGHTS
-from locator.search.rationale.wording import telling_terms
+from locator.search.rationale.wording import REASONS, telling_terms
 
-_STILL_THERE = 2.0
-"""Among answers that fit alike, that about code which is still there comes first."""
-_ALSO_ANSWERS = 2.0
-"""Another commit is told too if it scores within this of the best."""
+_STILL_THERE = 0.4
+"""Code that has been replaced leads only where this much more of the question was said about it."""
+_ALSO_ANSWERS = 0.5
+"""Another commit is told too if it comes within this of the best."""
+_WEIGHTS = {"question": 0.6, "question_nearby": 0.4} | dict.fromkeys([*REASONS, "fault"], 0.05)
 
 
 def answering(commits: Sequence[CommitStory], question: str, limit: int | None) -> list[int]:
@@ -25,7 +25,7 @@ def answering(commits: Sequence[CommitStory], question: str, limit: int | None) 
     for one in measure(sources, {"question": telling_terms(question)}):
         if one.signals.get("question_text"):
             number = owners[one.source]
-            worth = score(one.signals, WEIGHTS) + _STILL_THERE * bool(commits[number].spans)
+            worth = score(one.signals, _WEIGHTS) + _STILL_THERE * bool(commits[number].spans)
             best[number] = max(worth, best.get(number, worth))
     ranked = sorted(best, key=best.__getitem__, reverse=True)
     return [number for number in ranked if limit or best[number] >= best[ranked[0]] - _ALSO_ANSWERS]

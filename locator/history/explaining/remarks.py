@@ -117,13 +117,15 @@ class Remarks:
         return well_placed or any(signals.get(f"{name}_nearby") for name in _OF_THE_CODE)
 
     def _aloud_first(self, weights: Signals) -> list[Candidate]:
-        """Thinking counts only if no more was said aloud, or if it gives a better reason than all that was."""
+        """Thinking counts only if the agent said nothing aloud, or if it gives a better reason."""
         thought = [one for one in self.candidates if "thinking" in one.signals]
         aloud = [one for one in self.candidates if "thinking" not in one.signals]
         if not thought or all(one.source in self._requests for one in aloud):
             return self.candidates
         best = max(score(one.signals, weights) for one in aloud)
-        return aloud + [one for one in thought if _explains(one.signals) and score(one.signals, weights) > best]
+        return aloud + [
+            one for one in thought if _explains(one.signals) and score(one.signals, weights) > best
+        ]
 
     def _after_a_change_of_mind(
         self, candidates: Sequence[Candidate], passages: Sequence[Passage]

@@ -21,23 +21,23 @@ _PHRASES = {
     "rule": """must|should|always|needs? to|ha(?:ve|s) to|(?:i|we) (?:want|need)""",
     "retraction": """scrap th(?:at|is)|scratch that|never mind|on second thoughts?|change of plans?
         |(?:that|this|it) (?:won't|will not|doesn't|didn't) work|i was wrong|(?:different|another) approach""",
-    "chatter": """let me|let's (?:check|see|look|run)|i'll|i will|now (?:i|let's|update|add|run)|i need to
-        |tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's|here (?:is|are)
-        |want me to|would you like|shall i|should i
+    "chatter": """let me|let's (?:check|see|look|run)|i'll|i will|now (?:i|let's|update|add|run)
+        |i need to|tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's
+        |here (?:is|are)|want me to|would you like|shall i|should i
         |the user (?:\\w+ )?(?:wants?|asks?|asking|asked|says?|said)""",
 }
 _DEED = re.compile(
     r"[\W\d]*(?:i(?:'ve)? )?(?:add|updat|creat|remov|chang|implement|renam|mov|replac|modifi|fix|run|verify)"
     r"(?:e|ed)?\b"
 )
+_FILLER_WORDS = """yes yeah yep yup y ok okay k sure please pls let lets now that's sounds looks good
+    great fine nice cool thanks thank lgtm agreed no not all both just also up about same too else any
+    anything think like want need see d ll m re ve thing things way make use here one two again"""
 # Words that steer the work without saying what it is.
-_STEERING_WORDS = """yes yeah yep yup y ok okay k sure please pls continue go ahead on proceed do done fix
-    fixes apply implement make let lets now that's sounds looks good great fine nice cool thanks thank
-    lgtm right correct agreed no not all both option one two three first second last try again retry keep
-    going next commit push pr change changes plan approach way just also add up about same too else any
-    anything think like want need see d ll m re ve suggestion suggestions recommended recommendation issue
-    issues thing things item items number address work start open create run test tests lint use subagent
-    subagents execute executing"""
+_STEERING_WORDS = """continue go ahead on proceed do done fix fixes apply implement right correct option three
+    first second last try retry keep going next commit push pr change changes plan approach add suggestion
+    suggestions recommended recommendation issue issues item items number address work start open create run
+    test tests lint subagent subagents execute executing"""
 _LEAST_TERMS = 2
 _SLASH_COMMAND = re.compile(r"\A/[\w:-]+(?=\s|$)")
 _ASSENT = re.compile(
@@ -55,8 +55,8 @@ def _phrases() -> re.Pattern[str]:
 
 
 @cache
-def _steering() -> frozenset[str]:
-    return frozenset(terms(" ".join([_STEERING_WORDS, *STOP_WORDS])))
+def _terms_of(words: str) -> frozenset[str]:
+    return frozenset(terms(" ".join([words, *STOP_WORDS])))
 
 
 def wording(text: str) -> set[str]:
@@ -73,12 +73,12 @@ def gives_reason(text: str) -> bool:
 
 def telling_terms(text: str) -> set[str]:
     """The terms that say what a text is about."""
-    return {term for term in set(terms(text)) - _steering() if not term.isdigit()}
+    return {term for term in set(terms(text)) - _terms_of(_FILLER_WORDS) if not term.isdigit()}
 
 
 def only_steers(prompt: str) -> bool:
     """Whether it says nothing of the work, as "fix the second one" and "/review this branch" do."""
-    found = telling_terms(_SLASH_COMMAND.sub("", prompt))
+    found = telling_terms(_SLASH_COMMAND.sub("", prompt)) - _terms_of(_STEERING_WORDS)
     return len(found) < (1 if prompt.endswith("?") else _LEAST_TERMS)
 
 
