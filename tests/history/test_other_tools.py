@@ -42,14 +42,14 @@ def test_an_early_git_ai_note_holds_the_words(repo, commit, project):
     said = [
         {"type": "user", "text": "Generate the table"},
         {"type": "tool_use"},
-        {"type": "assistant", "text": "Done."},
+        {"type": "assistant", "text": "A loop fills the table of values."},
     ]
     record = {"agent_id": {"tool": "cursor", "id": "c-1"}, "messages": said}
     add_note(repo, sha, "values.py\n  abc1234 1-6", {"prompts": {"abc1234": record}})
     (session,) = project.why("values.py:2").commits[0].sessions
     assert (session.agent, [turn.text for turn in session.turns]) == (
         "cursor",
-        ["Generate the table", "Done."],
+        ["Generate the table", "A loop fills the table of values."],
     )
 
 

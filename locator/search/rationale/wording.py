@@ -20,7 +20,8 @@ _PHRASES = {
     "supposing": """would|could|might|will|if|when""",
     "rule": """must|should|always|needs? to|ha(?:ve|s) to|(?:i|we) (?:want|need)""",
     "retraction": """scrap th(?:at|is)|scratch that|never mind|on second thoughts?|change of plans?
-        |(?:that|this|it) (?:won't|will not|doesn't|didn't) work|i was wrong|(?:different|another) approach""",
+        |(?:that|this|it) (?:won't|will not|doesn't|didn't) work|i was wrong
+        |(?:different|another) approach""",
     "chatter": """let me|let's (?:check|see|look|run)|i'll|i will|now (?:i|let's|update|add|run)
         |i need to|tests? (?:all |now |still )?pass\\w*|all (?:\\d+ )?tests|lint\\w*|here's
         |here (?:is|are)|want me to|would you like|shall i|should i
