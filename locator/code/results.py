@@ -31,12 +31,14 @@ class CodeHit:
     line: int
     """The line to open: the definition's, or the one that matches best."""
     column: int
-    """Where that line's text starts, in characters from 1."""
+    """Where that line's text starts, or its exact match, in characters from 1."""
     snippet_lines: tuple[int, ...]
     """The number of each line of `snippet`."""
     signals: dict[str, float] = field(default_factory=dict)
     """With `explain`: what each named signal adds to the score."""
     memories: tuple[MemoryNote, ...] = ()
+    part_of: tuple[int, int] | None = None
+    """Where the hit is only a part of a function or constant: the first and last line of all of it."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Located:
     notes: list[str] = field(default_factory=list)
     weak: bool = False
     """Nothing matched well: the results are only the closest."""
+    left_out: int | None = None
+    """In the modes exact and regex, where each result is one line: how many more lines match."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,22 @@ class Definition:
     breadcrumb: str
     start_line: int
     end_line: int
+
+
+@dataclass(frozen=True)
+class OutlineEntry(Definition):
+    signature: str
+    depth: int
+    """How many entries of the outline it stands in."""
+
+
+@dataclass(frozen=True)
+class Outlined:
+    results: list[OutlineEntry]
+    """By file, the one that matters most first, and within a file by line."""
+    left_out: int = 0
+    """The symbols that did not fit."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

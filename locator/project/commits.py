@@ -10,7 +10,7 @@ from locator.history.searching import commit_corpus
 from locator.project.reports import Report
 from locator.project.services import Keeper
 from locator.search.corpus import Corpus
-from locator.sessions.results import SessionCommit, SessionSummary
+from locator.sessions.results import Passage, SessionCommit, SessionSummary
 from locator.store.progress import Progress, no_progress
 
 _READ_BY_A_QUERY = 3000
@@ -54,6 +54,12 @@ class CommitService(Keeper):
     def of_session(self, session: SessionSummary) -> list[SessionCommit]:
         self.refresh()
         return session_commits(self.cache, self.stores.records, session.agent, session.id)
+
+    def opened(self, name: str) -> Passage | None:
+        """The commit that git knows by that name, with its diff. It needs no cache."""
+        from locator.history.commits.patch import opened  # noqa: PLC0415
+
+        return opened(self.workspace, name) if self.workspace.has_git else None
 
     def corpus(self) -> Corpus:
         return commit_corpus(self.cache, self.workspace.settings.history.embedded_commits)

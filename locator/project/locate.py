@@ -1,11 +1,14 @@
 """Where is the code that does X? Joins the code index, history's reasons and the memories on each hit."""
 
+import os
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
+from locator.code.navigation.holders import with_whole
 from locator.code.ranking import present, rank, similar
 from locator.code.ranking.candidates import gather
 from locator.code.ranking.filters import Filters
@@ -22,10 +25,13 @@ from locator.store.progress import Progress
 if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
 
-T = TypeVar("T")
+_Answer = tuple[list[CodeHit], rank.Ranking]
 MAX_RESULTS = 1000
 MAX_QUERY_LENGTH = 200_000
-MODES = ("hybrid", "keyword")
+MAX_LINES = 1_000_000
+LINE_MODES = ("exact", "regex")
+MODES = ("hybrid", "keyword", *LINE_MODES)
+_LAST_WORD = re.compile(r"\S +((?:\./)?\.?\w[\w.-]*(?:/\.?\w[\w.-]*)*/?)$")
 
 
 class LocateService(Service):
@@ -42,26 +48,30 @@ class LocateService(Service):
         explain: bool,
         progress: Progress,
     ) -> Located:
-        if not 1 <= k <= MAX_RESULTS:
-            raise LocatorError(f"k must be from 1 to {MAX_RESULTS:,}, not {k}.")
+        if not 1 <= k <= (most := MAX_LINES if mode in LINE_MODES else MAX_RESULTS):
+            raise LocatorError(f"k must be from 1 to {most:,}, not {k}.")
         if mode not in MODES:
-            raise LocatorError(f"There is no mode {mode!r}. Use {' or '.join(MODES)}.")
+            raise LocatorError(f"There is no mode {mode!r}. Use {', '.join(MODES[:-1])} or {MODES[-1]}.")
         if others and self.stores.confined:
             raise LocatorError("Other repositories cannot be searched from here.")
         if like and query:
             raise LocatorError("Give a query or --like, not both.")
         filters, root, example = Filters(paths, langs, kinds), str(self.workspace.root), None
+        projects = {one.workspace.root: one for one in (self, *others)}
+        notes = [] if paths else self._folder_hint(query)
+        if mode in LINE_MODES:
+            if like:
+                raise LocatorError(f"--like finds similar code, so it cannot go with the mode {mode}.")
+            everywhere = list(projects.values())
+            lines = self.services.navigation.lines(everywhere, query, mode == "regex", filters, k, progress)
+            return lines if lines.results else replace(lines, notes=[self._why_nothing(filters), *notes])
         if like:
             path, line = similar.split_place(like)
             path = self.workspace.relative(path)
             example = self.services.code.index.read(lambda db: similar.example_at(db, path, line), progress)
         parsed = example.query if example else Query.parse(checked_query(query, MAX_QUERY_LENGTH))
-        projects = {one.workspace.root: one for one in (self, *others)}
-        notes: list[str] = []
 
-        def answer(
-            waiting: list[LocateService], found: list[Candidate]
-        ) -> tuple[list[CodeHit], rank.Ranking]:
+        def answer(waiting: list[LocateService], found: list[Candidate]) -> _Answer:
             """Each project's index stays open until the snippets are cut, so that they match the ranking."""
             if waiting:
                 return waiting[0].with_candidates(
@@ -89,16 +99,18 @@ class LocateService(Service):
         depth: int,
         notes: list[str],
         progress: Progress,
-        use: Callable[[list[Candidate]], T],
-    ) -> T:
+        use: Callable[[list[Candidate]], _Answer],
+    ) -> _Answer:
         code, explained = self.services.code, self.reasons(query.terms) if query.name else []
 
-        def search(db: sqlite3.Connection) -> T:
+        def search(db: sqlite3.Connection) -> _Answer:
             meaning = None
             if mode == "hybrid" and not query.report:  # The model reads only a report's first few lines.
                 meaning, note = self.services.vectors.meaning(code.corpus(), query.text)
                 notes.extend(filter(None, [note]))
-            return use(gather(db, str(self.workspace.root), query, filters, meaning, explained, depth))
+            root = str(self.workspace.root)
+            hits, ranking = use(gather(db, root, query, filters, meaning, explained, depth))
+            return [with_whole(db, hit) if hit.repo == root else hit for hit in hits], ranking
 
         return code.index.read(search, progress)
 
@@ -125,6 +137,13 @@ class LocateService(Service):
         places = [(hit.path, hit.start_line, hit.end_line) for hit in hits if hit.repo == root]
         notes = iter(self.services.anchors.notes_on(places))
         return [replace(hit, memories=tuple(next(notes))) if hit.repo == root else hit for hit in hits]
+
+    def _folder_hint(self, query: str) -> list[str]:
+        """For the habit of `grep WORD FOLDER`."""
+        last = "\n" not in query and _LAST_WORD.search(query[-300:])
+        if last and (last[0].endswith("/") or os.path.isdir(self.workspace.root / last[1])):
+            return [f"{last[1]} was searched as a word. To search only that folder, use --path {last[1]}"]
+        return []
 
     def _why_nothing(self, filters: Filters) -> str:
         if not (files := len(self.services.code.files())):

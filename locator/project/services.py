@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from locator.project.maintenance import MaintenanceService
     from locator.project.memory import MemoryService
     from locator.project.memory_writes import MemoryWriteService
+    from locator.project.navigation import NavigationService
     from locator.project.recall import RecallService
     from locator.project.reports import Check, Report
     from locator.project.sessions import SessionService
@@ -131,6 +132,12 @@ class Services:
         from locator.project.locate import LocateService
 
         return LocateService(self)
+
+    @cached_property
+    def navigation(self) -> NavigationService:
+        from locator.project.navigation import NavigationService
+
+        return NavigationService(self)
 
     @cached_property
     def why(self) -> WhyService:

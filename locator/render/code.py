@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
 
 from locator.code.results import CodeHit, Located
 from locator.render.plain import clip, inert
@@ -19,7 +21,7 @@ def render_hit(hit: CodeHit, *, start: str | None = None, style: Style = unstyle
     """With `start`, the path is given from that folder, as a terminal can open it."""
     place = inert(f"{path_from(hit, start)}:{hit.start_line}-{hit.end_line}").replace("\n", "\ufffd")
     name = [style("name", inert(hit.breadcrumb))] if hit.breadcrumb else []
-    lines = ["  ".join([style("place", place), *name, style("faint", hit.kind)])]
+    lines = ["  ".join([style("place", place), *name, style("faint", kind_of(hit))])]
     width = len(str(hit.snippet_lines[-1]))
     for number, text in zip(hit.snippet_lines, inert(hit.snippet).split("\n"), strict=True):
         lines.append(f"  {style('faint', f'{number:{width}}')}  {text}")
@@ -32,13 +34,35 @@ def render_hit(hit: CodeHit, *, start: str | None = None, style: Style = unstyle
     return "\n".join(lines)
 
 
+def kind_of(hit: CodeHit) -> str:
+    return f"part of {hit.kind} {hit.part_of[0]}-{hit.part_of[1]}" if hit.part_of else hit.kind
+
+
+def grouped(answer: Located) -> list[CodeHit]:
+    """The hits to show. Matching lines of one symbol go under one heading."""
+    if answer.left_out is None:
+        return answer.results
+    hits = []
+    for _, group in groupby(answer.results, lambda hit: (hit.repo, hit.path, hit.breadcrumb, hit.kind)):
+        own = list(group)
+        hits.append(
+            replace(
+                own[0],
+                end_line=own[-1].line,
+                snippet="\n".join(hit.snippet.strip() for hit in own),
+                snippet_lines=tuple(hit.line for hit in own),
+            )
+        )
+    return hits
+
+
 def render_located(answer: Located) -> str:
-    return "\n".join(map(render_hit, answer.results))
+    return "\n".join(map(render_hit, grouped(answer)))
 
 
 def render_vimgrep(hit: CodeHit, start: str) -> str:
     text = hit.snippet.split("\n")[hit.snippet_lines.index(hit.line)].strip()
-    label = f"{hit.breadcrumb}: " if hit.breadcrumb else ""
+    label = f"{hit.breadcrumb}{' (part)' * bool(hit.part_of)}: " if hit.breadcrumb else ""
     return f"{path_from(hit, start)}:{hit.line}:{hit.column}:{label}{text}"
 
 

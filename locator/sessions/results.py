@@ -85,7 +85,7 @@ class TurnView:
 
 @dataclass(frozen=True)
 class Passage:
-    """A turn, commit, memory or section in full."""
+    """A turn, commit, memory, section or piece of code in full."""
 
     id: str
     kind: str
@@ -100,6 +100,12 @@ class Passage:
     offset: int = 0
     """For a turn: how many of its session's turns come before it."""
     notes: list[str] = field(default_factory=list)
+    diff: str = ""
+    """For a commit: without denied files, and with secrets masked."""
+    path: str = ""
+    """For code, with the first and last line of `text`."""
+    start_line: int = 0
+    end_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ import os
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from locator.cli.common import (
     answer_stdin,
@@ -17,8 +18,10 @@ from locator.cli.common import (
     styled,
 )
 from locator.code.chunking import KINDS
-from locator.project.locate import MAX_QUERY_LENGTH, MAX_RESULTS, MODES
-from locator.render.code import render_hit, render_vimgrep
+from locator.project.locate import LINE_MODES, MAX_LINES, MAX_QUERY_LENGTH, MODES
+from locator.render.code import grouped, render_hit, render_vimgrep
+
+_LINES = 1000
 
 
 @click.command("locate")
@@ -27,17 +30,22 @@ from locator.render.code import render_hit, render_vimgrep
     "-k",
     "--limit",
     "k",
-    type=click.IntRange(1, MAX_RESULTS),
+    type=click.IntRange(1, MAX_LINES),
     default=10,
     metavar="N",
-    help="How many results (10).",
+    help="How many results (10; of matching lines, 1,000).",
 )
 @click.option(
     "--path", "paths", multiple=True, metavar="GLOB", help="Only these paths; !GLOB leaves some out."
 )
 @click.option("--lang", "langs", multiple=True, metavar="L", help="Only this language.")
 @click.option("--kind", "kinds", multiple=True, metavar="K", help=f"Only this kind: {', '.join(KINDS)}.")
-@click.option("--mode", type=click.Choice(MODES), default=MODES[0], help="keyword uses no model.")
+@click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default=MODES[0],
+    help="keyword uses no model. exact and regex give every matching line.",
+)
 @click.option("--like", metavar="PATH:LINE", help="Find code similar to the code there.")
 @click.option(
     "--repo", "repos", multiple=True, metavar="DIR", help="Search these projects instead of this one."
@@ -74,6 +82,11 @@ def command(
         )
     project = open_project(*repos[:1])
     options["repos"] = repos[1:]
+    if (
+        options["mode"] in LINE_MODES
+        and click.get_current_context().get_parameter_source("k") is ParameterSource.DEFAULT
+    ):
+        options["k"] = _LINES
     with progress_bars() as progress:
         if from_stdin:
             answer_stdin(lambda line: project.locate(line, progress=progress, **options), {"results": []})
@@ -82,12 +95,12 @@ def command(
         answer = project.locate(text, like=place, progress=progress, **options)
     if as_json:
         show_json(answer)
-    else:
+    elif vimgrep:
         for hit in answer.results:
-            if vimgrep:
-                show(render_vimgrep(hit, os.getcwd()))
-            else:
-                click.echo(render_hit(hit, start=os.getcwd(), style=styled))
+            show(render_vimgrep(hit, os.getcwd()))
+    else:
+        for hit in grouped(answer):
+            click.echo(render_hit(hit, start=os.getcwd(), style=styled))
     note(*answer.notes)
     if not answer.results:
         raise SystemExit(1)

@@ -51,6 +51,8 @@ def _first_page(project: Project, target: str) -> str:
         path = project.workspace.relative(place.path)
         return Links().code("" if path == "." else path, max(place.start, 0), place.end)
     try:
-        return Links().record(project.get(target, around=0).id)
+        passage = project.get(target, around=0)
     except LocatorError:
-        return Links().page("/", q=target)
+        passage = None
+    # A word that happens to be a symbol's name is still a search.
+    return Links().record(passage.id) if passage and not passage.path else Links().page("/", q=target)

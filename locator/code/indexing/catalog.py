@@ -20,11 +20,15 @@ def version(db: sqlite3.Connection) -> str:
     return meta(db, "version")
 
 
-def unpacked_lines(text: bytes) -> list[str]:
+def unpacked(text: bytes) -> bytes:
     try:
-        return zlib.decompress(text).decode().split("\n")
-    except (zlib.error, UnicodeDecodeError, TypeError) as error:
+        return zlib.decompress(text)
+    except (zlib.error, TypeError) as error:
         raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
+
+
+def unpacked_lines(text: bytes) -> list[str]:
+    return unpacked(text).decode(errors="replace").split("\n")
 
 
 def lines_of(db: sqlite3.Connection, file_id: int) -> list[str]:

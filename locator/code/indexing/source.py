@@ -26,12 +26,16 @@ class Unusable(Exception):
     """The file is not indexed. The message is the reason, as `status` shows it."""
 
 
-def read_bytes(root: str, path: str, max_bytes: int) -> bytes:
+def refuse_generated(path: str) -> None:
     name = posixpath.basename(path)
     if _LOCK_FILE.fullmatch(name):
         raise Unusable("lock file")
     if _MINIFIED_NAME.fullmatch(name):
         raise Unusable("minified")
+
+
+def read_bytes(root: str, path: str, max_bytes: int) -> bytes:
+    refuse_generated(path)
     allowance = _NOTEBOOK_ALLOWANCE if language_of(path) == NOTEBOOK else 1
     file = os.path.join(root, path)
     # Git still lists a tracked file after its folder was replaced by a link.

@@ -7,6 +7,8 @@ from starlette.routing import Route
 from locator.code.chunking import KINDS as CODE_KINDS
 from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
+from locator.project.locate import LINE_MODES, MODES
+from locator.render.code import grouped
 from locator.search.words import query_terms
 from locator.sessions.readers import AGENTS
 from locator.viewer.markup import highlighted
@@ -15,7 +17,7 @@ from locator.viewer.templating import render
 
 _SCOPES = {
     "": ("path",),
-    "code": ("path", "lang", "kind"),
+    "code": ("path", "lang", "kind", "mode"),
     "conversations": ("path", "agent", "since"),
     "commits": ("path", "since"),
     "memory": ("path", "since"),
@@ -24,6 +26,7 @@ _SCOPES = {
 _RECALLED = {"": (), "conversations": ("turn",), "commits": ("commit",), "memory": ("memory", "section")}
 _MIXED_RESULTS = 8
 _RESULTS = 25
+_LINES = 500
 _ON_THE_FRONT_PAGE = 6
 
 
@@ -34,7 +37,7 @@ def search(request: Request) -> Response:
         raise LocatorError(f"Cannot search in {scope!r}. Choose from {', '.join(filter(None, _SCOPES))}.")
     filters = {name: asked.get(name, "").strip() for name in _SCOPES[scope]}
     values: dict[str, object] = {"query": query, "scope": scope, "scopes": _SCOPES, "filters": filters}
-    values |= {"code_kinds": CODE_KINDS, "memory_kinds": MEMORY_KINDS, "agents": AGENTS}
+    values |= {"code_kinds": CODE_KINDS, "memory_kinds": MEMORY_KINDS, "agents": AGENTS, "modes": LINE_MODES}
     if not query:
         recent = project.sessions(limit=_ON_THE_FRONT_PAGE)
         memories, waiting = project.memories(limit=_ON_THE_FRONT_PAGE), len(project.review().proposals)
@@ -48,10 +51,16 @@ def search(request: Request) -> Response:
     notes, problem = [], ""
     try:
         if scope in ("", "code"):
+            mode = filters.get("mode") or MODES[0]
             found = project.locate(
-                query, k=k, paths=listed("path"), langs=listed("lang"), kinds=listed("kind")
+                asked["q"],
+                k=_LINES if mode in LINE_MODES else k,
+                paths=listed("path"),
+                langs=listed("lang"),
+                kinds=listed("kind"),
+                mode=mode,
             )
-            code = [(hit, highlighted(hit.path, hit.snippet, wanted)) for hit in found.results]
+            code = [(hit, highlighted(hit.path, hit.snippet, wanted)) for hit in grouped(found)]
             notes += found.notes
         if scope in _RECALLED:
             since, file = filters.get("since") or None, filters["path"] or None

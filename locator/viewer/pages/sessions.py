@@ -58,6 +58,8 @@ def record(request: Request) -> Response:
     to = links_of(request)
     with or_not_found():
         passage = project_of(request).get(request.path_params["id"], around=0)
+    if passage.path:
+        return RedirectResponse(to.code(passage.path, passage.start_line, passage.end_line), 303)
     if passage.kind == "commit":
         return RedirectResponse(to.why(passage.id), 303)
     if passage.kind in MEMORY_KINDS:

@@ -1,0 +1,124 @@
+"""Which definitions matter most: PageRank over the files, by the names that each takes from another."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil, log2, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from locator.code.indexing.roles import roles
+from locator.code.navigation.marked import WORD, MarkedFile
+from locator.code.navigation.rules import rules_of
+from locator.code.navigation.signature_lines import Entry
+
+# In a larger project an even sample of the files stands for all.
+_MOST_READERS = 3000
+_DAMPING = 0.7
+_STEPS = 30
+# A name with more definitions than this tells nothing about any.
+_MOST_NAMESAKES = 20
+
+_SIDELINE_VOTE = 0.3
+_OWN_FILE = 0.25
+_OWNER_UNNAMED = 0.05
+_PRIVATE = 0.1
+_KIND_WEIGHTS = {"constant": 0.3, "type": 0.7, "module": 0.3}
+_PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z]{0,7}")
+
+
+class File(NamedTuple):
+    id: int
+    path: str
+    language: str
+
+
+class _Uses(NamedTuple):
+    bare: Counter[str]
+    members: Counter[str]
+    """After a dot, or the like."""
+
+
+def importance(
+    db: sqlite3.Connection, files: Sequence[File], entries: Sequence[Entry], focus: Mapping[int, float]
+) -> list[float]:
+    """A score for each entry. The walk restarts at the files in `focus`, by their weights, or at any."""
+    families = {file.id: rules_of(file.language).family for file in files}
+    named: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, entry in enumerate(entries):
+        named[families[entry.file], entry.name].append(number)
+    wanted = {family for family, _ in named}
+    readers = [file for file in files if families[file.id] in wanted]
+    stride = ceil(len(readers) / _MOST_READERS)
+    readers = [file for n, file in enumerate(readers) if n % stride == 0 or file.id in focus]
+    row_of = {file.id: row for row, file in enumerate(files)}
+    restart = np.zeros(len(files))
+    edges: list[tuple[float, float, float]] = []
+    for file in readers:
+        restart[row_of[file.id]] = _SIDELINE_VOTE if roles(file.path, file.language) else 1
+        votes = _votes(file, _uses(MarkedFile(db, file.id)), families[file.id], named, entries)
+        edges += [(row_of[file.id], number, weight) for number, weight in votes]
+    restart /= restart.sum()
+    for file_id, weight in focus.items():
+        restart[row_of[file_id]] += 4 * weight / sum(focus.values())
+    flow = _flow(edges, np.array([row_of[entry.file] for entry in entries]), restart / restart.sum())
+    # With no uses to go by, as in a folder of scripts, size decides.
+    floor = 0.01 / len(entries)
+    return [sqrt(used + floor) * _substance(entry) for used, entry in zip(flow, entries, strict=True)]
+
+
+def _uses(file: MarkedFile) -> _Uses:
+    def names(starts: set[int]) -> Counter[str]:
+        words = (WORD.match(file.text, at) for at in starts)
+        return Counter(word[0].decode(errors="replace") for word in words if word)
+
+    members = file.uses & file.starts("member")
+    bare = names(file.uses - members)
+    for local in names(file.starts("local")):
+        bare.pop(local, None)
+    return _Uses(bare, names(members))
+
+
+def _votes(
+    file: File, uses: _Uses, family: str, named: Mapping[tuple[str, str], list[int]], entries: Sequence[Entry]
+) -> Iterator[tuple[int, float]]:
+    """The entries that a file may be using, each by how likely and how much."""
+    mentioned = uses.bare.keys() | uses.members.keys()
+    for name in mentioned:
+        numbers = named.get((family, name), [])
+        numbers = [n for n in numbers if entries[n].file == file.id] or numbers
+        for number in numbers if len(numbers) <= _MOST_NAMESAKES else ():
+            entry = entries[number]
+            is_own = entry.file == file.id
+            if entry.owner:
+                count = uses.members[name] + uses.bare[name] * is_own
+                likely = is_own or entry.owner in mentioned
+            else:
+                count = uses.bare[name] or uses.members[name]
+                likely = name in uses.bare or not mentioned.isdisjoint(re.split("[/.]", entry.path))
+            weight = 1.0 if likely else _OWNER_UNNAMED if _PLAIN_WORD.fullmatch(name) else 0.5
+            if count:
+                yield number, sqrt(count) * weight * (_OWN_FILE if is_own else 1) / len(numbers)
+
+
+def _flow(edges: list[tuple[float, float, float]], homes: np.ndarray, restart: np.ndarray) -> list[float]:
+    """How much of the walk passes through each entry. `homes` has the file of each."""
+    table = np.array(edges).reshape(-1, 3)
+    sources, targets, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+    # A file with few and doubtful uses does not hand them all of its rank.
+    shares = weights / (np.bincount(sources, weights, len(restart))[sources] + 3)
+    outward = homes[targets] != sources
+    rank = restart
+    for _ in range(_STEPS):
+        passed = _DAMPING * np.bincount(homes[targets], rank[sources] * shares * outward, len(restart))
+        rank = passed + (1 - passed.sum()) * restart
+    flow: list[float] = np.bincount(targets, rank[sources] * shares, len(homes)).tolist()
+    return flow
+
+
+def _substance(entry: Entry) -> float:
+    """A one-line helper is used everywhere, and tells a newcomer little."""
+    size = log2(2 + entry.end_line - entry.start_line)
+    return size * _KIND_WEIGHTS.get(entry.kind, 1) * (_PRIVATE if entry.name.startswith(("_", "#")) else 1)
