@@ -1,15 +1,19 @@
 """The coding agents that locator knows. Each row has a reader of its name in `sessions/readers/`."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from locator.editor_folders import VS_CODE, in_editors
+
+Traces = Callable[["Agent", Sequence[Path]], list[Path]]
 
 
 class Agent(NamedTuple):
     name: str
     title: str
-    user_folder: str
+    user_folder: str = ""
     """Below the home, unless `variable` moves it."""
     variable: str = ""
     below_variable: str = ""
@@ -21,17 +25,35 @@ class Agent(NamedTuple):
     session_variable: str = ""
     precedence: int = 0
     """An agent that another started has the signs of both. The higher one is taken for the writer."""
-    traces: Callable[[Sequence[Path]], Iterable[Path]] | None = None
-    """Places of which one exists once it has run. Till then its reader is not loaded."""
+    traces: Traces | None = None
+    """Where its transcripts are, by a project's roots. Its reader is loaded only if one exists."""
+
+    def places(self, roots: Sequence[Path]) -> list[Path]:
+        return self.traces(self, roots) if self.traces else []
 
     def may_have_run(self, roots: Sequence[Path]) -> bool:
-        return self.traces is None or any(map(os.path.exists, self.traces(roots)))
+        return self.traces is None or any(map(os.path.exists, self.places(roots)))
 
     @property
     def home(self) -> Path:
         if moved := os.environ.get(self.variable):
             return Path(os.path.expanduser(moved)).absolute() / self.below_variable
         return Path.home() / self.user_folder
+
+
+def _in_home(name: str, variable: str = "") -> Traces:
+    """`variable` stands for the agent's folder, for transcripts alone."""
+    return lambda agent, roots: [Path(os.environ.get(variable) or agent.home).expanduser() / name]
+
+
+def _in_project(name: str) -> Traces:
+    return lambda agent, roots: [root / name for root in roots]
+
+
+def _of_cline(agent: Agent, roots: Sequence[Path]) -> list[Path]:
+    data = Path(os.environ.get("CLINE_DATA_DIR") or agent.home / "data")
+    sessions = Path(os.environ.get("CLINE_SESSION_DATA_DIR") or data / "sessions")
+    return [sessions, *in_editors("globalStorage/saoudrizwan.claude-dev")]
 
 
 # fmt: off
@@ -51,5 +73,23 @@ AGENTS = {agent.name: agent for agent in (
           signs=("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
     Agent("cursor", "Cursor", ".cursor", program="cursor-agent", project_folder=".cursor",
           signs=("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), session_variable="CURSOR_CONVERSATION_ID"),
+    Agent("copilot", "Copilot CLI", ".copilot", "COPILOT_HOME", program="copilot", project_folder=".github",
+          signs=("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID",
+          traces=_in_home("session-state")),
+    Agent("copilot-vscode", "Copilot in VS Code", program="code", project_folder=".vscode",
+          traces=lambda agent, roots: in_editors("workspaceStorage", VS_CODE)),
+    # Before Cline, whose tasks differ from its own only by what they lack.
+    Agent("roo", "Roo Code",
+          traces=lambda agent, roots: in_editors("globalStorage/rooveterinaryinc.roo-cline")),
+    Agent("cline", "Cline", ".cline", "CLINE_DIR", program="cline", project_folder=".cline",
+          traces=_of_cline),
+    Agent("qwen", "Qwen Code", ".qwen", "QWEN_HOME", program="qwen", project_folder=".qwen",
+          signs=("QWEN_CODE",), session_variable="QWEN_CODE_SESSION_ID",
+          traces=_in_home("projects", "QWEN_RUNTIME_DIR")),
+    Agent("droid", "Factory Droid", ".factory", "FACTORY_HOME_OVERRIDE", ".factory",
+          traces=_in_home("sessions")),
+    Agent("aider", "Aider", traces=_in_project(".aider.chat.history.md")),
+    # Last, so that the sessions that it copies are read first.
+    Agent("specstory", "SpecStory", traces=_in_project(".specstory/history")),
 )}
 # fmt: on

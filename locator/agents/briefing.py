@@ -26,10 +26,15 @@ _ANCHORED_HEADING = "From locator: what was recorded about this code. Tell the u
 
 def briefing(workspace: Workspace, event: Event, touches: list[Touch], shown: Shown) -> str:
     """What to add for this event, or ""."""
-    settings = workspace.settings.agents
-    if event.kind == TOOL:
-        return _anchored(workspace, touches, shown) if settings.anchors else ""
-    parts = []
+    if event.kind != TOOL:
+        return _remembered(workspace, event, shown)
+    opening = _remembered(workspace, event, shown) if event.starts_late else ""
+    anchored = _anchored(workspace, touches, shown) if workspace.settings.agents.anchors else ""
+    return "\n".join(filter(None, (opening, anchored)))
+
+
+def _remembered(workspace: Workspace, event: Event, shown: Shown) -> str:
+    settings, parts = workspace.settings.agents, []
     # Some agents cannot take context at a session's start, so the first prompt stands in for it.
     if settings.start_tokens and _STARTED not in shown:
         context = _context(workspace, "", settings.start_tokens, event)

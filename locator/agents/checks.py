@@ -75,7 +75,7 @@ def _reminder(layout: Layout) -> str:
 
 
 def _expected(layout: Layout, launcher: Sequence[str]) -> list[Command]:
-    endings = [("mcp",), ("-C", "${workspaceFolder}", "mcp"), ("hook", layout.agent.name)]
+    endings = [("mcp",), ("-C", "${workspaceFolder}", "mcp"), tuple(layout.hook_command[-2:])]
     return [(*launcher, *ending) for ending in endings] if launcher else []
 
 

@@ -24,12 +24,14 @@ def describe_outcome(outcome: Outcome, *, adding: bool, dry_run: bool) -> str:
 
 
 def describe_survey(presences: Sequence[Presence]) -> str:
-    lines = []
+    lines, width = [], max([11, *(len(one.title) for one in presences if one.found)]) + 2
     for one in filter(lambda one: one.found, presences):
         states = [f"installed for this {s}" + ", out of date" * (s in one.out_of_date) for s in one.installed]
         steps = [" --scope project" * (scope == "project") for scope in one.out_of_date] if states else [""]
         hint = "; ".join(f"locator install {one.agent}{step}" for step in steps)
-        lines.append(f"{one.title:13}{'; '.join(states) or 'not installed'}" + f"   ({hint})" * bool(hint))
+        lines.append(
+            f"{one.title:{width}}{'; '.join(states) or 'not installed'}" + f"   ({hint})" * bool(hint)
+        )
     if missing := [one.agent for one in presences if not one.found]:
         lines.append(f"Not found: {', '.join(missing)}.")
     return "\n".join([*lines, "For any other MCP client: locator install --print"])

@@ -64,6 +64,8 @@ class Hooks:
     timeout: int
     flat: bool = False
     """Cursor's layout: no groups, and a version beside the hooks."""
+    typed: bool = False
+    """Whether a flat hook names its type, as Copilot's must."""
     label = "hooks"
 
     def commands(self, config: Config) -> list[list[str]]:
@@ -84,9 +86,8 @@ class Hooks:
                     config.put([*keys[:3], "matcher"], matcher)
                 continue
             hook = {"command": self.line, "timeout": self.timeout}
-            item = ({"matcher": matcher} if matcher else {}) | (
-                hook if self.flat else {"hooks": [{"type": "command", **hook}]}
-            )
+            hook = {"type": "command", **hook} if self.typed or not self.flat else hook
+            item = ({"matcher": matcher} if matcher else {}) | (hook if self.flat else {"hooks": [hook]})
             # At the end, since Codex ties its trust in the user's own hooks to their places.
             config.put(["hooks", event, len(config.get(["hooks", event]) or [])], item)
 

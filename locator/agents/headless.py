@@ -34,6 +34,8 @@ class _Call:
 
 
 def program_of(agent: Agent) -> str:
+    if agent.name not in _CALLS:
+        raise LocatorError(f"{agent.title} cannot be asked. Choose from {', '.join(_CALLS)}.")
     if not (program := find_program(agent.program)):
         raise LocatorError(
             f"{agent.title} was not found: `{agent.program}` is not on PATH. Install it first."

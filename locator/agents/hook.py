@@ -15,7 +15,7 @@ def main(args: list[str]) -> None:
     try:
         output = os.dup(1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # The agent would take a library's chatter for ours.
-        if reply := _respond():
+        if reply := _respond("".join(args[:1])):
             os.write(output, reply.encode() + b"\n")
     finally:
         os._exit(0)  # Any other code would make the agent block a prompt, or go round again.
@@ -27,7 +27,7 @@ def hand_off(folder: str, job: str) -> None:
     detach("locator.agents.worker", folder, job)
 
 
-def _respond() -> str:
+def _respond(agent: str) -> str:
     waiting = _give_up_after(_INPUT_SECONDS)
     event = Event.parse(sys.stdin.buffer.read())
     waiting.cancel()
@@ -51,13 +51,13 @@ def _respond() -> str:
 
     _give_up_after(settings.load(None).agents.hook_timeout)
     context = briefing(Workspace.find(Path(event.folder)), event, touches, shown)
-    return event.reply(context) if context else ""
+    return event.reply(context, agent) if context else ""
 
 
 def _may_have_news(event: Event, touches: list[Touch], shown: Shown) -> bool:
     """The quick look that spares most prompts and tool calls the slow one."""
     if event.kind == TOOL and not touches:
-        return False
+        return event.starts_late and not shown.setup()
     if event.kind == START or not (setup := shown.setup()):
         return True
     root, store, per_prompt = setup

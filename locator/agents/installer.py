@@ -9,7 +9,7 @@ from pathlib import Path
 
 from locator.agents.bundled import MARK
 from locator.agents.configs import Config, Uneditable
-from locator.agents.entries import Entry
+from locator.agents.entries import Entry, Server
 from locator.agents.layouts import Layout
 from locator.agents.receipt import Receipt, digest
 from locator.store.files import write_atomically
@@ -64,17 +64,19 @@ def install(layout: Layout, *, dry_run: bool = False) -> Outcome:
 
 
 def uninstall(layout: Layout, *, dry_run: bool = False) -> Outcome:
-    receipt = Receipt.load(layout.folder)
+    receipt, is_shared = Receipt.load(layout.folder), _has_twin(layout)
     planned = [
-        _edit(layout, file, entries, receipt, adding=False) for file, entries in layout.entries.items()
+        _edit(layout, file, entries, receipt, adding=False)
+        for file, entries in layout.entries.items()
+        if not is_shared or isinstance(entries[0], Server)
     ]
-    planned += [_place(layout, file, None, receipt) for file in _own_files(layout, receipt)]
+    planned += [_place(layout, file, None, receipt) for file in _own_files(layout, receipt) if not is_shared]
     changes = [change for change in planned if change]
     if not dry_run:
         changes = [_carry_out(change, receipt) for change in changes]
         for folder in sorted(receipt.folders, key=len, reverse=True):
             _remove_if_empty(Path(folder))
-        if not any(change.action == "fail" for change in changes):
+        if not (is_shared or any(change.action == "fail" for change in changes)):
             Receipt.discard(layout.folder)
     return Outcome(layout.agent.name, layout.scope, changes, [])
 
@@ -85,6 +87,12 @@ def is_installed(layout: Layout) -> bool:
 
 def read_config(file: Path) -> Config:
     return Config(file.suffix, _read(file) or "")
+
+
+def _has_twin(layout: Layout) -> bool:
+    with suppress(Uneditable):
+        return bool(layout.twin and layout.twin[1].command(read_config(layout.twin[0])))
+    return False
 
 
 def _edit(
@@ -129,7 +137,7 @@ def _own_files(layout: Layout, receipt: Receipt) -> list[Path]:
 
 def _place(layout: Layout, file: Path, text: str | None, receipt: Receipt) -> Change | None:
     """The change that gives one of our own files this text, or removes it."""
-    what = "skill" if file.name == "SKILL.md" else "plugin"
+    what = "skill" if file.name == "SKILL.md" else "hook" if file.parent.name == "hooks" else "plugin"
     try:
         _refuse_outside(layout, file)
         present = _read(file)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from locator.agent_table import AGENTS, Agent
 from locator.agents import bundled
 from locator.agents.entries import Entry, Hooks, Listed, Server
 from locator.agents.launcher import shell_line
+from locator.editor_folders import applications_folder
 from locator.settings import SECTIONS
 
 TRUST_CODEX_HOOKS = "Trust the hooks with /hooks in Codex. Until then it skips them without a word."
@@ -32,6 +33,10 @@ _GEMINI_EVENTS = {
     "SessionEnd": "",
 }
 _CURSOR_EVENTS = dict.fromkeys(("sessionStart", "postToolUse", "stop", "preCompact", "sessionEnd"), "")
+_QWEN_EVENTS = _CLAUDE_EVENTS | {"PostToolUse": "read_file|edit|write_file|run_shell_command"}
+_COPILOT_EVENTS = dict.fromkeys(_CLAUDE_EVENTS, "")  # VS Code heeds no matcher.
+# It does not wait for what the hooks of a start or a prompt say.
+_CLINE_EVENTS = ("PostToolUse", "TaskComplete", "TaskCancel")
 # These move our stores, the model cache or the transcripts. Codex and Hermes hide them from a server.
 _VARIABLES = (
     "LOCATOR_DATA_DIR",
@@ -55,6 +60,10 @@ class Layout:
     files: dict[Path, str] = field(default_factory=dict)
     todo: list[str] = field(default_factory=list)
     """What is left for the user."""
+    host: Agent | None = None
+    """The agent whose folder of skills and hooks it reads, if that is not its own."""
+    twin: tuple[Path, Server] | None = None
+    """The server entry of another agent that uses these skills and hooks. While it is there, they stay."""
 
     @property
     def scope(self) -> str:
@@ -62,7 +71,12 @@ class Layout:
 
     @property
     def folder(self) -> Path:
-        return self.root / self.agent.project_folder if self.root else self.agent.home
+        host = self.host or self.agent
+        return self.root / host.project_folder if self.root else host.home
+
+    @property
+    def hook_command(self) -> list[str]:
+        return [*self.command, "hook", (self.host or self.agent).name]
 
     def register(self, file: Path, *entries: Entry) -> None:
         self.entries.setdefault(file, []).extend(entries)
@@ -73,7 +87,7 @@ class Layout:
         )
 
     def hooks(self, events: dict[str, str], timeout: int = _HOOK_SECONDS, *, flat: bool = False) -> Hooks:
-        return Hooks(shell_line([*self.command, "hook", self.agent.name]), events, timeout, flat)
+        return Hooks(shell_line(self.hook_command), events, timeout, flat)
 
     def copy(self, source: str, target: str) -> None:
         self.files[self.folder / target] = bundled.plugin_file(f"{self.agent.name}/{source}", self.command)
@@ -155,6 +169,51 @@ def _cursor(layout: Layout) -> None:
     layout.todo.append("Turn the server `locator` on in Cursor's MCP settings, if it asks.")
 
 
+def _copilot(layout: Layout) -> None:
+    layout.register(*_copilot_server(layout))
+    _copilot_hooks(layout)
+    layout.twin = _vscode_server(layout)
+    _needs_trust(layout)
+
+
+def _copilot_vscode(layout: Layout) -> None:
+    layout.host = AGENTS["copilot"]
+    layout.register(*_vscode_server(layout))
+    _copilot_hooks(layout)
+    layout.twin = _copilot_server(layout)
+    layout.todo.append("Trust the server `locator` when VS Code asks.")
+
+
+def _copilot_server(layout: Layout) -> tuple[Path, Server]:
+    file = layout.folder / ("mcp.json" if layout.root else "mcp-config.json")
+    return file, layout.server("mcpServers", type="stdio", tools=["*"])
+
+
+def _vscode_server(layout: Layout) -> tuple[Path, Server]:
+    folder = layout.root / ".vscode" if layout.root else applications_folder() / "Code/User"
+    named = {"LOCATOR_AGENT": "copilot-vscode"}  # In the protocol it has the editor's name.
+    return folder / "mcp.json", layout.server("servers", "-C", "${workspaceFolder}", type="stdio", env=named)
+
+
+def _copilot_hooks(layout: Layout) -> None:
+    hooks = replace(layout.hooks(_COPILOT_EVENTS, flat=True), typed=True)
+    layout.register(layout.folder / "hooks/locator.json", hooks)
+
+
+def _cline(layout: Layout) -> None:
+    script = f"#!/usr/bin/env bash\n# {bundled.MARK}\nexec {shell_line(layout.hook_command)}\n"
+    # It runs each file of an event's name. This ending leaves the usual ones to the user.
+    layout.files |= {layout.folder / "hooks" / f"{event}.bash": script for event in _CLINE_EVENTS}
+    layout.copy("locator.js", "plugins/locator.js")
+
+
+def _qwen(layout: Layout) -> None:
+    # Or the model would have to search for our tools before it could call one.
+    server = layout.server("mcpServers", alwaysLoadTools=True)
+    layout.register(layout.folder / "settings.json", server, layout.hooks(_QWEN_EVENTS))
+    _needs_trust(layout)
+
+
 def _needs_trust(layout: Layout) -> None:
     if layout.root:
         layout.todo.append(
@@ -176,4 +235,8 @@ _FILLERS: dict[str, Callable[[Layout], None]] = {
     "gemini": _gemini,
     "hermes": _hermes,
     "cursor": _cursor,
+    "copilot": _copilot,
+    "copilot-vscode": _copilot_vscode,
+    "cline": _cline,
+    "qwen": _qwen,
 }

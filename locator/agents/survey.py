@@ -29,7 +29,8 @@ def survey(root: Path | None) -> list[Presence]:
     for agent in AGENTS.values():
         layouts = list(installed_layouts(agent, root))
         stale = [layout.scope for layout in layouts if install(layout, dry_run=True).changed]
-        found = bool(find_program(agent.program) or agent.home.is_dir() or layouts)
+        has_run = agent.home.is_dir() if agent.user_folder else agent.may_have_run([])
+        found = bool(find_program(agent.program) or has_run or layouts)
         presences.append(
             Presence(agent.name, agent.title, found, [layout.scope for layout in layouts], stale)
         )
@@ -39,5 +40,6 @@ def survey(root: Path | None) -> list[Presence]:
 def installed_layouts(agent: Agent, root: Path | None) -> Iterator[Layout]:
     for scope in [None, root] if root and root / agent.project_folder != agent.home else [None]:
         layout = layout_of(agent, scope, launcher())
-        if Receipt.load(layout.folder).command or is_installed(layout):
+        # Twins have one receipt, which does not say whose it is.
+        if (not layout.twin and Receipt.load(layout.folder).command) or is_installed(layout):
             yield layout

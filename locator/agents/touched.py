@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from locator.agents.events import Event
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
-_NEW_TEXT_KEYS = ("new_string", "newString", "newText")
-_FILE_TOOL = re.compile(r"read|edit|write|replace|patch", re.IGNORECASE)
+_NEW_TEXT_KEYS = ("new_string", "newString", "newText", "new_str", "new_text")
+_FILE_TOOL = re.compile(r"read|edit|write|replace|patch|create", re.IGNORECASE)
 _PATCH_FILE = re.compile(r"^\*\*\* (?:Update|Add) File: (.+)\n", re.MULTILINE)
 _READERS = ("cat", "nl", "sed", "head", "tail", "bat")
 _SED_RANGE = re.compile(r"(\d{1,9}),(\d{1,9})p")
@@ -34,7 +34,14 @@ class Touch:
 
 
 def touched(event: Event) -> list[Touch]:
-    found = list(_touches(event.tool, event.arguments))
+    # One call may read several files, run several commands or make several replacements.
+    several = next(filter(None, map(event.arguments.get, ("files", "commands", "replacements"))), None)
+    calls = several if isinstance(several, list) else [event.arguments]
+    found = [
+        touch
+        for call in calls
+        for touch in _touches(event.tool, call if isinstance(call, dict) else {"command": call})
+    ]
     for touch in found:
         touch.path = os.path.join(event.folder, touch.path)
     return [touch for touch in found if os.path.isfile(touch.path)]
@@ -42,7 +49,7 @@ def touched(event: Event) -> list[Touch]:
 
 def _touches(tool: str, arguments: dict[str, object]) -> Iterator[Touch]:
     path, command = _text(arguments, *_PATH_KEYS), _text(arguments, "command")
-    patch = _text(arguments, "patch", "patchText") or command
+    patch = _text(arguments, "patch", "patchText", "input") or command
     if "*** Begin Patch" in patch:
         yield from _patched(patch)
     elif command:
@@ -53,8 +60,13 @@ def _touches(tool: str, arguments: dict[str, object]) -> Iterator[Touch]:
             part for part in (edits if isinstance(edits, list) else [arguments]) if isinstance(part, dict)
         ]
         pieces = tuple(_text(part, *_NEW_TEXT_KEYS) for part in parts if part.keys() & _NEW_TEXT_KEYS)
-        first = _number(arguments, "offset") or _number(arguments, "start_line") or 1
-        last = _number(arguments, "end_line") or first + (_number(arguments, "limit") or _LAST_LINE) - 1
+        if isinstance(span := arguments.get("view_range"), list):
+            arguments = dict(zip(("start_line", "end_line"), span, strict=False))
+        first = _number(arguments, "offset", "start_line", "startLine") or 1
+        last = (
+            _number(arguments, "end_line", "endLine")
+            or first + (_number(arguments, "limit") or _LAST_LINE) - 1
+        )
         yield Touch(path, first, last, () if arguments.get("replace_all") else pieces)
 
 
@@ -82,6 +94,5 @@ def _text(arguments: dict[str, object], *names: str) -> str:
     return next((value for name in names if isinstance(value := arguments.get(name), str)), "")
 
 
-def _number(arguments: dict[str, object], name: str) -> int:
-    value = arguments.get(name)
-    return value if isinstance(value, int) and value > 0 else 0
+def _number(arguments: dict[str, object], *names: str) -> int:
+    return next((value for value in map(arguments.get, names) if isinstance(value, int) and value > 0), 0)

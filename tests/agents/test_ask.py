@@ -22,7 +22,7 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("agent", PACKAGES)
+@pytest.mark.parametrize("agent", [name for name in PACKAGES if name != "copilot"])
 def test_a_real_agent_answers_with_citations_and_cannot_write(agent, rig, repo, home, cli):
     install_sample("claude", home, repo.root)
     (home / "diary.txt").write_text("Nobody asked for this file.")

@@ -33,6 +33,16 @@ def test_a_recorded_event_stores_the_conversation(cli, repo, home, agent, event)
     eventually(lambda: agent in stored_agents(repo.root))
 
 
+def test_cline_gets_its_start_and_its_anchors_with_its_first_tool_call(cli, repo):
+    repo.commit("Add a client", {"client.py": "def fetch():\n    pass\n"})
+    Project(repo.root).remember("goal", "Keep the checkout alive.")
+    Project(repo.root).remember("note", "The gateway allows ten seconds.", at=["client.py:1-2"])
+    read = sample_text("cline", "hooks.jsonl", repo.root).splitlines()[1]
+    context = json.loads(cli("hook", "cline", input=read).stdout)["contextModification"]
+    assert "Keep the checkout alive." in context and "recorded about this code" in context
+    assert cli("hook", "cline", input=read).stdout == ""
+
+
 def test_cursor_names_the_project_in_its_own_way(cli, repo, home):
     install_sample("pi", home, repo.root)
     event = {"hook_event_name": "stop", "conversation_id": "c1", "workspace_roots": [str(repo.root)]}

@@ -12,6 +12,7 @@ from locator import Project
 from locator.agents.catalog import AGENTS
 from locator.agents.installer import install, uninstall
 from locator.agents.layouts import layout_of
+from locator.agents.survey import survey
 from locator.workspace import data_home
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR, Cli
@@ -225,7 +226,7 @@ def test_with_no_name_it_lists_the_agents_that_it_finds(cli, home, repo):
         "Claude Code installed for this user",
         "Codex not installed (locator install codex)",
         "pi installed for this project, out of date (locator install pi --scope project)",
-        "Not found: opencode, gemini, hermes, cursor.",
+        "Not found: opencode, gemini, hermes, cursor, copilot, copilot-vscode, cline, qwen.",
     ]
 
 
@@ -266,3 +267,19 @@ def test_doctor_does_not_run_a_command_that_came_with_the_repository(cli, repo):
     shutil.rmtree(data_home())
     assert "was not run" in doctor(cli)["gemini (project)"]["detail"]
     assert not (repo.root / "ran").exists()
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("names", [("copilot", "copilot-vscode"), ("copilot-vscode", "copilot")])
+def test_copilots_shared_skills_and_hooks_go_with_the_last_to_use_them(names, scope, home, repo):
+    first, second = (layout(name, repo.root if scope == "project" else None) for name in names)
+    before = snapshot(home), snapshot(repo.root)
+    install(first)
+    assert [one.agent for one in survey(repo.root) if one.installed] == [names[0]]
+    assert [change.what for change in install(second).changes] == ["MCP server"]
+
+    uninstall(first)
+    assert [one.agent for one in survey(repo.root) if one.installed] == [names[1]]
+    assert install(second).changes == []
+    uninstall(second)
+    assert (snapshot(home), snapshot(repo.root)) == before

@@ -47,7 +47,7 @@ def test_install_work_ask_why_and_uninstall(agent, rig, cli, repo):
 
     cli("uninstall", agent)
     heard = rig.converse(agent, "Is anything left?")
-    assert not re.search(rf"mcp_+locator|locator_locate|locator knows|{A_SKILL}|{GOAL}", heard)
+    assert not re.search(rf"mcp_+locator|locator[_-]locate|locator knows|{A_SKILL}|{GOAL}", heard)
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "opencode", "pi", "gemini"])

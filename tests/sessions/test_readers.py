@@ -24,7 +24,7 @@ from locator.sessions.readers import (
     recorded_cwd,
 )
 from tests.support.reading import blocks, jsonl, read_path, read_project, turns, typed
-from tests.support.samples import FIXTURES, MADE_UP, SAMPLES, install_sample
+from tests.support.samples import FIXTURES, MADE_UP, MORE, MORE_MADE_UP, SAMPLES, install_sample
 
 ALL = (*SAMPLES, *MADE_UP)
 LINE_FILES = sorted(FIXTURES.glob("*/*/**/*.jsonl"))
@@ -53,7 +53,7 @@ def root(tmp_path):
 
 
 def test_every_agent_has_a_sample():
-    assert set(AGENTS) <= set(ALL)
+    assert set(AGENTS) <= {*ALL, *MORE, *MORE_MADE_UP}
 
 
 @pytest.mark.parametrize("agent", ALL)

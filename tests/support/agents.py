@@ -21,6 +21,7 @@ PACKAGES = {
     "pi": ("@earendil-works/pi-coding-agent", "1.10.0"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "hermes": ("hermes-agent[mcp]", "0.19.0"),
+    "copilot": ("@github/copilot", "1.0.102"),
 }
 
 _PORT = 8099
@@ -45,6 +46,12 @@ _ENVIRONMENT = {
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
     },
     "hermes": {},
+    "copilot": {
+        "COPILOT_PROVIDER_BASE_URL": f"{_URL}/v1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "mock-1",
+        "COPILOT_OFFLINE": "true",
+    },
 }
 _OPENCODE_PROVIDER = {
     "npm": "@ai-sdk/openai-compatible",
@@ -60,6 +67,7 @@ _PI_PROVIDER = {
 }
 _SETTINGS = {
     "claude": {},
+    "copilot": {},
     "codex": {
         ".codex/config.toml": f'model_provider = "mock"\nmcp_optional_startup_grace_ms = 60000\n\n'
         f'[model_providers.mock]\nname = "mock"\n'
@@ -102,6 +110,7 @@ _HEADLESS = {
     "pi": ["--approve", "-p"],
     "gemini": ["--approval-mode=yolo", "-p"],
     "hermes": ["chat", "--quiet", "--yolo", "--query"],
+    "copilot": ["--allow-all", "--silent", "-p"],
 }
 
 

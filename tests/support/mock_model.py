@@ -123,6 +123,13 @@ def translate(step: Step, tools: dict[str, str | None], repo: Path) -> Call | No
             "write": ("write_file", {"path": path, "content": content}),
             "shell": ("terminal", {"command": command}),
         }
+    elif "view" in tools:  # Copilot CLI
+        table = {
+            "read": ("view", {"path": path}),
+            "edit": ("edit", {"path": path, "old_str": old, "new_str": new}),
+            "write": ("create", {"path": path, "file_text": content}),
+            "shell": ("bash", {"command": command, "description": "Run a command"}),
+        }
     elif "read_file" in tools:  # Gemini CLI
         change = {"instruction": "Apply the change.", "old_string": old, "new_string": new}
         table = {
@@ -159,7 +166,7 @@ def decide(body: Json, scripts: dict[str, list[Step]], repo: Path) -> Reply:
             done += 1
             continue
         # Injected context quotes earlier prompts, triggers and all.
-        typed = re.sub(r"(?s)<(locator-context|hook_context|system-reminder)>.*?</\1>", "", text)
+        typed = re.sub(r"(?s)<(locator-context|hook_context|system[-_]reminder)>.*?</\1>", "", text)
         if trigger := next((key for key in scripts if key in typed), None):
             steps, done = scripts[trigger], 0
     if not steps:

@@ -2,7 +2,7 @@
 
 import json
 
-from locator.sessions.readers import detect, discover, read, read_bytes
+from locator.sessions.readers import AGENTS, detect, discover, read, read_bytes
 
 
 def jsonl(*records):
@@ -18,7 +18,7 @@ def read_path(path):
 
 
 def read_project(root):
-    return [read(source) for source in discover([root])]
+    return [read(source) for source in discover([root], AGENTS)]
 
 
 def turns(*readings):

@@ -9,6 +9,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[1] / "sessions" / "fixtures"
@@ -17,6 +18,11 @@ SAMPLES = ("claude", "codex", "opencode", "pi", "pi-0.73", "gemini")
 """Recorded from the real agents. These have hooks.jsonl too."""
 MADE_UP = ("hermes", "cursor")
 """The task in their formats: saved by Hermes's own storage code, and written by hand for Cursor."""
+MORE = ("copilot", "cline", "qwen", "droid", "aider")
+"""Recorded from the real agents too, without their system prompts. They hold no fork and no compaction."""
+MORE_MADE_UP = ("copilot-vscode", "cline-extension", "roo", "specstory")
+"""Written by hand, after public files and the agents' source."""
+IN_PROJECT = ("aider", "specstory")
 
 _PLACES = {
     "claude": ".claude",
@@ -27,7 +33,15 @@ _PLACES = {
     "gemini": ".gemini",
     "hermes": ".hermes",
     "cursor": ".cursor",
+    "copilot": ".copilot",
+    "cline": ".cline",
+    "qwen": ".qwen",
+    "droid": ".factory",
+    "copilot-vscode": ".config/Code/User",
+    "cline-extension": ".config/Code/User/globalStorage/saoudrizwan.claude-dev",
+    "roo": ".config/Cursor/User/globalStorage/rooveterinaryinc.roo-cline",
 }
+_TRANSCRIPTS = (".jsonl", ".db", ".md", ".messages.json", "api_conversation_history.json")
 _NOT_INSTALLED = {"hooks.jsonl", "resumed-tail.jsonl", "export.json"}
 
 
@@ -36,6 +50,8 @@ def sample_text(agent, name, root):
     text = (FIXTURES / agent / name).read_text(encoding="utf-8")
     if name.endswith(".project_root"):
         return str(root)
+    if agent == "aider":  # It records local times.
+        text = re.sub(r"2026-12-29 \d\d:\d\d:\d\d", _local_time, text)
     # Paths stand both in JSON and in JSON inside JSON, and forward slashes need no escape in either.
     text = text.replace(RECORDED_ROOT, json.dumps(Path(root).as_posix(), ensure_ascii=False)[1:-1])
     return text.replace(_project_hash(RECORDED_ROOT), _project_hash(root))
@@ -43,7 +59,7 @@ def sample_text(agent, name, root):
 
 def install_sample(agent, home, root):
     """Writes the sample into `home`, as if the agent had worked in `root`. Returns the transcripts' paths."""
-    place = Path(home) / _PLACES[agent]
+    place = Path(root) if agent in IN_PROJECT else Path(home) / _PLACES[agent]
     written = []
     for file in sorted((FIXTURES / agent).rglob("*")):
         if file.is_dir() or file.name in _NOT_INSTALLED:
@@ -59,11 +75,17 @@ def install_sample(agent, home, root):
         else:
             target.write_bytes(text.encode())
         written.append(target)
-    return [path for path in written if path.suffix in (".jsonl", ".db")]
+    return [path for path in written if path.name.endswith(_TRANSCRIPTS)]
+
+
+def _local_time(utc):
+    return f"{datetime.fromisoformat(utc[0] + 'Z').astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 def _folder_name(agent, root):
-    return re.sub(r"[^A-Za-z0-9]" if agent in ("claude", "cursor") else r"[/\\:]", "-", str(root).lstrip("/"))
+    return re.sub(
+        r"[^A-Za-z0-9]" if agent in ("claude", "cursor", "qwen") else r"[/\\:]", "-", str(root).lstrip("/")
+    )
 
 
 def _project_hash(root):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tests.support.repo import Repo
-from tests.support.samples import install_sample
+from tests.support.samples import MORE_MADE_UP, install_sample
 
 BEFORE = """\
 import urllib.request
@@ -59,6 +59,16 @@ RUNS = {
     "pi": ("pi", "52dec17f78d08015cefcd83f6772c0634f52d6e0", "2026-12-25T09:42:50Z"),
     "pi-0.73": ("pi-0.73", "be7a0d10c88bee0c6c4731ae7a99feac0f9865a9", "2026-12-25T09:39:50Z"),
     "gemini": ("gemini", "4e1c44a2eaa8093acce0d447f6a8c0738375b576", "2026-12-25T09:40:09Z"),
+    "copilot": ("copilot", "a186d4309768a0ed6634f48a578354e187e43191", "2026-12-29T03:49:07Z"),
+    "cline": ("cline", "36c0542f514e3f09d98b392b0eff16ac4258bfb6", "2026-12-29T03:54:12Z"),
+    "qwen": ("qwen", "853e5509ccf3d66a4d1e5b9d1bcf827672ce48f2", "2026-12-29T03:49:22Z"),
+    "droid": ("droid", "e4aabd252bc4e82a6b468739679d878f78ba95bf", "2026-12-29T03:53:30Z"),
+    "aider": ("aider", "db2b69c26efb6fe7dc32eda858a17a8921bd1467", "2026-12-29T03:57:29Z"),
+}
+RUNS |= {name: (name, *RUNS["claude"][1:]) for name in MORE_MADE_UP}
+_CO_AUTHORS = {
+    "qwen": "\n\nCo-authored-by: Qwen-Coder <qwen-coder@alibabacloud.com>",
+    "aider": "\n\nCo-authored-by: aider (openai/mock-1) <aider@aider.chat>",
 }
 CLAUDE_SESSION = "bf09dc9f-f777-4d68-8c9d-e5fd947d1cf3"
 
@@ -79,6 +89,6 @@ def build_shop(repo, home, run="claude", *, commit=True, transcripts=True):
     repo.write("client.py", CLIENT)
     repo.write("test_client.py", TEST)
     if commit:
-        assert repo.commit(SUBJECT, when=when) == sha
+        assert repo.commit(SUBJECT + _CO_AUTHORS.get(run, ""), when=when) == sha
     files = install_sample(sample, home, repo.root) if transcripts else []
     return Shop(repo, first, sha if commit else None, files)

@@ -38,8 +38,8 @@ def command(
 ) -> None:
     """Give a coding agent locator's tools, skills and hooks.
 
-    AGENT is claude, codex, opencode, pi, gemini, hermes or cursor. With none, list the agents that are
-    found. Run it again after an upgrade, to refresh what it installed.
+    AGENT is claude, codex, opencode, pi, gemini, hermes, cursor, copilot, copilot-vscode, cline or qwen.
+    With none, list the agents that are found. Run it again after an upgrade, to refresh what it installed.
     """
     if print_entry:
         if names:

@@ -24,6 +24,8 @@ __all__ = [
 ]
 
 AGENTS = tuple(agent_table.AGENTS)
+_FIRST_AGENTS = ("claude", "codex", "opencode", "pi", "gemini", "hermes", "cursor")
+"""The default of release 0.1, which its programs rely on."""
 VERSION = 2
 """Raised when the same files would be read otherwise. They are then read again, so ids must stay the same."""
 CURRENT = f"{VERSION} "
@@ -35,10 +37,11 @@ def display_name(agent: str) -> str:
     return agent_table.AGENTS[agent].title if agent in AGENTS else agent
 
 
-def discover(roots: Sequence[Path], agents: Iterable[str] = AGENTS) -> Iterator[Source]:
+def discover(roots: Sequence[Path], agents: Iterable[str] = _FIRST_AGENTS) -> Iterator[Source]:
     """Sources in the agents' own places that may hold sessions run in or under the roots.
 
     Some are other projects': `recorded_cwd` tells cheaply, and `Transcript.cwd` for certain.
+    Pass `AGENTS` to search for every agent.
     """
     from locator.sessions.readers.formats import format_named  # noqa: PLC0415
 
