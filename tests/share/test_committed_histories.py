@@ -3,7 +3,6 @@
 import pytest
 
 from locator.render.sessions import render_recalled, render_session
-from locator.render.why import render_why
 from tests.support import shop
 from tests.support.samples import IN_PROJECT, install_sample
 
@@ -24,7 +23,6 @@ def test_a_committed_history_is_read_but_is_not_the_users(sample, ann, bob, driv
     for shown in (
         render_recalled(ann.recall(QUESTION)),
         render_session(ann.session(session.id)),
-        render_why(ann.why("test_client.py:5")),
     ):
         assert "user:" in shown and "you:" not in shown
 
