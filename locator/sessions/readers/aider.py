@@ -1,5 +1,6 @@
 """Aider: one Markdown file a repository, in which every line but the model's has a mark."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -36,7 +37,7 @@ _ACTION = re.compile(r"^(?:Commit ([0-9a-f]{7,}) |Running )(.*)$", re.M)
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
     for root, path in zip(roots, AGENTS["aider"].places(roots), strict=True):
-        if side_files.is_really_in(path, root):
+        if os.path.isfile(path) and side_files.is_really_in(path, root):
             yield Source("aider", path, str(root))
 
 

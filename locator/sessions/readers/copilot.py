@@ -1,5 +1,6 @@
 """GitHub Copilot CLI: one log of events a session, which holds its subagents' too."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,10 +26,10 @@ _MOST_OPEN_CALLS = 200
 def find(roots: Sequence[Path]) -> Iterator[Source]:
     for sessions in AGENTS["copilot"].places(roots):
         for name in places.names(sessions):
-            if not name.startswith("."):
-                # Early versions kept a file for each session, not a folder.
-                path = sessions / name
-                yield Source("copilot", path if name.endswith(".jsonl") else path / "events.jsonl")
+            # Early versions kept a file for each session, not a folder.
+            path = sessions / name if name.endswith(".jsonl") else sessions / name / "events.jsonl"
+            if os.path.isfile(path):
+                yield Source("copilot", path)
 
 
 class Reader(LineReader):

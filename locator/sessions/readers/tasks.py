@@ -1,5 +1,6 @@
 """The tasks of Cline's and Roo Code's extensions: a list of messages, whose calls may be XML in the text."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -52,7 +53,8 @@ _FAILED = re.compile(
 
 
 def conversations(extension: Path) -> Iterator[Path]:
-    return (extension / "tasks" / task / CONVERSATION for task in places.names(extension / "tasks"))
+    paths = (extension / "tasks" / task / CONVERSATION for task in places.names(extension / "tasks"))
+    return filter(os.path.isfile, paths)
 
 
 def told_cwd(path: Path) -> str:
