@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+LINE_MODES = ("exact", "regex")
+"""The modes of `locate` that give matching lines, unranked."""
+
 
 @dataclass(frozen=True)
 class MemoryNote:

@@ -54,6 +54,7 @@ _TOOLS = {
         query=_required("Plain words or an identifier."),
         k=_COUNT,
         paths=_optional("Only these globs.", list[str]),
+        mode=_optional("For the first k matching lines.", Literal["exact", "regex"]),
     ),
     "why": _tool(
         "The commits, conversations and decisions behind some code.",
@@ -68,9 +69,9 @@ _TOOLS = {
         k=_COUNT,
     ),
     "get": _tool(
-        "Open a turn, memory or section in full.",
+        "Open code, a commit, turn, memory or section in full.",
         lambda project, actor, **given: project.get(**given),
-        id=_required("An id from another answer."),
+        id=_required("A symbol, PATH:LINE-LINE, or an id from another answer."),
     ),
     "remember": _tool(
         "Record something for later. Tasks, notes and commands are saved; the rest waits for the user.",

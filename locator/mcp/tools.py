@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from locator.code.results import LINE_MODES
 from locator.errors import LocatorError
 from locator.mcp.callers import Caller
 from locator.mcp.first_index import FirstIndex
@@ -19,15 +20,18 @@ if TYPE_CHECKING:
 
 READING = {
     "locate": "Find code",
+    "outline": "Outline a file or folder",
     "why": "Explain code",
     "recall": "Search conversations and memory",
-    "get": "Open a turn or memory",
+    "get": "Open code, a turn or a memory",
     "status": "Show what is indexed",
     "context": "Get what a session should know",
 }
 WRITING = {"remember": "Save a memory", "memory": "List memories or finish a task"}
 
 _HITS = 5
+_LINES = 1000
+"""Matching lines come in pages, so more of them cost nothing until they are read."""
 Count = Annotated[int, Field(ge=1, le=100, description="How many results.")]
 Page = Annotated[int, Field(ge=1)]
 Remote = Annotated[str, Field(description="Ask this shared memory instead. `status` lists their names.")]
@@ -55,16 +59,29 @@ class Tools:
         lang: Annotated[str, _about('Only this language, such as "python".')] = "",
         kind: Annotated[str, _about('Only this kind, such as "function" or "class".')] = "",
         like: Annotated[str, _about("PATH:LINE, in place of a query: finds similar code.")] = "",
+        mode: Literal["hybrid", "keyword", "exact", "regex"] = "hybrid",
         page: Page = 1,
     ) -> str:
-        """Find code by what it does or by name. Use it before grep or opening files, unless you need every
-        occurrence of an exact string. Gives the best places as path:lines with a few lines of each."""
+        """Find code by what it does or by name. Use it before grep or opening files. Gives the best places as
+        path:lines with a few lines of each; the modes exact and regex give every matching line."""
         if indexing := self._indexing():
             return indexing
         answer = self._project().locate(
-            query, k=k, paths=_listed(path), langs=_listed(lang), kinds=_listed(kind), like=like or None
+            query,
+            k=_LINES if mode in LINE_MODES and k == _HITS else k,
+            paths=_listed(path),
+            langs=_listed(lang),
+            kinds=_listed(kind),
+            mode=mode,
+            like=like or None,
         )
         return self._page(answer_of(answer), page)
+
+    def outline(self, path: str = "", budget: int = 0, query: str = "", page: Page = 1) -> str:
+        """List a file's symbols, or map a folder or the project in `budget` tokens, leaning to `query`."""
+        if indexing := self._indexing():
+            return indexing
+        return self._page(answer_of(self._project().outline(path, budget=budget or None, query=query)), page)
 
     def why(
         self,
@@ -102,12 +119,12 @@ class Tools:
 
     def get(
         self,
-        id: Annotated[str, _about("An id from another answer, or its start.")],
+        id: Annotated[str, _about("An id, a symbol or PATH:LINE-LINE.")],
         around: Annotated[int, Field(ge=0, le=50, description="Turns to add on each side.")] = 2,
         remote: Remote = "",
         page: Page = 1,
     ) -> str:
-        """Open a turn, commit, memory or document section in full."""
+        """Read code, a commit's diff, a turn, memory or section."""
         return self._page(answer_of(self._memory_of(remote).get(id, around=around)), page)
 
     def status(self, page: Page = 1) -> str:

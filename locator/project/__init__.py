@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from locator.code.chunking import Symbol
     from locator.code.evaluate import LocateScores
-    from locator.code.results import Changes, Definition, Located
+    from locator.code.results import Changes, Definition, Located, Outlined
     from locator.history.results import Block, Why
     from locator.identity.results import Moved, Projects
     from locator.memory.actor import Actor
@@ -126,12 +126,22 @@ class Project:
         """The `k` pieces of code that best fit `query`, or that are most like the code at `like` (PATH:LINE).
 
         `paths` are gitignore patterns, and one that starts with `!` excludes. `mode` is "hybrid" or
-        "keyword". `repos` are other projects to search together with this one.
+        "keyword"; or "exact" or "regex", for the first `k` matching lines and a count of the rest.
+        `repos` are other projects to search together with this one.
         """
         others = [Project(repo)._services.locate for repo in repos]
         return self._services.locate.locate(
             query, k, paths, langs, kinds, mode, like, others, explain, progress or no_progress
         )
+
+    def outline(
+        self, path: str = "", *, budget: int | None = None, query: str = "", progress: Progress | None = None
+    ) -> Outlined:
+        """A file's symbols with their signatures, or those that matter most in a folder or the project.
+
+        As text it takes at most `budget` tokens: 2,000, or for a file 10,000. It leans towards `query`.
+        """
+        return self._services.navigation.outline(path, budget, query, progress or no_progress)
 
     def symbols(self, path: str, *, text: str | None = None) -> list[Symbol]:
         """The definitions in a file, or in `text` if that were its content."""
@@ -186,7 +196,8 @@ class Project:
     def get(self, id: str, *, around: int = 2) -> Passage:
         """A turn, commit, memory or section in full, by any unique start of its id.
 
-        A turn comes with `around` spoken turns on each side.
+        A turn comes with `around` spoken turns on each side, and a commit with its diff. What is no id may
+        be a symbol, PATH, PATH:LINE-LINE, or PATH:LINE for the definition around that line.
         """
         return self._services.recall.get(id, around)
 

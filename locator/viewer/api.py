@@ -35,6 +35,12 @@ class Locate(Arguments):
     like: str | None = None
 
 
+class Outline(Arguments):
+    path: str = ""
+    budget: Count | None = None
+    query: str = ""
+
+
 class Why(Arguments):
     target: str
     question: str = ""
@@ -84,6 +90,7 @@ class Remember(Arguments):
 
 _READING: dict[str, type[Arguments]] = {
     "locate": Locate,
+    "outline": Outline,
     "why": Why,
     "recall": Recall,
     "get": Get,

@@ -8,8 +8,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from locator.code.results import CodeHit, Located
-from locator.project.locate import LINE_MODES
+from locator.code.results import LINE_MODES, CodeHit, Located
 from locator_lsp import indexing
 from locator_lsp.documents import Document
 from locator_lsp.folders import Folder

@@ -15,7 +15,7 @@ from tests.support import needs, shop
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR
 
-TOOLS = ["locate", "why", "recall", "get", "status", "context", "remember", "memory"]
+TOOLS = ["locate", "outline", "why", "recall", "get", "status", "context", "remember", "memory"]
 WRITING = ["remember", "memory"]
 
 

@@ -16,10 +16,10 @@ _LINK = re.compile(r"!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
 _DECORATION = re.compile(r"\s#+\s*$|\{ ?#[^}]*\}|</?(?:a|img|br|span|small|sup|code)\b[^>]*>|`|\*\*")
 
 
-def sections(lines: list[str], found: Iterable[tuple[int, int, str]]) -> list[Chunk]:
-    """Cuts prose at the headings that were found in it."""
+def sections(lines: list[str], found: Iterable[tuple[int, int, str]] | None = None) -> list[Chunk]:
+    """Cuts prose at its Markdown headings, or at those of another format that were `found` in it."""
     splitter = Splitter(lines)
-    headings = list(found)
+    headings = list(_headings(lines) if found is None else found)
     starts = [row for row, _, _ in headings] + [len(lines)]
     chunks = [Chunk(first + 1, last + 1, kind="text") for first, last in splitter.parts(0, starts[0] - 1)]
     trail: list[tuple[int, str]] = []
@@ -31,7 +31,7 @@ def sections(lines: list[str], found: Iterable[tuple[int, int, str]]) -> list[Ch
     return chunks
 
 
-def markdown_headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
+def _headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     """The row, level and title of each heading outside front matter, fenced code and comments."""
     fence = ""
     in_comment = False

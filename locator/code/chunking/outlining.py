@@ -7,7 +7,7 @@ from locator.code.chunking.cutting import cut
 from locator.code.chunking.embedded import code_in
 from locator.code.chunking.grammars import Budget, Grammar, load_grammar
 from locator.code.chunking.languages import MARKDOWN, NOTEBOOK, RST, TEXT, language_of_text
-from locator.code.chunking.markdown import markdown_headings, sections
+from locator.code.chunking.markdown import sections
 from locator.code.chunking.model import Chunk, Outline
 from locator.code.chunking.notebooks import cells_as_code
 from locator.code.chunking.regions import nest, symbols_in
@@ -29,7 +29,7 @@ def outline(path: str, text: str, *, with_references: bool = False) -> Outline:
     if language == TEXT:
         return Outline(language, [], _in_parts(Splitter(lines), "text"))
     if language == MARKDOWN:
-        return Outline(language, [], sections(lines, markdown_headings(lines)))
+        return Outline(language, [], sections(lines))
     if language == RST:
         return Outline(language, [], sections(lines, rst_headings(lines)))
     parsed_as, source = code_in(language, text)
