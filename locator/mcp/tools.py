@@ -32,9 +32,9 @@ WRITING = {"remember": "Save a memory", "memory": "List memories or finish a tas
 _HITS = 5
 _LINES = 1000
 """Matching lines come in pages, so more of them cost nothing until they are read."""
-Count = Annotated[int, Field(ge=1, le=100, description="How many results.")]
+Count = Annotated[int, Field(ge=1, le=100)]
 Page = Annotated[int, Field(ge=1)]
-Remote = Annotated[str, Field(description="Ask this shared memory instead. `status` lists their names.")]
+Remote = Annotated[str, Field(description="A shared memory that `status` names.")]
 
 
 def _about(text: str) -> Any:
@@ -55,9 +55,9 @@ class Tools:
             str, _about('What the code does ("retry with backoff"), a name, or a whole error or issue.')
         ] = "",
         k: Count = _HITS,
-        path: Annotated[str, _about('Only these files: a glob such as "src/**", or "!tests".')] = "",
-        lang: Annotated[str, _about('Only this language, such as "python".')] = "",
-        kind: Annotated[str, _about('Only this kind, such as "function" or "class".')] = "",
+        path: Annotated[str, _about('A glob: "src/**", "!tests".')] = "",
+        lang: str = "",
+        kind: Annotated[str, _about('Such as "function" or "class".')] = "",
         like: Annotated[str, _about("PATH:LINE, in place of a query: finds similar code.")] = "",
         mode: Literal["hybrid", "keyword", "exact", "regex"] = "hybrid",
         page: Page = 1,
@@ -101,10 +101,10 @@ class Tools:
 
     def recall(
         self,
-        query: Annotated[str, _about("The subject, in plain words.")],
+        query: str,
         k: Count = _HITS,
-        kind: Annotated[str, _about('Only this kind, such as "turn", "commit" or "decision".')] = "",
-        agent: Annotated[str, _about('Only conversations with this agent, such as "codex".')] = "",
+        kind: Annotated[str, _about('Such as "turn", "commit" or "decision".')] = "",
+        agent: Annotated[str, _about('Such as "codex".')] = "",
         since: Annotated[str, _about('A date, or an age such as "2w".')] = "",
         file: Annotated[str, _about("Only what concerns this file or folder.")] = "",
         remote: Remote = "",
@@ -179,7 +179,7 @@ class Tools:
         call: Context[Any, Any],
         action: Literal["list", "show", "done"] = "list",
         id: Annotated[str, _about("For show and done.")] = "",
-        kind: Annotated[str, _about('List only this kind, such as "task".')] = "",
+        kind: Annotated[str, _about('Such as "task".')] = "",
         tag: str = "",
         status: Literal["accepted", "proposed", "done", "retired"] = "accepted",
         stale: Annotated[bool, _about("List only what may no longer hold.")] = False,
