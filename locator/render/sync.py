@@ -35,6 +35,11 @@ def render_outgoing(outgoing: Outgoing) -> str:
         lines.append("  Memories go with their earlier versions and their anchored code.")
     if remote.conversations == "cited" and not outgoing.counts.turns:
         lines.append("  No new turn is cited by a commit on a remote-tracking branch, so none goes now.")
+    if outgoing.newly_cited:
+        lines.append(
+            f"  `why` did not cite {_count(outgoing.newly_cited, 'old turn')} of these when you agreed. "
+            "Without a yes, only the rest goes."
+        )
     if outgoing.erased:
         lines.append(f"  erased there: {_count(outgoing.erased, 'forgotten record')}")
     if outgoing.trimmed:

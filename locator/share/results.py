@@ -64,6 +64,8 @@ class Outgoing:
     """The host says that anyone can read the remote."""
     trimmed: int = 0
     """Records that go without what they hold of denied files."""
+    newly_cited: int = 0
+    """Old turns among them that `why` did not cite when the user agreed. The rest goes without a yes."""
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ def command(
 
     def approve(outgoing: Outgoing) -> bool:
         note(*render_outgoing(outgoing).split("\n"))
-        return yes or (sys.stdin.isatty() and click.confirm("Push?", err=True))
+        question = "Push the old turns too?" if outgoing.newly_cited else "Push?"
+        return yes or (sys.stdin.isatty() and click.confirm(question, err=True))
 
     with progress_bars() as progress:
         synced = project.sync(remote, push=not pull, approve=approve, progress=progress, **choices)

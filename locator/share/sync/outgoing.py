@@ -20,7 +20,7 @@ from locator.share.merging.forgetting import Sieve, as_shared, titles_by_age
 from locator.share.merging.local import Local
 from locator.share.merging.spared import spared
 from locator.share.results import Counts, HeldBack, Remote
-from locator.share.sync.cited import cited_turns
+from locator.share.sync.cited import Cited, cited_turns
 from locator.share.sync.remote_state import Known, last_tombstone
 from locator.share.sync.screening import Screen
 from locator.share.sync.snapshot import Snapshot
@@ -38,7 +38,9 @@ _ABANDONED_SECONDS = 3600
 class Plan:
     """Puts the records that are to be written into `spool`."""
 
-    def __init__(self, local: Local, snapshot: Snapshot, remote: Remote, spool: Spool) -> None:
+    def __init__(
+        self, local: Local, snapshot: Snapshot, remote: Remote, spool: Spool, *, asking: bool = False
+    ) -> None:
         self._local, self._snapshot, self._remote, self.spool = local, snapshot, remote, spool
         self.removes: list[str] = []
         """Pieces that give way to what remains of them."""
@@ -54,7 +56,10 @@ class Plan:
         self._memories: set[str] = set()
         self._sessions: set[str] = set()
         self._turns = self._stones = 0
-        cited = cited_turns(local) if remote.conversations == "cited" else None
+        self.newly_cited = 0
+        """Old turns that the user has not agreed to send. They are in the plan only if it is for `asking`."""
+        self._asking = asking
+        cited = cited_turns(local, remote) if remote.conversations == "cited" else None
         self._replica = local.records.replica
         with local.records.reading() as db:
             self.swept = last_tombstone(db)
@@ -151,7 +156,7 @@ class Plan:
                 self._memories.add(record["memory"])
         self.samples += samples.values()
 
-    def _add_conversations(self, db: sqlite3.Connection, cited: set[str] | None) -> None:
+    def _add_conversations(self, db: sqlite3.Connection, cited: Cited | None) -> None:
         """Only the user's own: what teammates share is theirs to pass on."""
         rows = db.execute(
             f"""SELECT t.id, s.agent, s.id, t.claim, t.version, t.replica FROM turns t
@@ -161,10 +166,15 @@ class Plan:
         )
         new, sessions = [], {}
         for id, agent, session, *rank in rows:
-            if cited is None or id in cited:
-                sessions[agent, session] = True
-                if not self._is_held(f"turn:{id}", wire.turn_rank(session, *rank)):
-                    new.append(id)
+            if cited and id not in cited.turns:
+                continue
+            if not self._is_held(f"turn:{id}", wire.turn_rank(session, *rank)):
+                if cited and id in cited.unasked:
+                    self.newly_cited += 1
+                    if not self._asking:
+                        continue
+                new.append(id)
+            sessions[agent, session] = True
         for agent, session in sessions:
             if one := queries.session_record(db, agent, session):
                 # Its title sums up turns that are not shared. Version 0 gives way to the whole record.

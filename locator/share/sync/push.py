@@ -68,7 +68,7 @@ class Push:
         counts = replace(plan.counts, vectors=sum(map(len, self._new_vectors.values())))
         owner, public = self._local.records.owner, self._snapshot.storage.is_public()
         about = (plan.spool.size, plan.samples, plan.erased, plan.held_back)
-        return Outgoing(self._remote, owner, counts, *about, public, plan.trimmed)
+        return Outgoing(self._remote, owner, counts, *about, public, plan.trimmed, plan.newly_cited)
 
     def run(self) -> None:
         snapshot = self._snapshot

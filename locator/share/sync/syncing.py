@@ -10,6 +10,7 @@ from locator.share.merging.local import Local
 from locator.share.results import Counts, Exchange, Outgoing, Remote, Standing, State, SyncStatus
 from locator.share.storage import is_inside
 from locator.share.sync import bindings
+from locator.share.sync.cited import note_agreement
 from locator.share.sync.outgoing import Plan
 from locator.share.sync.pull import look_at, pull, unread_records
 from locator.share.sync.push import Push
@@ -99,6 +100,13 @@ def _push(
     remote = exchange.remote
     with spooled(local.records.folder) as spool:
         plan = Plan(local, snapshot, remote, spool)
+        if plan.newly_cited:
+            if approve and _agrees_to_newly_cited(local, snapshot, remote, approve):
+                return _push(local, snapshot, exchange, approve, chosen)
+            local.notes.append(
+                f"Old turns that `why` has come to cite were held back from {remote.name}: "
+                f"{plan.newly_cited:,}. `locator sync {remote.name}` asks about them, and --yes sends them."
+            )
         if plan.clean:
             with local.records.writing() as db:
                 Known(db, remote.url).mark_swept(plan.clean, plan.swept)
@@ -107,6 +115,8 @@ def _push(
         if not remote.agreed and (needed or (chosen and remote.background)):
             if not (approve and approve(outgoing)):
                 return replace(exchange, waiting=outgoing)
+            with local.records.writing() as db:
+                note_agreement(db, remote)
             remote = _saved(local, replace(remote, agreed=True))
         if needed:
             push.run()
@@ -119,6 +129,16 @@ def _push(
         bytes_written=push.bytes_written,
         trimmed=plan.trimmed,
     )
+
+
+def _agrees_to_newly_cited(local: Local, snapshot: Snapshot, remote: Remote, approve: Approve) -> bool:
+    with spooled(local.records.folder) as spool:
+        plan = Plan(local, snapshot, remote, spool, asking=True)
+        if not approve(Push(local, snapshot, remote, plan).preview()):
+            return False
+    with local.records.writing() as db:
+        note_agreement(db, remote)
+    return True
 
 
 def _was_seen(local: Local, remote: Remote) -> bool:
