@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 # A pattern with one of these captures is about references. docs/languages.md says what each marks.
 LEADING = frozenset(
     """use use.type use.call use.words member label block local field alias wildcard default import
-    base package private""".split()  # noqa: SIM905
+    base package private getter""".split()  # noqa: SIM905
 )
 # These mark one word, and are most of all captures, so only their start is kept.
-_WORDS = frozenset({"use", "use.type", "use.call", "member", "local", "field", "private"})
+_WORDS = frozenset({"use", "use.type", "use.call", "member", "local", "field", "private", "getter"})
 _INT_BYTES = 4
 
 

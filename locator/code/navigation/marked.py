@@ -4,66 +4,104 @@ import re
 import sqlite3
 import zlib
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
 from locator.code.chunking.references import Row, Span, Table, unpack
+from locator.code.navigation.rules import rules_of
 
-WORD = re.compile(rb"[\w$\x80-\xff]+")
-_USES = ("use", "use.type", "use.call", "member")
+_DOT = re.compile(rb"[\w)\]](?:\.|->|::)(?=[^\W\d])")
 
 
 class MarkedFile:
     def __init__(self, db: sqlite3.Connection, file_id: int) -> None:
         query = "SELECT path, language, text, refs FROM files JOIN texts USING (id) WHERE id = ?"
-        path, language, text, marks = db.execute(query, (file_id,)).fetchone()
+        path, language, text, self._packed = db.execute(query, (file_id,)).fetchone()
         self.id = file_id
         self.path: str = path
         self.language: str = language
+        self.rules = rules_of(language)
         try:
             self.text = zlib.decompress(text)
-            self._tables = unpack(marks)
         except (zlib.error, TypeError) as error:
             raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
 
-    def tables(self, capture: str) -> list[Table]:
-        return [table for table in self._tables if capture in table.names]
+    @cached_property
+    def tables(self) -> dict[str, list[Table]]:
+        """By each of their captures."""
+        found = defaultdict(list)
+        try:
+            for table in unpack(self._packed):
+                for capture in table.names:
+                    found[capture].append(table)
+        except (zlib.error, TypeError) as error:
+            raise sqlite3.DatabaseError(f"malformed references in the code index: {error}") from None
+        return found
 
     def rows(self, capture: str) -> Iterator[Row]:
-        return (row for table in self.tables(capture) for row in table.rows())
+        return (row for table in self.tables[capture] for row in table.rows())
 
     def starts(self, *captures: str) -> set[int]:
-        return set().union(*(table.starts(name) for name in captures for table in self.tables(name)))
+        return set().union(*(table.starts(name) for name in captures for table in self.tables[name]))
 
     def spans(self, capture: str) -> list[Span]:
-        return [
-            span
-            for table in self.tables(capture)
-            for span in map(Span, table.starts(capture), table.ends(capture))
-        ]
+        tables = self.tables[capture]
+        return [span for table in tables for span in map(Span, table.starts(capture), table.ends(capture))]
 
     @cached_property
-    def words(self) -> set[int]:
-        """Where identifiers start."""
-        found = self.starts(*_USES)
-        for span in self.spans("use.words"):
-            found.update(word.start() for word in WORD.finditer(self.text, *span))
-        return found
+    def members(self) -> set[int]:
+        dots = (dot for span in self.spans("use.words") for dot in _DOT.finditer(self.text, *span))
+        return self.starts("member") | {dot.end() for dot in dots}
+
+    @cached_property
+    def type_words(self) -> set[int]:
+        return self.starts("use.type")
+
+    @cached_property
+    def calls(self) -> set[int]:
+        """Those that no bracket need follow."""
+        return self.starts("use.call")
+
+    @cached_property
+    def getters(self) -> set[int]:
+        return self.starts("getter")
 
     @cached_property
     def uses(self) -> set[int]:
         """Where identifiers start that neither declare nor label anything."""
-        declared = self.starts("local", "field", "label")
-        for table in self.tables("name"):
+        found = self.starts("use", "use.type", "use.call") - self.starts("local", "label") | self.members
+        for span in self.spans("use.words"):
+            found.update(word.start() for word in self.rules.word.finditer(self.text, *span))
+        for table in self.tables["name"]:
             if "extension" not in table.names and "scope" not in table.names:
-                declared.update(table.starts("name"))
-        return self.words - declared
+                found.difference_update(table.starts("name"))
+        return found
+
+    def word_at(self, at: int) -> str:
+        word = self.rules.word.match(self.text, at)
+        return word[0].decode(errors="replace") if word else ""
+
+    def word_end(self, at: int) -> int:
+        word = self.rules.word.match(self.text, at)
+        return word.end() if word else at
+
+    def text_in(self, span: Span) -> str:
+        return self.text[span.start : span.end].decode(errors="replace")
+
+    def uses_of(self, name: str) -> Iterator[int]:
+        wanted, at = name.encode(), -1
+        while (at := self.text.find(wanted, at + 1)) >= 0:
+            # The text alone rules out most places, and most files, before the marks are unpacked.
+            starts_word = not self.text[at - 1 : at].replace(b"_", b"a").isalpha()
+            if starts_word and self.word_end(at) == at + len(wanted) and at in self.uses:
+                yield at
 
     def names_used(self) -> Counter[str]:
         """How often each name is used, whatever it refers to. Local variables are among them."""
-        words = Counter(word[0] for at in self.uses if (word := WORD.match(self.text, at)))
+        match, text = self.rules.word.match, self.text
+        words = Counter(word[0] for at in self.uses if (word := match(text, at)))
         return Counter({word.decode(errors="replace"): count for word, count in words.items()})
 
     @cached_property
@@ -72,3 +110,6 @@ class MarkedFile:
 
     def line_of(self, at: int) -> int:
         return bisect_right(self.line_starts, at)
+
+    def line_start(self, at: int) -> int:
+        return self.text.rfind(b"\n", 0, at) + 1

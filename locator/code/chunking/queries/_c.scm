@@ -49,6 +49,7 @@
 ; == References ==
 ; family: c
 ; shared-by: project
+; headers: .h .hh .hpp .hxx .inl .inc
 
 (identifier) @use
 (type_identifier) @use.type

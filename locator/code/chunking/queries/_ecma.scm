@@ -67,6 +67,8 @@
   name: (object_pattern (pair_pattern key: (_) @member value: (identifier) @alias))
   value: (_) @receiver)
 (shorthand_property_identifier_pattern) @local
+(method_definition ["get" "set"] name: (_) @getter)
+(function_expression name: (_) @label)
 (pair_pattern value: (identifier) @local)
 (array_pattern (identifier) @local)
 (rest_pattern (identifier) @local)
@@ -83,9 +85,18 @@
 (export_statement (export_clause (export_specifier name: (_) @member alias: (_)? @alias)) source: (_) @source)
 (export_statement (export_clause) @import)
 (export_specifier name: (_) @value alias: (_) @alias)
+(export_specifier name: (_) @value @alias !alias)
 (export_statement (namespace_export (_) @alias) source: (_) @source)
 (export_statement "*" @wildcard source: (_) @source)
 (export_statement "default" [value: (_) @default declaration: (_ name: (_) @default)])
 (call_expression function: (identifier) @_require arguments: (arguments (string) @source) (#eq? @_require "require")) @import
+(variable_declarator
+  name: (identifier) @alias @use.words
+  value: (call_expression function: (identifier) @_require arguments: (arguments (string) @source))
+  (#eq? @_require "require")) @import
 (call_expression function: (import) arguments: (arguments (string) @source)) @import
+(assignment_expression
+  left: (member_expression object: (_) @_exports property: (_) @alias)
+  right: (identifier) @value
+  (#match? @_exports "^(module[.])?exports$"))
 (assignment_expression left: (member_expression) @_exports right: (_) @default (#eq? @_exports "module.exports"))

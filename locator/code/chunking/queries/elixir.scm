@@ -34,3 +34,27 @@
   (#not-match? @name "^((module|type)?doc|spec|impl|deprecated|(module|describe)?tag|dialyzer|typep?|opaque|(macro)?callback|behaviour|compile|derive|enforce_keys|optional_callbacks|before_compile)$")) @constant
 
 (call target: (identifier) @_runner (arguments . (string) @name) (do_block) (#any-of? @_runner "describe" "test")) @scope
+
+; == References ==
+; shared-by: project
+; traits: loose-arity bare-calls
+; word: [\w\x80-\xff]+[?!]?
+; self: __MODULE__
+
+(identifier) @use
+(alias) @use.words
+(dot right: [(identifier) (alias)] @member)
+(dot left: (alias) @receiver right: (tuple (alias) @member @alias))
+
+(anonymous_function) @block
+(binary_operator left: (identifier) @local operator: ["=" "<-" "\\\\"])
+(stab_clause left: (arguments (identifier) @local))
+(call
+  target: (identifier) @_keyword
+  (arguments . [(call (arguments (identifier) @local)) (binary_operator left: (call (arguments (identifier) @local)))])
+  (#match? @_keyword "^def(p|macrop?)?$"))
+
+(call target: (identifier) @_keyword (#any-of? @_keyword "alias" "import" "require" "use")) @import
+(call target: (identifier) @_keyword (arguments . (alias) @alias .) (#eq? @_keyword "alias"))
+(call target: (identifier) @_keyword (arguments . (alias) @value (keywords (pair value: (alias) @alias))) (#eq? @_keyword "alias"))
+(call target: (identifier) @_keyword (arguments . (alias) @wildcard) (#any-of? @_keyword "import" "use"))

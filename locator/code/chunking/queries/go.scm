@@ -20,6 +20,7 @@
 (selector_expression field: (_) @member)
 (qualified_type name: (_) @member)
 (keyed_element . (literal_element (identifier) @label))
+(composite_literal type: (map_type) body: (_ (keyed_element . (literal_element (identifier) @use.words))))
 (field_declaration !name type: (_) @base)
 (interface_type (type_elem) @base)
 (package_clause (_) @package @label)

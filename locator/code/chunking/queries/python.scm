@@ -12,6 +12,7 @@
 
 ; == References ==
 ; traits: hoists
+; module-separator: .
 ; index-files: __init__
 ; self: self cls Self
 ; super: super
@@ -27,6 +28,7 @@
 
 [(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @block
 (function_definition name: (_) @local return_type: (_) @annotation)
+(decorated_definition (decorator) @_decorator definition: (_ name: (_) @getter) (#match? @_decorator "property|[.]setter"))
 (parameters (identifier) @local)
 (lambda_parameters (identifier) @local)
 (list_splat_pattern (identifier) @local)

@@ -12,3 +12,10 @@
 (create_trigger (keyword_trigger) . (object_reference name: (_) @name)) @function
 (create_index column: (_) @name) @constant
 (create_sequence (object_reference name: (_) @name)) @constant
+
+; == References ==
+; shared-by: project
+; traits: loose-arity
+
+(object_reference name: (_) @use.words)
+(field (object_reference) @label)
