@@ -10,6 +10,8 @@ from itertools import accumulate
 from operator import add, sub
 from typing import TYPE_CHECKING, NamedTuple
 
+from locator.code.chunking.model import ROLES
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -20,6 +22,8 @@ LEADING = frozenset(
 )
 # These mark one word, and are most of all captures, so only their start is kept.
 _WORDS = frozenset({"use", "use.type", "use.call", "member", "local", "field", "private", "getter"})
+_PARTS = "annotation value items receiver source name owner".split()  # noqa: SIM905
+_CODES = [*sorted(LEADING), *_PARTS, *ROLES]
 _INT_BYTES = 4
 
 
@@ -43,18 +47,16 @@ class Recorder:
         self._rows[tuple(row)].append(row)
 
     def pack(self) -> bytes:
-        """A line that names the tables, then their columns as small differences, one byte plane at a time."""
-        header, numbers = [], array("i")
+        """Each table's captures, length and columns. Those are small differences, put one byte at a time."""
+        numbers = array("i")
         for names, columns in self._tables():
-            header.append(f"{','.join(names)}={len(columns[0])}")
+            numbers.fromlist([len(names), *map(_CODES.index, names), len(columns[0])])
             for column, before in zip(columns, [[0, *columns[0]], *columns], strict=False):
                 numbers.fromlist(list(map(sub, column, before)))
-        if not header:
+        if not numbers:
             return b""
-        data = numbers.tobytes()
-        packer = zlib.compressobj(strategy=zlib.Z_RLE, memLevel=6)
-        planes = [data[plane::_INT_BYTES] for plane in range(_INT_BYTES)]
-        return packer.compress(b"".join([" ".join(header).encode(), b"\n", *planes])) + packer.flush()
+        data, packer = numbers.tobytes(), zlib.compressobj(strategy=zlib.Z_RLE, memLevel=6)
+        return b"".join(packer.compress(data[plane::_INT_BYTES]) for plane in range(_INT_BYTES)) + packer.flush()
 
     def _tables(self) -> Iterator[tuple[Sequence[str], list[list[int]]]]:
         for captures, matches in self.matches.items():
@@ -103,13 +105,14 @@ class Table:
 def unpack(packed: bytes) -> list[Table]:
     if not packed:
         return []
-    header, _, planes = zlib.decompress(packed).partition(b"\n")
+    planes = zlib.decompress(packed)
     data, total = bytearray(len(planes)), len(planes) // _INT_BYTES
     for plane in range(_INT_BYTES):
         data[plane::_INT_BYTES] = planes[plane * total : (plane + 1) * total]
     numbers, tables = memoryview(data).cast("i"), []
-    for entry in header.decode().split():
-        names, _, count = entry.partition("=")
-        tables.append(Table(names.split(","), int(count), numbers))
+    while numbers:
+        names = [_CODES[code] for code in numbers[1 : numbers[0] + 1]]
+        count, numbers = numbers[len(names) + 1], numbers[len(names) + 2 :]
+        tables.append(Table(names, count, numbers))
         numbers = numbers[tables[-1].size :]
     return tables

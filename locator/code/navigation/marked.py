@@ -12,6 +12,7 @@ from itertools import accumulate
 from locator.code.chunking.references import Row, Span, Table, unpack
 from locator.code.navigation.rules import rules_of
 
+_PROSE = re.compile(rb""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//.*|/\*.*?\*/""")
 _DOT = re.compile(rb"[\w)\]](?:\.|->|::)(?=[^\W\d])")
 
 
@@ -36,7 +37,7 @@ class MarkedFile:
             for table in unpack(self._packed):
                 for capture in table.names:
                     found[capture].append(table)
-        except (zlib.error, TypeError) as error:
+        except (zlib.error, TypeError, ValueError, IndexError) as error:
             raise sqlite3.DatabaseError(f"malformed references in the code index: {error}") from None
         return found
 
@@ -51,8 +52,22 @@ class MarkedFile:
         return [span for table in tables for span in map(Span, table.starts(capture), table.ends(capture))]
 
     @cached_property
+    def _unparsed(self) -> list[Span]:
+        """Code that the grammar leaves as text, such as a macro's body, without the strings in it."""
+        spans, found = self.spans("use.words"), []
+        for match in self.rules.markup.finditer(self.text) if self.rules.markup else ():
+            spans += [Span(*match.span(match.lastindex))] if match.lastindex else []
+        for start, end in spans:
+            for prose in _PROSE.finditer(self.text, start, end):
+                if prose.span() != (start, end):
+                    found.append(Span(start, prose.start()))
+                    start = prose.end()
+            found.append(Span(start, end))
+        return found
+
+    @cached_property
     def members(self) -> set[int]:
-        dots = (dot for span in self.spans("use.words") for dot in _DOT.finditer(self.text, *span))
+        dots = (dot for span in self._unparsed for dot in _DOT.finditer(self.text, *span))
         return self.starts("member") | {dot.end() for dot in dots}
 
     @cached_property
@@ -72,7 +87,7 @@ class MarkedFile:
     def uses(self) -> set[int]:
         """Where identifiers start that neither declare nor label anything."""
         found = self.starts("use", "use.type", "use.call") - self.starts("local", "label") | self.members
-        for span in self.spans("use.words"):
+        for span in self._unparsed:
             found.update(word.start() for word in self.rules.word.finditer(self.text, *span))
         for table in self.tables["name"]:
             if "extension" not in table.names and "scope" not in table.names:

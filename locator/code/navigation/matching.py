@@ -4,7 +4,7 @@ from locator.code.navigation.expressions import last_step, receiver_end
 from locator.code.navigation.meanings import Meanings, Namespace, Unknown, declarations_in, is_unknown
 from locator.code.navigation.resolver import Resolver
 from locator.code.navigation.scopes import CLASSES, FUNCTIONS, MODULES, Declaration, ScopedFile, name_parts
-from locator.code.navigation.signatures import arity, fits, has_parameters, is_called
+from locator.code.navigation.signatures import arity, fits, has_parameters, is_called, takes_receiver
 
 
 def meanings_at(resolver: Resolver, file: ScopedFile, at: int) -> Meanings:
@@ -52,6 +52,7 @@ def judge(resolver: Resolver, target: Declaration, file: ScopedFile, at: int) ->
         return None
     spaces = [one for one in meanings if isinstance(one, Namespace) and one.stem is None]
     if target.is_member:
+        is_foreign = not found and not any(isinstance(one, Namespace) and one.stem for one in meanings)
         possible = (
             (
                 at in file.members
@@ -59,7 +60,7 @@ def judge(resolver: Resolver, target: Declaration, file: ScopedFile, at: int) ->
             )
             or any(one.guessed for one in spaces)
             or (not _is_on_super(file, at) and any(_may_dispatch(resolver, one, target) for one in found))
-            or (not found and at in file.members and _extends_a_library(resolver, target))
+            or (is_foreign and at in file.members and _extends_a_library(resolver, target))
         )
     else:
         possible = (
@@ -126,9 +127,11 @@ def _may_dispatch(resolver: Resolver, called: Declaration, target: Declaration) 
 def _extends_a_library(resolver: Resolver, target: Declaration) -> bool:
     """Whether `target` adds a method to a type that is not the project's."""
     parent = target.parent
+    if takes_receiver(target):
+        return True
     if parent is not None and parent.role == "extension":
         return not declarations_in(resolver.resolve(parent.file, parent.at))
-    return bool(target.owners) and resolver.owner(target) is None
+    return target.role in FUNCTIONS and bool(target.owners) and resolver.owner(target) is None
 
 
 def _may_be_near(space: Namespace, target: Declaration, file: ScopedFile, at: int) -> bool:

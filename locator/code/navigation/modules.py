@@ -12,6 +12,7 @@ from locator.code.navigation.marked import MarkedFile
 from locator.code.navigation.rules import Rules, rules_of
 
 _SOURCE_FOLDERS = ("", "src", "lib")
+_SCHEME = re.compile(r"^\w+:(?=\w+/)")
 _EXTENSION = re.compile(r"(?:\.d)?\.\w+$")
 # `@/a`, `~/a` and `$lib/a`: what build tools let stand for a folder further up.
 _FOLDER_ALIAS = re.compile(r"^[@~#$]/?")
@@ -75,6 +76,7 @@ class Modules:
         ]
 
     def _guesses(self, file: MarkedFile, module: str) -> Iterator[str]:
+        module = _SCHEME.sub("", module)
         rules, folder = file.rules, posixpath.dirname(file.path)
         dotted = rules.module_separator != "/" and "/" not in module
         if dotted:
@@ -111,7 +113,7 @@ class Modules:
         return sorted(top + path for top in tops - packages)
 
     def _read_packages(self, rules: Rules) -> list[tuple[str, str]]:
-        """The names under which the project's own packages are imported, longest first, with their folders."""
+        """The project's own packages by the names that imports use, longest first, with their folders."""
         found = []
         if rules.manifest:
             manifest, pattern = rules.manifest[:2]

@@ -126,12 +126,12 @@ class Finder:
                         (one, name) for one in (table.mentioning(name, family) if shared else [file.id])
                     ]
             table.forget(file)
-        # Where some field is known to have the name, an unknown object's is one too, and no method in passing.
+        # Where a field is known to have the name, an unknown object's is taken for a field too.
         if not names_a_field:
             yield from uncalled
 
     def _default_imports(self, target: Declaration) -> list[tuple[int, str]]:
-        """The files that may import `target` as its module's default export, with the names that they choose."""
+        """The files that may import `target` as a default export, with the names that they give it."""
         home, table = target.file, self.resolver.table
         stem = stem_of(home.path, home.rules)
         if not home.tables["default"] or target not in self.resolver.defaults(
@@ -222,7 +222,7 @@ def _column(file: ScopedFile, at: int) -> int:
 
 
 def _in_order(references: Iterable[Reference]) -> list[Reference]:
-    """Certain before possible, and code before tests. Of those that share a line, the first stands for all."""
+    """Certain before possible, and code before tests. The first on a line stands for the line."""
     ordered = sorted(
         references, key=lambda one: (not one.certain, one.test, bool(one.via), one.path, one.line, one.column)
     )

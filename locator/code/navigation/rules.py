@@ -19,6 +19,7 @@ class Rules:
     shared_by: str
     traits: frozenset[str]
     word: re.Pattern[bytes]
+    markup: re.Pattern[bytes] | None
     self_words: frozenset[str]
     super_words: frozenset[str]
     constructors: frozenset[str]
@@ -47,6 +48,7 @@ def rules_of(language: str) -> Rules:
         shared_by=first("shared-by", "file"),
         traits=frozenset(values["traits"]),
         word=re.compile(first("word", _WORD).encode()),
+        markup=re.compile(values["markup"][0].encode()) if values["markup"] else None,
         self_words=frozenset(values["self"]),
         super_words=frozenset(values["super"]),
         constructors=frozenset(values["constructors"]),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from locator.code.chunking.captures import ROLES
+from locator.code.chunking.model import ROLES
 from locator.code.chunking.references import Row, Span, Table
 from locator.code.navigation.marked import MarkedFile
 
@@ -54,7 +54,7 @@ class Declaration:
     @property
     def is_symbol(self) -> bool:
         return (
-            self.role in ROLES
+            "name" in self.parts
             and self.role not in ("scope", "extension")
             and not (self.role == "constant" and self.is_local)
         )
@@ -121,7 +121,7 @@ class ScopedFile(MarkedFile):
             start, end, table, number = scopes[index]
             if at < -end:
                 yield (
-                    self._definition(table.row(number)) if "name" in table.names else self._block(start, -end)
+                    self._definition(table.row(number)) if "name" in table.names else self._block(table.row(number))
                 )
             index = parents[index]
 
@@ -146,16 +146,12 @@ class ScopedFile(MarkedFile):
 
     @cached_property
     def bases(self) -> list[tuple[Declaration, Span]]:
-        """Each list of base classes, with the class that has it."""
-        return [
-            (heir, span)
-            for span in self.base_lists
-            if (
-                heir := next(
-                    (one for one in self.scopes_at(span.start) if one.role in CLASSES | MODULES), None
-                )
-            )
-        ]
+        """Each list of base classes, with the class that has it. An anonymous class's stands before it."""
+        found = []
+        for row in self.rows("base"):
+            around = self.scopes_at(row.get("block", row["base"]).start)
+            found += [(one, row["base"]) for one in around if one.role in CLASSES | MODULES][:1]
+        return found
 
     @cached_property
     def wildcards(self) -> list[Row]:
@@ -242,8 +238,8 @@ class ScopedFile(MarkedFile):
             self._made[at] = Declaration(self, self.text_in(row["name"]), at, role, row[role], row)
         return self._made[at]
 
-    def _block(self, start: int, end: int) -> Declaration:
-        extent = Span(start, end)
+    def _block(self, row: Row) -> Declaration:
+        extent, role = row["block"], "class" if "base" in row else "block"
         if extent not in self._made:
-            self._made[extent] = Declaration(self, "", start, "block", extent, {})
+            self._made[extent] = Declaration(self, "", extent.start, role, extent, {})
         return self._made[extent]

@@ -19,6 +19,12 @@ def has_parameters(function: Declaration) -> bool:
     return bool(_PARAMETERS.match(function.file.text, function.at + len(function.name.encode())))
 
 
+def takes_receiver(function: Declaration) -> bool:
+    """Whether its first parameter is declared as `this`, so that it can be called on any object of that type."""
+    opening = _PARAMETERS.match(function.file.text, function.at + len(function.name.encode()))
+    return opening is not None and function.file.text.startswith(b"this ", opening.end())
+
+
 def is_called(file: MarkedFile, at: int) -> bool:
     return call_bracket(file, at) is not None or at in file.calls
 

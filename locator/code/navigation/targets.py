@@ -52,7 +52,8 @@ def around(resolver: Resolver, path: str, line: int) -> list[Declaration]:
     symbols = [one for one in file.definitions() if one.is_symbol]
     found = [one for one in symbols if file.line_of(one.at) == line][:1]
     if not found:
-        query = "SELECT name, name_line FROM symbols WHERE chunk BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY start_line DESC"
+        query = """SELECT name, name_line FROM symbols
+            WHERE chunk BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY start_line DESC"""
         row = resolver.table.db.execute(query, (*chunk_ids(file.id), line)).fetchone()
         found = [one for one in symbols if (one.name, file.line_of(one.at)) == row]
     if not found:

@@ -1,2 +1,5 @@
 ; Its scripts are parsed as TypeScript: see embedded.py.
 ; inherits: typescript
+
+; == References ==
+; markup: (?s)\A\s*---.*?\n---|<(?:script|style)\b.*?</(?:script|style)>|<!--.*?-->|\{([^{}<]*)|<([A-Z]\w*)

@@ -30,3 +30,37 @@
 
 (static_final_declaration . (identifier) @name) @constant
 (program (initialized_identifier_list (initialized_identifier . (identifier) @name) @constant))
+
+; == References ==
+; traits: implicit-self
+; manifest: pubspec.yaml ^name:\s*(\w+)
+; self: this
+; super: super
+; wrappers: Future FutureOr
+; untyped: dynamic Object
+
+(identifier) @use
+(type_identifier) @use.type
+(unconditional_assignable_selector (identifier) @member)
+(conditional_assignable_selector (identifier) @member)
+(cascade_selector (identifier) @member)
+(constructor_param (identifier) @member)
+((type_identifier) . "." . (type_identifier) @member)
+(label (identifier) @label)
+[(superclass) (mixins) (interfaces)] @base
+
+(function_expression) @block
+(function_signature . (type_identifier) @annotation name: (_) @local)
+(getter_signature . (type_identifier) @annotation name: (_) @local)
+(formal_parameter (type_identifier)? @annotation name: (_) @local)
+(initialized_variable_definition (type_identifier) @annotation name: (_) @local)
+(initialized_variable_definition name: (_) @local) @value
+(declaration (type_identifier)? @annotation (initialized_identifier_list (_ . (identifier) @local)))
+
+(import_or_export) @import
+(import_specification (configurable_uri) @source . (identifier) @alias)
+(import_specification (configurable_uri) @source @wildcard .)
+(import_specification (configurable_uri) @source @wildcard . (combinator))
+(library_export (configurable_uri) @source @wildcard)
+(part_directive (uri) @source @wildcard)
+(part_of_directive (uri) @source @wildcard)

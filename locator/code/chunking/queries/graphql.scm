@@ -17,3 +17,13 @@
 (field_definition (name) @name (arguments_definition)) @prototype
 (_ (name) @_type (fields_definition (field_definition (name) @name) @prototype)
   (#any-of? @_type "Query" "Mutation" "Subscription"))
+
+; == References ==
+; shared-by: project
+; traits: loose-arity
+
+(named_type (name) @use.type)
+(fragment_spread (fragment_name) @use.call)
+(directive (name) @use)
+(field (name) @member)
+(implements_interfaces) @base

@@ -31,6 +31,7 @@
 (scoped_type_identifier "." (type_identifier) @member)
 (element_value_pair key: (_) @label)
 [(superclass) (super_interfaces) (extends_interfaces)] @base
+(object_creation_expression type: (_) @base (class_body) @block)
 
 (lambda_expression) @block
 (method_declaration type: (_) @annotation name: (_) @local)

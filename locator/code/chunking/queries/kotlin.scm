@@ -31,6 +31,7 @@
 (delegation_specifier) @base
 (visibility_modifier "private") @private
 
+(object_literal (delegation_specifier) @base (class_body) @block)
 (lambda_literal) @block
 (function_declaration (simple_identifier) @local ":" . [(user_type) (nullable_type)] @annotation)
 (parameter (simple_identifier) @local ":" . (_) @annotation)

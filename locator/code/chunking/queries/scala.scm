@@ -30,6 +30,7 @@
 (stable_type_identifier (type_identifier) @member)
 (arguments (assignment_expression left: (identifier) @label))
 (extends_clause) @base
+(instance_expression . (_) @base (template_body) @block)
 
 [(lambda_expression) (case_clause) (for_expression)] @block
 (function_definition name: (_) @local return_type: (_) @annotation)

@@ -12,3 +12,12 @@
 (config_file (body
   (block . (identifier) @_keyword (body (attribute . (identifier) @name) @constant))
   (#eq? @_keyword "locals")))
+
+; == References ==
+; shared-by: folder
+; word: [\w-]+
+
+; var.a, local.a and module.a name a itself, and data.a.b names a.b.
+((variable_expr (identifier) @_kind) . (get_attr (identifier) @use) (#any-of? @_kind "var" "local" "module" "data"))
+((variable_expr (identifier) @_kind) . (get_attr) . (get_attr (identifier) @member) (#eq? @_kind "data"))
+((variable_expr (identifier) @use) . (get_attr (identifier) @member) (#match? @use "_"))
