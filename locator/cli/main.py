@@ -14,7 +14,7 @@ from locator.errors import LocatorError
 
 # As `--help` shows them. Each is the `command` of the module with its name.
 TOPICS = {
-    "Ask": ("locate", "why", "recall", "outline", "get", "ask"),
+    "Ask": ("locate", "refs", "why", "recall", "outline", "get", "ask"),
     "Remember": ("remember", "review", "memory", "doc", "context", "sessions", "forget"),
     "Connect": ("install", "uninstall", "mcp", "lsp", "view", "serve", "hook"),
     "Share": ("sync", "export", "import"),

@@ -17,6 +17,8 @@ from locator.code.indexing.rows import Job, Parsed
 from locator.code.indexing.schema import MAX_CHUNKS, name_key, term_line
 from locator.search.words import terms
 
+GC_THRESHOLD = 1_000_000
+"""Parsing makes many short-lived objects and hardly a cycle."""
 _LONGEST_WAIT = 15
 """In multiples of the patience. It covers what is not the file's own work: compiling the secret rules."""
 
@@ -86,7 +88,7 @@ def _fill(parsed: Parsed, text: str) -> None:
 
 
 def _serve(patience: float) -> None:
-    gc.set_threshold(50_000)  # Parsing makes many short-lived objects and hardly a cycle.
+    gc.set_threshold(GC_THRESHOLD)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A grammar that prints must not write into the pipe.
     answers.write(b"\n")

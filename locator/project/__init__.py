@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from locator.code.chunking import Symbol
     from locator.code.evaluate import LocateScores
+    from locator.code.navigation.results import References, Target
     from locator.code.results import Changes, Definition, Located, Outlined
     from locator.history.results import Block, Why
     from locator.identity.results import Moved, Projects
@@ -150,6 +151,19 @@ class Project:
     def definitions(self, name: str) -> list[Definition]:
         """Where `name`, `Class.name` or `path:name` is defined."""
         return self._services.code.definitions(name)
+
+    def definitions_at(self, path: str, line: int, column: int) -> list[Target]:
+        """What the name at that place refers to. Empty for a variable, a library's name or an unknown one."""
+        return self._services.references.definitions_at(path, line, column)
+
+    def refs(
+        self, target: str, *, calls: bool = False, tests: bool = False, progress: Progress | None = None
+    ) -> References:
+        """The uses of a symbol, given by name or as PATH:LINE, and what a change to it would touch.
+
+        `calls` gives what it uses instead, and `tests` the tests that reach it, directly or through a caller.
+        """
+        return self._services.references.refs(target, calls, tests, progress or no_progress)
 
     def files(self) -> list[str]:
         """Every indexed file."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from locator.project.memory_writes import MemoryWriteService
     from locator.project.navigation import NavigationService
     from locator.project.recall import RecallService
+    from locator.project.references import ReferenceService
     from locator.project.reports import Check, Report
     from locator.project.sessions import SessionService
     from locator.project.share import ShareService
@@ -138,6 +139,12 @@ class Services:
         from locator.project.navigation import NavigationService
 
         return NavigationService(self)
+
+    @cached_property
+    def references(self) -> ReferenceService:
+        from locator.project.references import ReferenceService
+
+        return ReferenceService(self)
 
     @cached_property
     def why(self) -> WhyService:

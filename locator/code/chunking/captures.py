@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from locator.code.chunking.model import ROLES
 from locator.code.chunking.references import LEADING, Recorder
 
 if TYPE_CHECKING:
@@ -15,20 +16,6 @@ if TYPE_CHECKING:
 
     from locator.code.chunking.grammars import Budget, Grammar
 
-# The captures that mark a definition, and the kind that each gives.
-ROLES = {
-    "function": "function",
-    "method": "method",
-    "class": "class",
-    "type": "type",
-    "constant": "constant",
-    "module": "module",
-    "namespace": "module",
-    "clause": "function",
-    "prototype": "function",
-    "extension": "class",
-    "scope": "code",
-}
 MAX_TREE_DEPTH = 120
 MAX_PENDING_MATCHES = 512
 MAX_REPARSE_DEPTH = 4

@@ -4,6 +4,20 @@ from dataclasses import dataclass
 
 KINDS = ("function", "method", "class", "type", "constant", "module", "section", "code", "text")
 SEPARATOR = " › "
+# The captures that mark a definition, and the kind that each gives.
+ROLES = {
+    "function": "function",
+    "method": "method",
+    "class": "class",
+    "type": "type",
+    "constant": "constant",
+    "module": "module",
+    "namespace": "module",
+    "clause": "function",
+    "prototype": "function",
+    "extension": "class",
+    "scope": "code",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,9 @@ class Recorder:
         if not numbers:
             return b""
         data, packer = numbers.tobytes(), zlib.compressobj(strategy=zlib.Z_RLE, memLevel=6)
-        return b"".join(packer.compress(data[plane::_INT_BYTES]) for plane in range(_INT_BYTES)) + packer.flush()
+        return (
+            b"".join(packer.compress(data[plane::_INT_BYTES]) for plane in range(_INT_BYTES)) + packer.flush()
+        )
 
     def _tables(self) -> Iterator[tuple[Sequence[str], list[list[int]]]]:
         for captures, matches in self.matches.items():

@@ -118,10 +118,12 @@ class ScopedFile(MarkedFile):
         starts, scopes, parents = self._scopes
         index = bisect_right(starts, at) - 1
         while index >= 0:
-            start, end, table, number = scopes[index]
+            _, end, table, number = scopes[index]
             if at < -end:
                 yield (
-                    self._definition(table.row(number)) if "name" in table.names else self._block(table.row(number))
+                    self._definition(table.row(number))
+                    if "name" in table.names
+                    else self._block(table.row(number))
                 )
             index = parents[index]
 

@@ -20,7 +20,7 @@ def has_parameters(function: Declaration) -> bool:
 
 
 def takes_receiver(function: Declaration) -> bool:
-    """Whether its first parameter is declared as `this`, so that it can be called on any object of that type."""
+    """Whether its first parameter is declared as `this`, which adds it to that type."""
     opening = _PARAMETERS.match(function.file.text, function.at + len(function.name.encode()))
     return opening is not None and function.file.text.startswith(b"this ", opening.end())
 
