@@ -67,6 +67,39 @@ class Pointer:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A pull request or an issue. `url` is empty where the forge is not known."""
+
+    text: str
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """As the message of the commit `sha` records it: the merge, or the squashed commit itself."""
+
+    reference: str
+    """"#12", or "!12" on GitLab and Azure."""
+    title: str
+    body: str
+    sha: str
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class ChangelogEntry:
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class AddedTests:
+    path: str
+    names: tuple[str, ...] = ()
+    """Empty where tests only grew."""
+
+
+@dataclass(frozen=True)
 class CommitStory:
     """One commit's part in the answer. For lines that are not committed, `sha` and `date` are None."""
 
@@ -91,6 +124,18 @@ class CommitStory:
     spans: tuple[Span, ...] = ()
     """The target's present lines that come from it."""
     reverted_by: str | None = None
+    file_count: int = 0
+    """`files` names at most 200 of them."""
+    cosmetic: str = ""
+    """For a line: all that it changed, such as "type hints", if the line means what it did before."""
+    pull_request: PullRequest | None = None
+    changelog: ChangelogEntry | None = None
+    tests: tuple[AddedTests, ...] = ()
+    release: str = ""
+    """The first tag of a version that holds it."""
+    url: str = ""
+    links: tuple[Reference, ...] = ()
+    """What the message and the pull request name."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from locator.render.background import background_markdown, background_text, link
 from locator.render.markdown import escaped, literal, prose, quoted
 from locator.render.plain import clip, day
 from locator.search.rationale.choose import excerpt
@@ -51,7 +52,10 @@ _LABELS = {
 def render_why(answer: Why) -> str:
     """For people and agents alike. Each quote ends with the command that opens it."""
     hinted: set[str] = set()
-    parts = ["\n".join(_commit_text(commit, answer, hinted)) for commit in _lead_first(answer)]
+    parts = []
+    for in_passing, commits in groupby(_lead_first(answer), _in_passing):
+        told = ["\n".join(_commit_text(commit, answer, hinted)) for commit in commits]
+        parts += ["\n".join(told)] if in_passing else told
     if answer.kind == "range" and answer.commits:
         parts.insert(0, _tally(answer))
         if unknown := [commit for commit in answer.commits if not commit.sessions]:
@@ -72,7 +76,7 @@ def render_why_markdown(answer: Why) -> str:
         if commit not in apart:
             parts += _commit_markdown(commit, answer)
     if apart:
-        rows = [f"- {_title_markdown(c)}. {escaped(' '.join(_asides(c)))}".rstrip() for c in apart]
+        rows = map(_row_markdown, apart)
         parts += ["### No known conversation", "\n".join(rows)]
     if answer.omitted:
         parts.append(f"{_more(answer)}, not shown.")
@@ -92,10 +96,13 @@ def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
             parts += _exchange(main.sessions[0])
         elif main.body:
             parts.append(literal(clip(main.body, _HOVER_QUOTE)))
+        parts += background_markdown(main, literal, alone=False)
         # Those whose lines have all been replaced since are left to the page.
-        others = [one for one in commits if one is not main and (one.spans or one.reverted_by)]
+        others = [
+            one for one in commits if one is not main and (one.spans or one.reverted_by or one.cosmetic)
+        ]
         shown = others[-_HOVER_OTHER_COMMITS:]
-        rows = [f"- {_LABELS.get(one.part, 'Also')}: {_title(one, strong=False)}" for one in shown]
+        rows = [f"- {_label(one) or 'Also'}: {_title(one, strong=False)}" for one in shown]
         if more := len(others) - len(shown) + why.omitted:
             rows.append(f"- and {_commits(more, 'more')}")
         parts.append("\n".join(rows))
@@ -110,7 +117,7 @@ def render_why_page(
     conversations = []
     for commit in _lead_first(why) if why.question else why.commits:
         parts.append(f"## {literal(clip(commit.subject, _SUBJECT))}")
-        facts = [_LABELS.get(commit.part, ""), _credit(commit), *map(literal, commit.references)]
+        facts = [_label(commit), _credit(commit)]
         facts.append(f"undone by `{commit.reverted_by[:7]}`" if commit.reverted_by else "")
         facts.append("" if commit.sessions else NONE_KNOWN)
         parts += filter(None, [" · ".join(filter(None, facts)), prose(commit.body)])
@@ -121,6 +128,7 @@ def render_why_page(
                 f"**{agent}**, session {literal(short_session(session.id))}, {literal(session.evidence)}."
             )
             parts += [quoted(_said(turn, agent)) for turn in _by_turn(session)]
+        parts += background_markdown(commit, literal, alone=True)
         parts += [literal(_pointed(pointer)) for pointer in _worth_fetching(commit)]
     if why.omitted:
         parts.append(f"{_commits(why.omitted, 'more')}: `locator why --limit` shows them.")
@@ -139,11 +147,13 @@ def _lead_first(answer: Why) -> list[CommitStory]:
 
 def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str]:
     """`hinted` has the hints about fetching that were given already."""
-    lead = f"{_PARTS[commit.part]} " if commit.part in _PARTS else ""
+    lead = _lead(commit)
     if commit.sha is None:
         lines = [commit.subject + (f"  ({_extent(commit)})" if answer.kind != "line" else "")]
     else:
         lines = [f"{lead}{_short(commit.sha)}  {clip(commit.subject, _SUBJECT)}  ({_byline(commit, answer)})"]
+    if _in_passing(commit):
+        return lines
     for session in commit.sessions[:_SESSIONS]:
         lines.append(f"  {_introduction(session)}")
         turns = list(_by_turn(session))
@@ -154,13 +164,15 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
         lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     if commit.body:
         lines.append(_wrapped("  commit: " if commit.sessions else "  ", _body(commit, answer)))
-    lines += [_wrapped("  ", aside) for aside in _asides(commit, hinted)]
+    background = background_text(commit, alone=_leads(commit, answer))
+    lines += [_wrapped("  ", aside) for aside in [*background, *_asides(commit, hinted)]]
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
 
 
 def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
-    lead = f"{_PARTS[commit.part]} " if commit.part in _PARTS else ""
-    parts = [f"{'###' if answer.kind == 'range' else '####'} {lead}{_title_markdown(commit)}"]
+    if _in_passing(commit):
+        return [f"{_lead(commit)}{_title_markdown(commit)}"]
+    parts = [f"{'###' if answer.kind == 'range' else '####'} {_lead(commit)}{_title_markdown(commit)}"]
     facts = [f"{_byline(commit, answer)}."] * bool(commit.sha) + _asides(commit)
     parts += filter(None, [escaped(" ".join(facts)), escaped(_body(commit, answer))])
     for session in commit.sessions[:_SESSIONS]:
@@ -168,12 +180,36 @@ def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
         for turn in _by_turn(session):
             speaker = _HEADINGS[turn.kind]
             parts.append(f"> **{speaker}:** {escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
+    parts += background_markdown(commit, escaped, alone=_leads(commit, answer))
     return parts if commit.sessions else [*parts, NONE_KNOWN]
+
+
+def _in_passing(commit: CommitStory) -> bool:
+    return bool(commit.cosmetic) and not commit.sessions
+
+
+def _lead(commit: CommitStory) -> str:
+    if commit.cosmetic:
+        return f"Later, {commit.cosmetic} changed in "
+    return f"{_PARTS[commit.part]} " if commit.part in _PARTS else ""
+
+
+def _label(commit: CommitStory) -> str:
+    return f"Changed {commit.cosmetic}" if commit.cosmetic else _LABELS.get(commit.part, "")
+
+
+def _leads(commit: CommitStory, answer: Why) -> bool:
+    return len(answer.commits) == 1 or (answer.lead is not None and commit is answer.commits[answer.lead])
+
+
+def _row_markdown(commit: CommitStory) -> str:
+    facts = [*background_markdown(commit, escaped, alone=False), escaped(" ".join(_asides(commit)))]
+    return f"- {_title_markdown(commit)}. {' · '.join(filter(None, facts))}".rstrip()
 
 
 def _title_markdown(commit: CommitStory) -> str:
     subject = escaped(clip(commit.subject, _SUBJECT))
-    return f"`{_short(commit.sha)}` {subject}" if commit.sha else subject
+    return f"{link(f'`{_short(commit.sha)}`', commit.url)} {subject}" if commit.sha else subject
 
 
 def _byline(commit: CommitStory, answer: Why) -> str:
@@ -194,8 +230,7 @@ def _extent(commit: CommitStory) -> str:
 
 
 def _body(commit: CommitStory, answer: Why) -> str:
-    leads = len(answer.commits) == 1 or (answer.lead is not None and commit is answer.commits[answer.lead])
-    room = _BODY if leads else _BODY_IN_A_LIST
+    room = _BODY if _leads(commit, answer) else _BODY_IN_A_LIST
     return _gist(commit.body, room, answer.question)
 
 
@@ -208,10 +243,9 @@ def _gist(text: str, room: int, question: str = "") -> str:
 def _asides(commit: CommitStory, hinted: set[str] | None = None) -> list[str]:
     asides = [f"Reverted by {_short(commit.reverted_by)}."] if commit.reverted_by else []
     if commit.files:
-        more = f" and {len(commit.files) - _FILES} more" * (len(commit.files) > _FILES)
+        count = max(commit.file_count, len(commit.files))
+        more = f" and {count - _FILES:,} more" * (count > _FILES)
         asides.append(f"Changes {', '.join(commit.files[:_FILES])}{more}.")
-    if commit.references:
-        asides.append(f"See {', '.join(commit.references[:_FILES])}.")
     if commit.assisted_by and not commit.sessions:
         asides.append(f"The message credits {', '.join(commit.assisted_by)}.")
     hinted = set() if hinted is None else hinted
@@ -289,9 +323,9 @@ def _wrapped(lead: str, text: str, turn_id: str = "") -> str:
     return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
 
 
-def _weight(commit: CommitStory) -> tuple[bool, bool, int]:
+def _weight(commit: CommitStory) -> tuple[bool, bool, bool, int]:
     """The commit that explains most has a conversation if any has one, and is behind the most lines."""
-    return commit.part != "reverted", bool(commit.sessions), _line_count(commit)
+    return commit.part != "reverted", not commit.cosmetic, bool(commit.sessions), _line_count(commit)
 
 
 def _line_count(commit: CommitStory) -> int:
@@ -310,7 +344,7 @@ def _title(commit: CommitStory, *, strong: bool = True) -> str:
 
 
 def _credit(commit: CommitStory) -> str:
-    return f"`{commit.sha[:7]}` · {literal(_author(commit))}" if commit.sha else ""
+    return f"{link(f'`{commit.sha[:7]}`', commit.url)} · {literal(_author(commit))}" if commit.sha else ""
 
 
 def _exchange(session: Conversation) -> list[str]:

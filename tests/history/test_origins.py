@@ -76,7 +76,7 @@ def test_ignored_revisions(repo, commit, origin, project):
     assert parts(project.why("price")) == [("introduced", "Add price")]
     repo.write(".git-blame-ignore-revs", "not a hash\n")
     answer = project.why("shop.py:3")
-    assert answer.commits[0].sha == sweep
+    assert answer.commits[-1].sha == sweep
     assert ".git-blame-ignore-revs was not used" in answer.notes[0]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from locator.git import GitFailed, literal
 from locator.history.commits.log import Changed, Commit, against_first_parent, changed_files, read_commits
+from locator.history.commits.prefetch import prefetch_changes
 from locator.history.commits.repository import Repository
 from locator.text import decode
 
@@ -36,6 +37,13 @@ class FileDiff:
     """Empty for a new file."""
     runs: list[Run] = field(default_factory=list)
 
+    def applied_to(self, before: Sequence[str]) -> list[str]:
+        gone = {n for run in self.runs for n in range(run.old_start, run.old_start + len(run.removed))}
+        lines = [line for number, line in enumerate(before, 1) if number not in gone]
+        for run in self.runs:
+            lines[run.new_start - 1 : run.new_start - 1] = run.added
+        return lines
+
     def losing(self, numbers: range) -> "FileDiff":
         """Only the removal of these lines of the old file."""
         lost = [
@@ -59,7 +67,10 @@ class Diffs:
         self._commits |= commits
         denies = self._repository.deny.denies
         plain = []
-        for sha, files in changed_files(self._repository, commits.values()).items():
+        changed = changed_files(self._repository, commits.values())
+        if small := [file for files in changed.values() if len(files) <= MAX_FILES for file in files]:
+            prefetch_changes(self._repository, small)
+        for sha, files in changed.items():
             self._files[sha] = allowed = [file for file in files if not denies(file.path)]
             if len(allowed) > MAX_FILES:
                 continue

@@ -141,7 +141,7 @@ def _add(db: sqlite3.Connection, repository: Repository, shas: list[str]) -> Non
                 "INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)",
                 (
                     (number, storable(path), status, storable(old) if old and not denies(old) else None)
-                    for path, status, old, _ in changed
+                    for path, status, old, *_ in changed
                 ),
             )
 

@@ -3,6 +3,7 @@
 import re
 
 _WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
+_MAX_COMPARED = 300
 MIN_TELLING = 8
 """Shorter lines, such as `} else {`, occur everywhere."""
 
@@ -44,6 +45,15 @@ def aligned(old: list[str], new: list[str]) -> dict[int, int]:
     blocks = [(head + a, head + b, size) for a, b, size in middle.get_matching_blocks()]
     blocks += [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
     return {b + i: a + i for a, b, size in blocks for i in range(1, size + 1)}
+
+
+def closest(line: str, others: list[str]) -> int | None:
+    """The index of the line that is most like it, if any is more than half alike."""
+    from difflib import get_close_matches  # noqa: PLC0415
+
+    texts = [essence(other)[:_MAX_COMPARED] for other in others[:_MAX_COMPARED]]
+    found = get_close_matches(essence(line)[:_MAX_COMPARED], texts, n=1, cutoff=0.55)
+    return texts.index(found[0]) if found else None
 
 
 def _shared_start(one: list[str], other: list[str]) -> int:

@@ -44,6 +44,8 @@ class Changed(NamedTuple):
     old_path: str = ""
     unchanged: bool = False
     """Whether the content stayed the same, as in a plain rename."""
+    blobs: tuple[str, ...] = ()
+    """The hashes of its content before and after."""
 
 
 def read_commits(repository: Repository, shas: Iterable[str]) -> dict[str, Commit]:
@@ -79,8 +81,10 @@ def parse_raw(data: bytes) -> Iterator[tuple[str, list[Changed]]]:
                 yield sha, files
             sha, files = word.decode(), []
             continue
-        *_, before, after, status = word.decode().split(" ")
+        *modes, before, after, status = word[1:].decode().split(" ")
+        sides = zip(modes, (before, after), strict=False)
+        blobs = tuple(name for mode, name in sides if mode.startswith(("10", "12")))
         old_path = os.fsdecode(next(words)) if status[0] in "RC" else ""
-        files.append(Changed(os.fsdecode(next(words)), status[0], old_path, before == after))
+        files.append(Changed(os.fsdecode(next(words)), status[0], old_path, before == after, blobs))
     if sha:
         yield sha, files

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, takewhile
 
 from locator.history.commits.diffs import FileDiff, Run
 from locator.history.commits.lines import essence, unwrapped
@@ -23,6 +23,7 @@ class Moves:
     """For one commit's diff."""
 
     def __init__(self, diff: Sequence[FileDiff]) -> None:
+        self._diff = diff
         self._removed: list[tuple[str, Place]] = []
         self._starts: dict[str, list[int]] = defaultdict(list)
         for file in diff:
@@ -32,18 +33,33 @@ class Moves:
                         self._starts[text].append(len(self._removed))
                         self._removed.append((text, (file.old_path, number)))
 
-    def sources(self, file: FileDiff) -> dict[int, Place]:
-        """Where each carried line of the file stood in the parent commit."""
-        found = dict(self._moved(file))
-        for group in _neighbours(file.runs):
+    def sources(self, file: FileDiff, near: Collection[int] = ()) -> dict[int, Place]:
+        """Where each carried line of the file stood in the parent commit. With `near`, only around those."""
+        groups = [group for group in _neighbours(file.runs) if not near or _adds_any(group, near)]
+        found = dict(self._moved(run for group in groups for run in group))
+        for group in groups:
             for runs in [group, *([run] for run in group if len(group) > 1)]:
                 found |= {new: (file.old_path, old) for new, old in _reformatted(runs)}
         return found
 
-    def _moved(self, file: FileDiff) -> Iterator[tuple[int, Place]]:
+    def drops(self, places: Collection[Place], removed: Iterable[str]) -> bool:
+        """Whether code was lost: of `removed`, or from among the lines moved away from `places`."""
+        lost = list(removed)
+        for file in self._diff:
+            for run in file.runs:
+                carried = [
+                    at for at in range(len(run.removed)) if (file.old_path, run.old_start + at) in places
+                ]
+                lost += _block(run.removed, carried[0], carried[-1]) if carried else []
+        texts = [text for line in lost if re.search(r"\w", text := unwrapped(essence(line)))]
+        runs = (run for file in self._diff for run in file.runs) if texts else ()
+        added = "".join(unwrapped(essence(line)) for run in runs for line in run.added)
+        return any(text not in added for text in texts)
+
+    def _moved(self, runs: Iterable[Run]) -> Iterator[tuple[int, Place]]:
         added = [
             (text, number)
-            for run in file.runs
+            for run in runs
             for number, line in enumerate(run.added, run.new_start)
             if (text := essence(line))
         ]
@@ -65,6 +81,12 @@ class Moves:
         return length
 
 
+def _block(lines: list[str], first: int, last: int) -> list[str]:
+    """From first to last, and on to the end of what is indented below the first."""
+    inside = re.compile(re.escape(lines[first].removesuffix(lines[first].lstrip())) + r"\s")
+    return [*lines[first : last + 1], *takewhile(inside.match, lines[last + 1 :])]
+
+
 def _neighbours(runs: Sequence[Run]) -> list[list[Run]]:
     groups: list[list[Run]] = []
     end = -_MAX_GAP - 1
@@ -74,6 +96,12 @@ def _neighbours(runs: Sequence[Run]) -> list[list[Run]]:
         groups[-1].append(run)
         end = run.new_start + len(run.added)
     return groups
+
+
+def _adds_any(runs: Sequence[Run], numbers: Collection[int]) -> bool:
+    return any(
+        number in numbers for number in range(runs[0].new_start, runs[-1].new_start + len(runs[-1].added))
+    )
 
 
 def _sides(runs: Sequence[Run]) -> tuple[dict[int, str], dict[int, str]]:

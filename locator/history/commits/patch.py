@@ -50,7 +50,7 @@ def _listed(repository: Repository, commit: Commit) -> list[str]:
     denies = repository.deny.denies
     files = [
         f"{status} {f'{old} -> ' if old and not denies(old) else ''}{path}"
-        for path, status, old, _ in changes.get(commit.sha, ())
+        for path, status, old, *_ in changes.get(commit.sha, ())
         if not denies(path)
     ]
     return files[:_MOST_FILES] + [f"and {len(files) - _MOST_FILES:,} more"] * (len(files) > _MOST_FILES)

@@ -79,9 +79,22 @@ class Repository:
         return shallow_commits(self.workspace.common_dir)
 
     @cached_property
+    def remotes(self) -> dict[str, str]:
+        """Git's settings about them. A URL may hold credentials."""
+        found = self.ask("config", "-z", "--get-regexp", r"^remote\.|^extensions\.partialclone$")
+        return dict(entry.partition("\n")[::2] for entry in found.split("\0"))
+
+    @cached_property
+    def promisor(self) -> str:
+        """The remote from which a partial clone gets what it lacks."""
+        keys = (key for key, value in self.remotes.items() if key.endswith(".promisor") and value != "false")
+        names = (key.removeprefix("remote.").removesuffix(".promisor") for key in keys)
+        return next(names, self.remotes.get("extensions.partialclone", ""))
+
+    @property
     def is_partial(self) -> bool:
-        """In a partial clone, reading old contents in bulk would download them one by one."""
-        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
+        """In a partial clone, reading old contents in bulk would download them."""
+        return bool(self.promisor)
 
     def commit_named(self, name: str) -> str:
         return commit_named(self.root, name)

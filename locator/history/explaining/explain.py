@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from locator.errors import LocatorError
 from locator.history.commits import messages
 from locator.history.commits.blame import Tracer, ranges
 from locator.history.commits.log import Commit
 from locator.history.explaining import targets
+from locator.history.explaining.background import with_background
 from locator.history.explaining.question import answering, best_session_first
 from locator.history.explaining.quotes import BRIEF_ROOM, ROOM, Quoter
 from locator.history.explaining.story import Step, Story, briefly
 from locator.history.explaining.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
 from locator.history.linking.linker import Linker
+from locator.history.linking.matching import linkable_period
 from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why, missing_objects_note
 from locator.privacy.redact import redact
 
@@ -56,15 +59,24 @@ class Explainer:
         unanswered = [_UNANSWERED] if self._question and steps and not shown else []
         if not shown:
             shown = (
-                steps[-(limit or RANGE_LIMIT) :] if kind == "range" else briefly(steps, limit or STORY_LIMIT)
+                steps[-(limit or RANGE_LIMIT) :]
+                if kind == "range"
+                else self._cut(steps, limit or STORY_LIMIT)
             )
             lead = None if kind == "file" else _behind_most_lines(shown)
         self._diffs.load(step.sha for step in shown if step.sha)
         share = BRIEF_ROOM if lead is not None else max(BRIEF_ROOM, ROOM // max(len(shown), 1))
         commits = [self._told(step, lines, ROOM if at == lead else share) for at, step in enumerate(shown)]
+        commits = with_background(self._repository, self._diffs, commits, shown, lines.lines if lines else [])
         if self._question:
             commits = list(map(best_session_first, commits))
-        notes = [*unanswered, *self._tracer.notes, *self._linker.notes, *self._limits(shown)]
+        notes = [
+            *unanswered,
+            *self._tracer.notes,
+            *self._story.notes,
+            *self._linker.notes,
+            *self._limits(shown),
+        ]
         spans = [lines.span] if lines else []
         omitted = len(steps) - len(shown)
         return Why(asked, kind, commits, spans, [], omitted, notes, self._question, lead)
@@ -73,7 +85,7 @@ class Explainer:
         self, steps: list[Step], lines: Lines | None, limit: int | None
     ) -> tuple[list[Step], int | None]:
         """The steps that answer the question, oldest first, and which of them does it best."""
-        asked = briefly(steps, _MAX_COMMITS_ASKED)
+        asked = self._cut(steps, _MAX_COMMITS_ASKED)
         self._diffs.load(step.sha for step in asked if step.sha)
         ranked = answering([self._told(step, lines, ROOM) for step in asked], self._question, limit)
         if not ranked:
@@ -83,6 +95,16 @@ class Explainer:
         wanted = dict.fromkeys(at for at in (ranked[0], today, *ranked) if at is not None)
         kept = sorted(list(wanted)[: limit or QUESTION_LIMIT])
         return [asked[at] for at in kept], kept.index(ranked[0])
+
+    def _cut(self, steps: list[Step], limit: int) -> list[Step]:
+        if len(steps) <= limit:
+            return steps
+        since, until = linkable_period(self._linker.db)
+        possible = [step for step in reversed(steps) if step.sha and since <= step.committed <= until]
+        possible = sorted(possible, key=lambda step: not step.present)[:_MAX_COMMITS_ASKED]
+        self._diffs.load(step.sha for step in possible)
+        linked = (step.sha for step in possible if self._linker.links(step.sha, step.lines)[0])
+        return briefly(steps, limit, set(islice(linked, limit)))
 
     def _steps(self, target: targets.Target, text: str | None) -> tuple[TargetKind, list[Step]]:
         match target:
@@ -126,12 +148,12 @@ class Explainer:
             assisted_by=messages.credited_agents(message),
             spans=spans,
             reverted_by=step.reverted_by,
+            cosmetic=step.cosmetic,
         )
         if step.part != "commit":
             return story
-        return replace(
-            story, files=tuple(file.path for file in self._diffs.files(step.sha)[:_MAX_FILES_NAMED])
-        )
+        files = [file.path for file in self._diffs.files(step.sha)]
+        return replace(story, files=tuple(files[:_MAX_FILES_NAMED]), file_count=len(files))
 
     def _limits(self, steps: Sequence[Step]) -> list[str]:
         if missing := self._repository.damage.missing:

@@ -16,6 +16,8 @@ from locator.text import read_text
 FORMS = "Give PATH:LINE, PATH:LINE-LINE, a path, a symbol, a commit or a range such as main..HEAD."
 _MAX_LENGTH = 2000
 _MAX_LISTED = 8
+_MAX_SIGNATURES = 50
+_COMMENT = re.compile(r"/\*.*?\*/|(?://|^\s*#)[^\n]*", re.S | re.M)
 _RANGE = re.compile(r"(.*?)\.\.\.?(.*)")
 _ONLY_A_COMMIT = re.compile(r"[0-9a-f]{7,}|HEAD|.*[~^@/].*")
 
@@ -166,6 +168,7 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
     found = definitions(name)
     # A constructor or an `impl` block shares the name of the type around it.
     outer = [one for one in found if not any(_inside(one, other) for other in found)]
+    outer = _without_signatures(repository, outer)
     choices = [f"{one.path}:{one.start_line}-{one.end_line} ({one.breadcrumb})" for one in outer]
     choices += [f"{sha[:12]} (the commit)"] * bool(sha)
     if len(choices) > 1:
@@ -191,6 +194,26 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
             return _whole(repository, path, text)
     path, _, symbol = name.replace("::", ".").rpartition(":")
     return MissingSymbol(symbol, checked_path(repository, path) if path else "")
+
+
+def _without_signatures(repository: Repository, found: list[Defined]) -> list[Defined]:
+    """A prototype, an overload's signature or a stub is one thing with the body that it declares."""
+    if not 1 < len(found) <= _MAX_SIGNATURES:
+        return found
+    bodies = [one for one in found if not _is_signature(repository, one)]
+    defined = {tuple(re.findall(r"\w+", one.breadcrumb)) for one in bodies}
+    return [one for one in found if one in bodies or tuple(re.findall(r"\w+", one.breadcrumb)) not in defined]
+
+
+def _is_signature(repository: Repository, one: Defined) -> bool:
+    if one.path.endswith((".pyi", ".d.ts")):
+        return True
+    lines = file_lines(repository, one.path, None)[one.start_line - 1 : one.end_line]
+    code = _COMMENT.sub("", "\n".join(lines)).strip()
+    if one.path.endswith(".py"):
+        return bool(re.match(r"(?:@.*\s+)*@(?:\w+\.)?overload\b", code))
+    has_a_value = re.match(r"[^(]*=|.*\}\s*;$", code, re.S) or ("=>" in code and ".ts" not in one.path)
+    return code.endswith(";") and not has_a_value
 
 
 def _inside(one: Defined, other: Defined) -> bool:

@@ -1,6 +1,7 @@
 """Matches the lines that one file gained and lost against what conversations wrote there."""
 
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ _MIN_FRAGMENT = 12
 _MAX_FRAGMENT_SEARCHES = 200_000
 _ENOUGH_CHARACTERS = 60
 _ENOUGH_SHARE = 0.5
+_NEARBY = 6
 
 
 @dataclass
@@ -39,6 +41,12 @@ class FileMatch:
     """The sessions whose part in this file cannot be chance."""
     latest: list[Write] = field(default_factory=list)
     """All that was written to the file shortly before, whether or not it matches."""
+
+
+def linkable_period(db: sqlite3.Connection) -> tuple[float, float]:
+    """When a commit can have been made, if it comes from a conversation in this store."""
+    first, last = db.execute("SELECT min(started), max(ended) FROM sessions WHERE turns").fetchone()
+    return (first - LOOK_AHEAD, last + LOOK_BACK) if last else (0, -1)
 
 
 def match_file(
@@ -80,15 +88,31 @@ def match_file(
     for line, write in [*((added[n], write) for n, write in found.items()), *removers.items()]:
         lines[write.session] += 1
         characters[write.session] += len(line)
+    few = {n: write for n, write in found.items() if characters[write.session] < _ENOUGH_CHARACTERS}
+    elsewhere = _wrote_elsewhere(few, file, before) - {write.session for write in removers.values()}
     match.convincing = {
         session
         for session, count in lines.items()
-        if characters[session] >= _ENOUGH_CHARACTERS or count >= _ENOUGH_SHARE * match.telling
+        if characters[session] >= _ENOUGH_CHARACTERS
+        or (count >= _ENOUGH_SHARE * match.telling and session not in elsewhere)
     }
     match.writers = dict(found)
     for run in file.runs:
         match.writers |= _plain_lines(run, added, found, ranked, match.convincing)
     return match
+
+
+def _wrote_elsewhere(found: dict[int, Write], file: FileDiff, before: Sequence[str]) -> set[SessionKey]:
+    """The sessions that wrote these lines only amid other code, as anybody writes `if err != nil`."""
+    after = essences("\n".join(file.applied_to(before))) if found else []
+    matched = {line for number in found for line in after[number - 1 : number]}
+    here = set()
+    for number, write in found.items():
+        nearby = "".join(map(unwrapped, after[max(0, number - 1 - _NEARBY) : number + _NEARBY]))
+        around = write.around(after[number - 1], matched) if number <= len(after) else []
+        if not around or any(unwrapped(line) in nearby for line in around):
+            here.add(write.session)
+    return {write.session for write in found.values()} - here
 
 
 def _likeliest_first(writes: Iterable[Write], authored: float, committed: float) -> list[Write]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from locator.history.commits.lines import essence, essences, unwrapped
+from locator.history.commits.lines import MIN_TELLING, essence, essences, unwrapped
 from locator.sessions import queries
 
 _BUCKET_SECONDS = 16 * 86_400
@@ -68,6 +68,13 @@ class Write:
 
     def removes(self, wanted: set[str]) -> set[str]:
         return set() if wanted.isdisjoint(self._lines[0]) else wanted & _surplus(*self._lines)
+
+    def around(self, line: str, besides: set[str]) -> list[str]:
+        """The nearest distinctive lines above and below each place where an edit has this line."""
+        lines = [] if self.shell else self._lines[1]
+        lines = [one for one in lines if one == line or (len(one) >= MIN_TELLING and one not in besides)]
+        places = (at for at, one in enumerate(lines) if one == line)
+        return [one for at in places for one in lines[max(0, at - 1) : at + 2] if one != line]
 
     @cached_property
     def added(self) -> set[str]:

@@ -1,0 +1,39 @@
+"""What became of commits: the merges that brought them in, and the tags that hold them."""
+
+from collections import defaultdict
+
+from locator.history.commits.repository import Repository
+
+
+class Graph:
+    """The commits after `oldest`, read in one walk."""
+
+    def __init__(self, repository: Repository, oldest: str) -> None:
+        self._head = repository.head
+        listing = repository.walk("rev-list", "--parents", "--tags", self._head, f"^{oldest}", "--")
+        self._parents = {sha: parents for sha, *parents in map(str.split, listing.decode().splitlines())}
+        self._children: dict[str, list[str]] = defaultdict(list)
+        for sha, parents in self._parents.items():
+            for parent in parents:
+                self._children[parent].append(sha)
+
+    def holding(self, sha: str) -> set[str]:
+        """The commit and all that descend from it."""
+        found, waiting = {sha}, [sha]
+        while waiting:
+            for child in self._children.get(waiting.pop(), ()):
+                if child not in found:
+                    found.add(child)
+                    waiting.append(child)
+        return found
+
+    def merges(self, sha: str, holding: set[str]) -> list[str]:
+        """Those by which it reached HEAD, the earliest first. A merge of main into a branch is not one."""
+        found, at = [], self._head
+        while at in holding and at != sha:
+            first, *others = self._parents[at]
+            if first not in holding:
+                found.append(at)
+                first = next(parent for parent in others if parent in holding)
+            at = first
+        return found[::-1]
