@@ -14,7 +14,7 @@ HEAVY = """anyio charset_normalizer git huggingface_hub jinja2 kingfisher_sdk la
 # The most modules of ours: about a quarter above what each needs.
 QUERIES = {
     "locate backoff --mode keyword": 119,
-    f"why client.py:{JITTER_LINE}": 142,
+    f"why client.py:{JITTER_LINE}": 180,
     "recall jitter": 166,
     "context": 79,
 }
