@@ -52,6 +52,8 @@ class Conversation:
     """The lines that it wrote, numbered as in the commit."""
     evidence_turns: tuple[str, ...] = ()
     """The ids of the turns that hold the evidence: its edits, and the command that made the commit."""
+    owner: str = ""
+    """Who recorded it; "repository" for a history that came with the clone."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from locator.render.markdown import escaped, literal, prose, quoted
 from locator.render.plain import clip, day
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
-from locator.sessions.schema import short_session
+from locator.sessions.schema import REPOSITORY, short_session
 
 if TYPE_CHECKING:
     from locator.code.results import MemoryNote
@@ -158,7 +158,8 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
         lines.append(f"  {_introduction(session)}")
         turns = list(_by_turn(session))
         start = _start_of_the_reason(turns)
-        said = [_wrapped(f"  {_SPEAKERS[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
+        speakers = _SPEAKERS | ({"request": "user:"} if session.owner == REPOSITORY else {})
+        said = [_wrapped(f"  {speakers[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
         lines += [*said[start:], *(["  Earlier in that session:", *said[:start]] if start else [])]
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))

@@ -3,6 +3,7 @@
 import pytest
 
 from locator.render.sessions import render_recalled, render_session
+from locator.render.why import render_why
 from tests.support import shop
 from tests.support.samples import IN_PROJECT, install_sample
 
@@ -23,6 +24,7 @@ def test_a_committed_history_is_read_but_is_not_the_users(sample, ann, bob, driv
     for shown in (
         render_recalled(ann.recall(QUESTION)),
         render_session(ann.session(session.id)),
+        render_why(ann.why("test_client.py:5")),
     ):
         assert "user:" in shown and "you:" not in shown
 
@@ -33,6 +35,14 @@ def test_a_committed_history_is_read_but_is_not_the_users(sample, ann, bob, driv
     assert ann.turns() == before != {}
     ann.forget([session.id])
     assert not ann.turns()
+
+
+def test_a_committed_history_stays_nobodys_through_an_export(ann, bob, tmp_path):
+    commit_history(ann, "aider")
+    ann.cli("export", tmp_path / "all.jsonl")
+    bob.cli("import", tmp_path / "all.jsonl", "--mine")
+    assert [one.owner for one in bob.sessions().sessions] == ["repository"]
+    assert "only on this machine" not in bob.cli("status").stdout
 
 
 def test_what_the_user_adds_to_a_committed_history_is_theirs_and_stays_so(ann, bob, drive):

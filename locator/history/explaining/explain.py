@@ -16,8 +16,17 @@ from locator.history.explaining.story import Step, Story, briefly
 from locator.history.explaining.targets import Commits, Definitions, Lines, MissingSymbol, WholePath
 from locator.history.linking.linker import Linker
 from locator.history.linking.matching import linkable_period
-from locator.history.results import CommitLabel, CommitStory, Span, TargetKind, Why, missing_objects_note
+from locator.history.results import (
+    CommitLabel,
+    CommitStory,
+    Conversation,
+    Span,
+    TargetKind,
+    Why,
+    missing_objects_note,
+)
 from locator.privacy.redact import redact
+from locator.sessions.queries import session_record
 
 STORY_LIMIT = 8
 RANGE_LIMIT = 100
@@ -131,7 +140,9 @@ class Explainer:
         spans = tuple(Span(target.span.path, *span) for span in ranges(step.present)) if target else ()
         if target and not step.sha:
             sessions = self._quoter.uncommitted(target.span.path, target.lines, step.present, room)
-            return CommitStory(None, UNCOMMITTED_SUBJECT, "", None, sessions, step.part, spans=spans)
+            return CommitStory(
+                None, UNCOMMITTED_SUBJECT, "", None, self._owned(sessions), step.part, spans=spans
+            )
         commit = self._diffs.commit(step.sha)
         message, heading = redact(commit.message), label(commit)
         sessions, pointers = self._quoter.committed(step.sha, step.lines, step.removed, room)
@@ -140,7 +151,7 @@ class Explainer:
             heading.subject,
             heading.author,
             heading.date,
-            sessions,
+            self._owned(sessions),
             step.part,
             body=messages.body(message)[:_MAX_BODY],
             references=messages.references(message),
@@ -154,6 +165,10 @@ class Explainer:
             return story
         files = [file.path for file in self._diffs.files(step.sha)]
         return replace(story, files=tuple(files[:_MAX_FILES_NAMED]), file_count=len(files))
+
+    def _owned(self, sessions: Sequence[Conversation]) -> tuple[Conversation, ...]:
+        records = ((one, session_record(self._linker.db, one.agent, one.id)) for one in sessions)
+        return tuple(replace(one, owner=record.owner) if record else one for one, record in records)
 
     def _limits(self, steps: Sequence[Step]) -> list[str]:
         if missing := self._repository.damage.missing:

@@ -36,18 +36,18 @@ _FAILED = re.compile(
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
-    spellings = places.spellings(roots)
+    starts = tuple(os.path.join(os.path.normcase(root), "") for root in places.spellings(roots))
     for storage in AGENTS["copilot-vscode"].places(roots):
         for name in places.names(storage):
-            if chats := list(places.files(storage / name / "chatSessions", ".json", ".jsonl")):
-                cwd = _cwd(chats[0])
-                if cwd and any(Path(cwd).is_relative_to(root) for root in spellings):
-                    yield from (Source("copilot-vscode", path, cwd) for path in chats)
+            cwd = _folder_of(window := storage / name)
+            if cwd and os.path.join(os.path.normcase(cwd), "").startswith(starts):
+                for path in places.files(window / "chatSessions", ".json", ".jsonl"):
+                    yield Source("copilot-vscode", path, cwd)
 
 
-def _cwd(chat: Path) -> str:
+def _folder_of(storage: Path) -> str:
     """The window's folder, or the first of its folders."""
-    window = parse_object(side_files.content(chat.parent.parent / "workspace.json"))
+    window = parse_object(side_files.content(storage / "workspace.json"))
     if file := _local(window.get("workspace")):
         first = _FIRST_FOLDER.search(side_files.content(Path(file)).decode(errors="replace"))
         return os.path.normpath(Path(file).parent / first[1]) if first else ""
@@ -202,4 +202,4 @@ def _answers(part: Record) -> Iterator[tuple[str, str]]:
             yield first_string(question, "message", "title"), answer
 
 
-FORMAT = Format(find, whole=Whole(_HEAD.match, _read, _cwd))
+FORMAT = Format(find, whole=Whole(_HEAD.match, _read, lambda chat: _folder_of(chat.parent.parent)))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from typing import NamedTuple
 
+from locator.sessions.schema import REPOSITORY
 from locator.share.formats import wire
 from locator.store.cache import LISTED
 from locator.store.tombstones import Tombstone
@@ -106,5 +107,5 @@ def last_tombstone(db: sqlite3.Connection) -> int:
 
 def sessions_only_here(db: sqlite3.Connection) -> int:
     query = """SELECT count(DISTINCT session) FROM turns
-        WHERE 'turn:' || id NOT IN (SELECT key FROM remote_records)"""
-    return int(db.execute(query).fetchone()[0])
+        WHERE 'turn:' || id NOT IN (SELECT key FROM remote_records) AND replica != ?"""
+    return int(db.execute(query, (REPOSITORY,)).fetchone()[0])
