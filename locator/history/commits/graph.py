@@ -1,16 +1,19 @@
 """What became of commits: the merges that brought them in, and the tags that hold them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
+from locator.git import as_input
 from locator.history.commits.repository import Repository
 
 
 class Graph:
-    """The commits after `oldest`, read in one walk."""
+    """The commits after `oldest`, up to HEAD and the `tagged` ones, read in one walk."""
 
-    def __init__(self, repository: Repository, oldest: str) -> None:
+    def __init__(self, repository: Repository, oldest: str, tagged: Iterable[str]) -> None:
         self._head = repository.head
-        listing = repository.walk("rev-list", "--parents", "--tags", self._head, f"^{oldest}", "--")
+        ends = as_input([self._head, *tagged, f"^{oldest}"])
+        listing = repository.walk("rev-list", "--parents", "--stdin", stdin=ends)
         self._parents = {sha: parents for sha, *parents in map(str.split, listing.decode().splitlines())}
         self._children: dict[str, list[str]] = defaultdict(list)
         for sha, parents in self._parents.items():

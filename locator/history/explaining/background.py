@@ -17,6 +17,7 @@ from locator.history.explaining.story import Step
 from locator.history.results import CommitStory, PullRequest, Reference
 from locator.privacy.redact import redact
 
+_CLOCK_SKEW = 86_400
 _MAX_LINES = 20
 _MAX_FILES = 25
 """The tests of a larger change may be about any part of it."""
@@ -45,9 +46,12 @@ class _Background:
     def __init__(self, repository: Repository, diffs: Diffs, shas: Sequence[str]) -> None:
         self._repository = repository
         self._diffs = diffs
-        self._graph = Graph(repository, min(shas, key=lambda sha: diffs.commit(sha).committed))
         self._forge = Forge(repository.remotes)
         self._releases = releases(repository)
+        oldest = min(map(diffs.commit, shas), key=lambda commit: commit.committed)
+        # An older tag cannot hold it, and would make git walk back to there.
+        later = (one.sha for one in self._releases if one.time >= oldest.committed - _CLOCK_SKEW)
+        self._graph = Graph(repository, oldest.sha, later)
         self._changelogs = Changelogs(repository)
 
     def added_to(self, story: CommitStory, paths: Collection[str], code: str) -> CommitStory:
