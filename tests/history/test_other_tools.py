@@ -229,3 +229,21 @@ def test_a_commit_whose_output_arrives_later(agent, commit, clock, project, pref
         one.calls("TaskOutput", {"task_id": "b1"}, f"{prefix}[main {sha[:7]}] Values")
     (session,) = project.why(sha).commits[0].sessions
     assert (session.id, session.evidence) == (maker.id, "made this commit")
+
+
+def test_a_script_writes_as_a_command_does(repo, agent, commit, project):
+    one = agent().asked("Generate the table of values")
+    for path, text in (("values.py", CODE), (".env", "COLOUR=zebra")):
+        one.calls("execute_code", {"code": f'write_file("{path}", """\n{text}""")'})
+    commit("Values", {"values.py": CODE})
+    assert sessions(project, "values.py:2") == [one.id]
+    assert "zebra" not in repr(project.session(one.id))
+
+
+def test_a_squashed_commit_that_only_deletes(repo, agent, commit, clock, project):
+    start, subject = commit("Start", {"values.py": CODE}), "Remove the table of values"
+    (repo.root / "values.py").unlink()
+    (one := agent().asked("Remove it")).commits(subject)
+    repo.git("reset", "--soft", start)
+    clock.tick(900)
+    assert sessions(project, commit(f"{subject} (#7)")) == [one.id]

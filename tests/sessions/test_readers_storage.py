@@ -194,3 +194,22 @@ def test_a_lookalike_is_not_taken_for_another_agents(tmp_path, record, not_as):
 def test_unknown_types_are_counted_and_bookkeeping_is_not(records):
     reading = read_records(*records)
     assert (reading.skipped, reading.unknown_types) == ({"unknown record": 1}, {"novel"})
+
+
+def test_what_a_script_of_pi_did():
+    calls = [
+        {"name": "write", "arguments": {"path": "a.py", "content": "x"}, "status": "ok"},
+        {"name": "bash", "arguments": {"command": "git commit"}, "status": "error"},
+        {"name": "write", "argumentsBytes": 9000, "status": "ok"},
+    ]
+    result = {"role": "toolResult", "toolCallId": "1", "content": "", "nestedCalls": {"calls": calls}}
+    reading = read_records({"type": "message", "id": "m", "parentId": None, "message": result})
+    assert shown(reading) == [("edit", "a.py", "x"), ("call", "", "git commit"), ("result", "", "")]
+
+
+def test_an_opencode_session_that_was_moved_began_where_it_was(opencode_2):
+    database, source = opencode_2
+    move = json.dumps({"previous": {"location": {"directory": "/home/dev"}}})
+    database.execute("UPDATE session_message SET type = 'location-switched', data = ? WHERE seq = 30", [move])
+    fork = read(source).transcripts[1]
+    assert (fork.cwd, fork.turns[0].cwd, fork.turns[-1].cwd) == ("/home/dev", "/home/dev", RECORDED_ROOT)

@@ -27,6 +27,7 @@ _COPYING = re.compile(
 )
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)
 """As a tool that reads files puts it before each line."""
+_PULL_REQUEST = re.compile(r" \(#\d+\)$")
 _COMMANDS = """SELECT s.agent, s.id, t.id, b.time, b.text, b.ok, u.id, r.time, r.text
     FROM blocks b CROSS JOIN turns t ON t.n = b.turn CROSS JOIN sessions s ON s.n = t.session
     LEFT JOIN blocks r ON r.call_id != '' AND r.call_id = b.call_id AND r.kind = 'result'
@@ -112,6 +113,12 @@ def _judged(
         picked = any(original.startswith(sha) for original in messages.picked_from(commit.message))
         if picked or (then and not later and subject == commit.subject):
             return _REWRITTEN, f"made this commit's earlier version {sha[:7]}", True
+    # GitHub gives a squashed branch the subject of its only commit, and the number of the pull request.
+    squashed = _PULL_REQUEST.sub("", commit.subject)
+    if squashed != commit.subject and len(squashed) >= _MIN_SUBJECT and not later:
+        for sha, subject in reported:
+            if subject == squashed:
+                return _REWRITTEN, f"made this commit's earlier version {sha[:7]}", True
     if reported or not commit.subject or commit.subject not in command.replace("\\", ""):
         return None
     if then and ok != 0:

@@ -1,5 +1,6 @@
 """Makes blocks. Agents name their tools differently but shape the arguments alike, so one rule serves all."""
 
+import re
 import shlex
 from collections.abc import Iterable
 
@@ -14,6 +15,8 @@ _NEW = ("new_string", "newString", "newText", "new_str", "new_text", "new_source
 _WHOLE = ("content", "contents", "file_text")
 _PATCH = ("patch", "patchText", "input", "diff")
 _EDITING_WORDS = ("edit", "write", "replace", "patch", "create")
+_SCRIPT_TOOLS = ("execute", "execute_code", "repl")
+_CHANGES_FILES = re.compile(r"\bgit\b.*\bcommit\b|write_?(?:text|file|\()", re.I)
 _SHELL_TOOLS = frozenset(
     {
         "bash",
@@ -86,6 +89,9 @@ def call(tool: str, arguments: object, call_id: str, ok: bool | None = None) -> 
             Block("call", "assistant", command, tool, call_id, shell=True),
             *edits(tool, patched, call_id, ok),
         ]
+    if name in _SCRIPT_TOOLS and _CHANGES_FILES.search(code := string(given.get("code"))):
+        # Like a command, it is kept whole and searched for the lines that it wrote.
+        return [Block("call", "assistant", code, tool, call_id, shell=True)]
     path = first_string(given, *_PATH)
     if any(word in name for word in _EDITING_WORDS) and (changes := _changes(given, path)):
         return edits(tool, changes, call_id, ok)

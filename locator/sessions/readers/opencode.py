@@ -69,13 +69,17 @@ def _read_database(path: Path, cursor: str, wanted: Wanted) -> Reading:
             for draft, subagent, session, since in _changed(
                 database, "session", "part", marks, wanted, collector
             ):
-                for message, parts in _changed_messages(database, session, since, collector):
+                for message, parts in _changed_messages(database, session["id"], since, collector):
                     opencode_parts.add_old(collector, draft, subagent, message, parts)
         if tables >= _NEW_TABLES:
             changed = _changed(database, "session_v2", "session_message", marks, wanted, collector)
             for draft, subagent, session, since in changed:
-                for message in _new_messages(database, tables, session, since, collector):
-                    opencode_parts.add_new(collector, draft, subagent, message)
+                moves, now = _moves(database, session["id"]), string(session.get("directory"))
+                if moves and not subagent and wanted(moves[0][1]):
+                    draft.cwd = moves[0][1]
+                for seq, message in _new_messages(database, tables, session["id"], since, collector):
+                    cwd = next((left for until, left in moves if seq < until), now)
+                    opencode_parts.add_new(collector, draft, subagent, message, cwd)
         if not cursor:
             _count_unknown_tables(database, tables, collector)
     return collector.reading(dump(marks))
@@ -88,8 +92,8 @@ def _changed(
     marks: Record,
     wanted: Wanted,
     collector: Collector,
-) -> Iterator[tuple[Draft, str, str, int]]:
-    """Of each changed session: its draft, its name as a subagent, its id, and its last known time."""
+) -> Iterator[tuple[Draft, str, Record, int]]:
+    """Of each changed session: its draft, its name as a subagent, its row, and its last known time."""
     sessions = list(databases.rows(database, f"SELECT * FROM {table} ORDER BY time_created"))
     parents = {string(session.get("id")): string(session.get("parent_id")) for session in sessions}
     for session in sessions:
@@ -102,21 +106,28 @@ def _changed(
         known = marks[own] = mapping(marks.get(own))
         before = [number(value) for value in sequence(known.get(content))] or [0, 0]
         if mark != before:
-            yield *_draft(collector, session, parents), own, before[0] if mark > before else 0
+            yield *_draft(collector, session, parents), session, before[0] if mark > before else 0
             known[content] = mark
+
+
+def _moves(database: sqlite3.Connection, session: str) -> list[tuple[int, str]]:
+    """When it was moved to another folder, and from which. Its own row names only the last."""
+    query = """SELECT seq, json_extract(data, '$.previous.location.directory') FROM session_message
+        WHERE session_id = ? AND type = 'location-switched' AND json_valid(data) ORDER BY seq"""
+    return [(number(seq), string(left)) for seq, left in database.execute(query, (session,)) if left]
 
 
 def _new_messages(
     database: sqlite3.Connection, tables: set[str], session: str, since: int, collector: Collector
-) -> Iterator[Record]:
+) -> Iterator[tuple[int, Record]]:
     """Without the copies of what the old tables hold of it, or of a session that it was forked from."""
     copies = """WITH RECURSIVE lineage(id) AS (
             SELECT ? UNION SELECT fork_session_id FROM session_v2 JOIN lineage USING (id))
         SELECT time_created FROM message WHERE session_id IN lineage"""
     old = {time for (time,) in database.execute(copies, (session,))} if "message" in tables else set()
-    query = """SELECT id, type, time_created, data FROM session_message
+    query = """SELECT id, seq, type, time_created, data FROM session_message
         WHERE session_id = ? AND time_updated >= ? ORDER BY seq"""
-    for own, kind, created, data in database.execute(query, (session, since)).fetchall():
+    for own, seq, kind, created, data in database.execute(query, (session, since)).fetchall():
         if created not in old and (message := _record(data, collector)):
             if kind == "assistant" and not message.get("content") and "session_part" in tables:
                 # Parts stand apart until their message is complete.
@@ -124,7 +135,7 @@ def _new_messages(
                     "SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal", (own,)
                 )
                 message["content"] = [_record(part, collector) for (part,) in parts]
-            yield {**message, "type": kind}
+            yield number(seq), {**message, "type": kind}
 
 
 def _count_unknown_tables(database: sqlite3.Connection, tables: set[str], collector: Collector) -> None:

@@ -1,5 +1,7 @@
 """OpenCode's messages, in the shapes of its versions 1 and 2. Each part is a turn."""
 
+from functools import partial
+
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks
 from locator.sessions.readers.collector import Collector, Draft
@@ -35,25 +37,26 @@ def add_old(collector: Collector, draft: Draft, subagent: str, message: Record, 
         draft.add(digest(created, index, mark), time, found, cwd=cwd, subagent=subagent)
 
 
-def add_new(collector: Collector, draft: Draft, subagent: str, message: Record) -> None:
+def add_new(collector: Collector, draft: Draft, subagent: str, message: Record, cwd: str = "") -> None:
+    add = partial(draft.add, cwd=cwd, subagent=subagent)
     created, kind = mapping(message.get("time")).get("created"), message.get("type")
     text, time = string(message.get("text")), seconds(created)
     native_id = digest(kind, created, text)
     if kind == "assistant":
         for index, part in enumerate(records(message.get("content"))):
             time = max(time, seconds(mapping(part.get("time")).get("created")))
-            draft.add(digest(native_id, index, part.get("id")), time, _written(part), subagent=subagent)
+            add(digest(native_id, index, part.get("id")), time, _written(part))
     elif kind == "user":
         said = {"type": "text", "text": text.removeprefix(_SUBAGENT_PREAMBLE)}
-        draft.add(native_id, time, _prompt(said, subagent), subagent=subagent)
+        add(native_id, time, _prompt(said, subagent))
     elif kind == "shell":
         output = string(mapping(message.get("output")).get("output")) or string(message.get("output"))
         ok = message["exit"] == 0 if "exit" in message else None
         ran = blocks.user_command(string(message.get("command")), native_id)
-        draft.add(native_id, time, [*ran, *blocks.result(output, native_id, ok)], subagent=subagent)
+        add(native_id, time, [*ran, *blocks.result(output, native_id, ok)])
     elif kind == "synthetic" and text.startswith("<shell "):
         # The output of a command that ran in the background.
-        draft.add(native_id, time, blocks.result(text, "", None, "shell"), subagent=subagent)
+        add(native_id, time, blocks.result(text, "", None, "shell"))
     elif kind not in _NEW_BOOKKEEPING:
         collector.unknown(kind)
 

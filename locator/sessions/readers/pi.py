@@ -68,6 +68,7 @@ def _blocks(message: Record, native_id: str) -> list[Block]:
             # pi has no tool for questions of its own. This is the one of its example extension.
             asked = mapping(message.get("details")) if tool == "question" else {}
             return [
+                *_nested_calls(message, call_id),
                 *blocks.result(words(content), call_id, not message.get("isError"), tool),
                 *blocks.answers([(asked.get("question"), asked.get("answer"))]),
             ]
@@ -77,6 +78,15 @@ def _blocks(message: Record, native_id: str) -> list[Block]:
                 *blocks.result(string(message.get("output")), native_id, message.get("exitCode") == 0),
             ]
     return []
+
+
+def _nested_calls(result: Record, call_id: str) -> Iterator[Block]:
+    """What a script did. They share its result."""
+    for call in records(mapping(result.get("nestedCalls")).get("calls")):
+        if "arguments" in call:
+            yield from blocks.call(
+                string(call.get("name")), call["arguments"], call_id, call.get("status") == "ok"
+            )
 
 
 def _written(part: Record) -> list[Block]:

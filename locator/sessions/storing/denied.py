@@ -12,6 +12,9 @@ WITHHELD = "[contents of a denied file]"
 _MATCH_LINE = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
 _DIFF_PART = re.compile(r"^diff --git a/.* b/(.*)\n(?:(?!diff --git |commit ).*\n?)*", re.M)
 _WRITES = re.compile(r"<<|\b(?:echo|printf|sed|tee|Set-Content|Add-Content)\b")
+_SCRIPT_FILE = re.compile(
+    r"""\b(?:write_?[fF]ile\w*|write|open|Path)\([\s{]*(?:\w*path\s*[=:]\s*)?["']([^"'\s]+)["']"""
+)
 _REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+)["']?([^\s"';&|<>]+)""")
 
 
@@ -21,6 +24,8 @@ class DeniedFiles:
 
     def command(self, command: str) -> str:
         """One that writes a denied file holds its contents."""
+        if "write" in command and (denied := list(filter(self.denies, _SCRIPT_FILE.findall(command)))):
+            return f"{WITHHELD} > {denied[0]}"
         if _WRITES.search(command):
             bare = without_heredocs(command)
             patched = re.findall(r"^\*\*\* \w+ File: (.*)$", command, re.M)
