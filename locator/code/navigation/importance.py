@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil, log2, sqrt
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,16 +15,20 @@ from locator.code.navigation.signature_lines import Entry
 
 # In a larger project an even sample of the files stands for all.
 _MOST_READERS = 3000
-_DAMPING = 0.7
+_DAMPING = 0.4
 _STEPS = 30
 # A name with more definitions than this tells nothing about any.
 _MOST_NAMESAKES = 20
 
-_SIDELINE_VOTE = 0.3
-_OWN_FILE = 0.25
+# Tests and examples show what a project offers, but there are many of them.
+_SIDELINE_VOTE = 0.7
+_OWN_FILE = 0.15
 _OWNER_UNNAMED = 0.05
-_PRIVATE = 0.1
+_PRIVATE = 0.25
+_FEW_USES = 15
 _KIND_WEIGHTS = {"constant": 0.3, "type": 0.7, "module": 0.3}
+_LONG = 200
+_INTERNAL = re.compile(r"(?:^|/)(?:_[a-z]|internal/|detail/|(?:helper|util)s?[/.])")
 _PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z]{0,7}")
 
 
@@ -56,8 +60,10 @@ def importance(
     restart = np.zeros(len(files))
     edges: list[tuple[float, float, float]] = []
     for file in readers:
-        restart[row_of[file.id]] = _SIDELINE_VOTE if roles(file.path, file.language) else 1
-        votes = _votes(file, _uses(MarkedFile(db, file.id)), families[file.id], named, entries)
+        uses = _uses(MarkedFile(db, file.id))
+        size = sqrt(1 + uses.bare.total() + uses.members.total())
+        restart[row_of[file.id]] = size * (_SIDELINE_VOTE if roles(file.path, file.language) else 1)
+        votes = _votes(file, uses, families[file.id], named, entries)
         edges += [(row_of[file.id], number, weight) for number, weight in votes]
     restart /= restart.sum()
     for file_id, weight in focus.items():
@@ -75,7 +81,7 @@ def _uses(file: MarkedFile) -> _Uses:
 
     members = file.uses & file.starts("member")
     bare = names(file.uses - members)
-    for local in names(file.starts("local")):
+    for local in names(file.starts("local") - file.starts("name")):
         bare.pop(local, None)
     return _Uses(bare, names(members))
 
@@ -107,7 +113,7 @@ def _flow(edges: list[tuple[float, float, float]], homes: np.ndarray, restart: n
     table = np.array(edges).reshape(-1, 3)
     sources, targets, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
     # A file with few and doubtful uses does not hand them all of its rank.
-    shares = weights / (np.bincount(sources, weights, len(restart))[sources] + 3)
+    shares = weights / (np.bincount(sources, weights, len(restart))[sources] + _FEW_USES)
     outward = homes[targets] != sources
     rank = restart
     for _ in range(_STEPS):
@@ -119,5 +125,7 @@ def _flow(edges: list[tuple[float, float, float]], homes: np.ndarray, restart: n
 
 def _substance(entry: Entry) -> float:
     """A one-line helper is used everywhere, and tells a newcomer little."""
-    size = log2(2 + entry.end_line - entry.start_line)
-    return size * _KIND_WEIGHTS.get(entry.kind, 1) * (_PRIVATE if entry.name.startswith(("_", "#")) else 1)
+    size = (1 + min(entry.end_line - entry.name_line, _LONG)) ** 0.4
+    is_private = entry.name.startswith(("_", "#")) or (entry.path.endswith(".go") and entry.name[0].islower())
+    weight = _PRIVATE if is_private else 2 * _PRIVATE if _INTERNAL.search(entry.path) else 1.0
+    return float(size * weight * _KIND_WEIGHTS.get(entry.kind, 1))

@@ -1,9 +1,12 @@
 """The symbols of a file, or those that matter most in a folder, within a budget of tokens."""
 
+import os
+import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import accumulate
 
 from locator.code.chunking.model import SEPARATOR
 from locator.code.indexing.catalog import lines_of
@@ -19,12 +22,12 @@ LEAST_BUDGET = 100
 MAP_BUDGET = 2000
 FILE_BUDGET = 10_000
 _FILE_WIDTH = 200
-_MAP_WIDTH = 110
+_MAP_WIDTH = 90
 _NOTE_TOKENS = 70
 _FOLDERS_NAMED = 5
 # Each entry of a file, or member of a class, makes the next count for less, so that a map has breadth.
-_SAME_FILE = 0.08
-_SAME_OWNER = 0.12
+_SAME_FILE = 0.03
+_SAME_OWNER = 0.05
 _MOST_MISSES = 20
 _CALLABLE = ("function", "method")
 
@@ -89,7 +92,7 @@ def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHi
     shown = _fitting(db, _spread(entries, scores), budget, _MAP_WIDTH, price)
     unseen = sorted({file.path for file in inside} - {entry.path for entry in shown})
     left_out = len(entries) - len(shown)
-    return Outlined(shown, left_out, _left_out(left_out, unseen, prefix))
+    return Outlined(shown, left_out, _left_out(left_out, unseen))
 
 
 def _weight_of_roles(found: frozenset[str]) -> float:
@@ -132,17 +135,21 @@ def _fitting(
     db: sqlite3.Connection, order: list[Entry], budget: int, width: int, price: Price
 ) -> list[OutlineEntry]:
     """The first entries that fit, each with those that it stands in. Files come in the order of their best."""
-    lines, by_name = cache(partial(lines_of, db)), {(entry.file, entry.breadcrumb): entry for entry in order}
-    chosen: dict[int, dict[Entry, OutlineEntry]] = {}
+    lines, namesakes = cache(partial(lines_of, db)), defaultdict(list)
+    for entry in order:
+        namesakes[entry.file, entry.breadcrumb].append(entry)
+    chosen: dict[int, dict[tuple[tuple[int, str], ...], OutlineEntry]] = {}
     room, misses = budget - _NOTE_TOKENS, 0
     for entry in order:
         owners = entry.owners
-        above = (by_name.get((entry.file, SEPARATOR.join(owners[: n + 1]))) for n in range(len(owners)))
-        family = [*filter(None, above), entry]
+        above = (namesakes.get((entry.file, SEPARATOR.join(owners[: n + 1]))) for n in range(len(owners)))
+        family = [*(_around(entry, ones) for ones in above if ones), entry]
+        # A method goes under its type, also where it is written apart from it, as in Go and Rust.
+        trails = accumulate(((one.start_line, one.breadcrumb),) for one in family)
         added = {
-            one: _described(one, signature(one, lines(one.file), width), depth)
-            for depth, one in enumerate(family)
-            if one not in chosen.get(entry.file, ())
+            trail: _described(one, signature(one, lines(one.file), width), len(trail) - 1)
+            for trail, one in zip(trails, family, strict=True)
+            if trail not in chosen.get(entry.file, ())
         }
         cost = sum(map(price, added.values())) + (
             0 if entry.file in chosen else count_tokens(f"{entry.path}\n")
@@ -152,25 +159,30 @@ def _fitting(
             chosen.setdefault(entry.file, {}).update(added)
         elif (misses := misses + 1) > _MOST_MISSES:
             break
-    return [
-        entry
-        for own in chosen.values()
-        for entry in sorted(own.values(), key=lambda e: (e.start_line, e.depth))
-    ]
+    return [own[trail] for own in chosen.values() for trail in sorted(own)]
+
+
+def _around(entry: Entry, namesakes: list[Entry]) -> Entry:
+    return next(
+        (one for one in namesakes if one.start_line <= entry.start_line <= one.end_line), namesakes[0]
+    )
 
 
 def _described(entry: Entry, text: str, depth: int) -> OutlineEntry:
+    if len(entry.owners) > depth and entry.owner not in text:
+        text = f"{entry.owner}{SEPARATOR}{text}"
     place = entry.start_line, entry.end_line
     return OutlineEntry(entry.path, entry.name, entry.kind, entry.breadcrumb, *place, text, depth)
 
 
-def _left_out(symbols: int, files: list[str], prefix: str) -> list[str]:
+def _left_out(symbols: int, files: list[str]) -> list[str]:
     """Names the folders with the most files that the map does not show, as far as there is room."""
     if not files:
         return [f"Left out: {symbols:,} symbols. Raise the budget."] * bool(symbols)
-    folders = Counter("".join(path.removeprefix(prefix).partition("/")[:2]) for path in files)
+    shared = os.path.commonprefix(files).rpartition("/")[0]
+    folders = Counter(re.sub(r"(.[^/]*/).*", r"\1", path[len(shared) :]) for path in files)
     named = [
-        f"{name} {count:,}" if name.endswith("/") else name
+        f"{shared}{name} {count:,}" if name.endswith("/") else shared + name
         for name, count in folders.most_common(_FOLDERS_NAMED)
     ]
     while True:

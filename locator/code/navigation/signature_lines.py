@@ -75,6 +75,6 @@ def signature(entry: Entry, lines: list[str], width: int) -> str:
         if depth <= 0 or entry.kind == "constant":
             break
     text = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(text.split()))
-    text = _LEFT_OPEN.sub("", text) + "…" * (depth > 0)
+    text = _LEFT_OPEN.sub("", text.removeprefix("export ").removeprefix("default ")) + "…" * (depth > 0)
     width = _NAMED_BY_VALUE + len(entry.name) if entry.kind == "constant" else width
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
