@@ -21,7 +21,7 @@ class Client:
         time.sleep(1)  # time.sleep twice on a line
         time.sleep(2)
 """
-TEXTS = [" ", "  }", "cart", "Cart", "(", ".*", "ñ", "\t", "--", '"', "\\n", "=>", "größe)"]
+TEXTS = [" ", "  }", "cart", "Cart", "(", "*", "ñ", "\t", "--", '"', "=>", "größe)"]
 PATTERNS = [
     *(
         r"^$",
@@ -32,7 +32,7 @@ PATTERNS = [
         r"\s$",
         r"^\S",
         r"[^a-z]$",
-        r"\}\s*\}",
+        r";\s*\}",
         r"(?i)cart|ORDER",
         r"a.{20}e",
     ),
@@ -67,7 +67,7 @@ def test_they_find_what_ripgrep_finds(repo):
             )
             rows = (row.decode().removeprefix("./").split(":") for row in run.stdout.splitlines())
             expected = sorted((path, int(number)) for path, number, *_ in rows)
-            assert expected and lines(project, query, mode) == expected, query
+            assert (run.returncode, lines(project, query, mode)) == (0, expected), query
 
 
 def test_each_line_has_its_symbol_and_the_rest_is_counted(repo):

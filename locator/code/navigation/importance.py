@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from locator.code.indexing.roles import roles
-from locator.code.navigation.marked import WORD, MarkedFile
+from locator.code.navigation.marked import MarkedFile
+from locator.code.navigation.rules import rules_of
 from locator.code.navigation.signature_lines import Entry
 
 # In a larger project an even sample of the files stands for all.
@@ -48,7 +49,7 @@ def importance(
     db: sqlite3.Connection, files: Sequence[File], entries: Sequence[Entry], focus: Mapping[int, float]
 ) -> list[float]:
     """A score for each entry. The walk restarts at the files in `focus`, by their weights, or at any."""
-    families = {file.id: file.language for file in files}
+    families = {file.id: rules_of(file.language).family for file in files}
     named: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, entry in enumerate(entries):
         named[families[entry.file], entry.name].append(number)
@@ -76,8 +77,7 @@ def importance(
 
 def _uses(file: MarkedFile) -> _Uses:
     def names(starts: set[int]) -> Counter[str]:
-        words = (WORD.match(file.text, at) for at in starts)
-        return Counter(word[0].decode(errors="replace") for word in words if word)
+        return Counter(map(file.word_at, starts))
 
     members = file.uses & file.starts("member")
     bare = names(file.uses - members)
