@@ -42,7 +42,7 @@ def test_a_committed_history_stays_nobodys_through_an_export(ann, bob, tmp_path)
     ann.cli("export", tmp_path / "all.jsonl")
     bob.cli("import", tmp_path / "all.jsonl", "--mine")
     assert [one.owner for one in bob.sessions().sessions] == ["repository"]
-    assert "only on this machine" not in bob.cli("status").stdout
+    assert "0 sessions exist only on this machine" in bob.cli("status").stdout
 
 
 def test_what_the_user_adds_to_a_committed_history_is_theirs_and_stays_so(ann, bob, drive):
