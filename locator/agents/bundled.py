@@ -25,6 +25,18 @@ def skills(command: Sequence[str]) -> dict[str, str]:
     }
 
 
+def codex_policies() -> dict[str, str]:
+    """Codex's way to say that a skill loads only when it is called, by path below a skills folder."""
+    folder = _SOURCE / "skills"
+    files = sorted(folder.glob("*/agents/openai.yaml"))
+    return {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in files}
+
+
+def skill_folder(file: Path) -> Path | None:
+    """That of the skill which an installed file is part of."""
+    return {"SKILL.md": file.parent, "openai.yaml": file.parent.parent}.get(file.name)
+
+
 def plugin_file(path: str, command: Sequence[str]) -> str:
     """A file below plugins/. A list of strings is written alike in JSON, JavaScript and Python."""
     text = (_SOURCE / "plugins" / path).read_text("utf-8")

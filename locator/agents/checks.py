@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from locator.agents.bundled import skill_folder
 from locator.agents.catalog import AGENTS
 from locator.agents.configs import Uneditable
 from locator.agents.entries import Hooks, Server
@@ -48,7 +49,7 @@ def agent_checks(workspace: Workspace | None) -> Iterator[Check]:
 def _verify(layout: Layout, start: Callable[[Command], str]) -> str:
     receipt = Receipt.load(layout.folder)
     commands = _registered(layout)
-    if any(file.name != "SKILL.md" for file in layout.files):
+    if not all(map(skill_folder, layout.files)):
         commands.append((*(receipt.command or layout.command), "hook", layout.agent.name))
     # A project's settings may be a stranger's: only what was installed from this machine is run.
     if layout.root and not set(commands) <= {

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from locator.agents.bundled import skill_folder
 from locator.agents.catalog import AGENTS
 from locator.agents.installer import Change, Outcome
 from locator.agents.survey import Presence
@@ -47,8 +48,8 @@ def _changes(changes: Sequence[Change], adding: bool, dry_run: bool) -> Iterator
             continue
         verb = f"would {action}" if dry_run else _DONE[action]
         if what == "skill":
-            names = ", ".join(Path(change.path).parent.name for change in group)
-            yield f"{verb} skills in {_short(Path(group[0].path).parents[1])}: {names}"
+            skills = sorted({folder for change in group if (folder := skill_folder(Path(change.path)))})
+            yield f"{verb} skills in {_short(skills[0].parent)}: {', '.join(one.name for one in skills)}"
         else:
             yield from (f"{verb} {_short(Path(change.path))} ({what})" for change in group)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from locator.agents.bundled import MARK
+from locator.agents.bundled import MARK, skill_folder
 from locator.agents.configs import Config, Uneditable
 from locator.agents.entries import Entry, Server
 from locator.agents.layouts import Layout
@@ -137,7 +137,7 @@ def _own_files(layout: Layout, receipt: Receipt) -> list[Path]:
 
 def _place(layout: Layout, file: Path, text: str | None, receipt: Receipt) -> Change | None:
     """The change that gives one of our own files this text, or removes it."""
-    what = "skill" if file.name == "SKILL.md" else "hook" if file.parent.name == "hooks" else "plugin"
+    what = "skill" if skill_folder(file) else "hook" if file.parent.name == "hooks" else "plugin"
     try:
         _refuse_outside(layout, file)
         present = _read(file)
@@ -175,8 +175,9 @@ def _carry_out(change: Change, receipt: Receipt) -> Change:
     try:
         if change.action == "remove":
             file.unlink()
-            if file.parent.parent.name in ("skills", "plugins"):
+            if (skill := skill_folder(file)) or file.parent.parent.name == "plugins":
                 _remove_if_empty(file.parent)
+                _remove_if_empty(skill or file.parent)
         elif change._text is not None:
             missing = [str(folder) for folder in file.parents if not folder.exists()]
             receipt.folders = list(dict.fromkeys([*receipt.folders, *missing]))

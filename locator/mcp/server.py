@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 INSTRUCTIONS = """\
 locator knows this project's code, its git history, every earlier conversation with a coding agent, and \
 what was decided. It is local and fast.
-- To find code when you do not know the exact text, call `locate` before you grep or open files. Grep is \
-for every occurrence of an exact string.
+- To find code, call `locate` before you grep or open files. Then `refs` gives its callers and tests.
 - Before you change code whose purpose is unclear, call `why` on its lines instead of guessing.
 - When the user refers to earlier work, or something may have been tried or decided, call `recall`.
 - When a choice is made for a reason, or the user corrects you, call `remember`. The user reviews it later.

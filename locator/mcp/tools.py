@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 READING = {
     "locate": "Find code",
     "outline": "Outline a file or folder",
+    "refs": "Find the uses of a symbol",
     "why": "Explain code",
     "recall": "Search conversations and memory",
     "get": "Open code, a turn or a memory",
@@ -62,8 +63,8 @@ class Tools:
         mode: Literal["hybrid", "keyword", "exact", "regex"] = "hybrid",
         page: Page = 1,
     ) -> str:
-        """Find code by what it does or by name. Use it before grep or opening files. Gives the best places as
-        path:lines with a few lines of each; the modes exact and regex give every matching line."""
+        """Find code by what it does or by name. Use it before grep or opening files. The modes exact and
+        regex give every matching line."""
         if indexing := self._indexing():
             return indexing
         answer = self._project().locate(
@@ -82,6 +83,18 @@ class Tools:
         if indexing := self._indexing():
             return indexing
         return self._page(answer_of(self._project().outline(path, budget=budget or None, query=query)), page)
+
+    def refs(
+        self,
+        target: Annotated[str, _about("A symbol or PATH:LINE.")],
+        calls: Annotated[bool, _about("What it uses, instead.")] = False,
+        tests: Annotated[bool, _about("Only tests, also through a caller.")] = False,
+        page: Page = 1,
+    ) -> str:
+        """Who uses a symbol, without its namesakes, and what a change would touch."""
+        if indexing := self._indexing():
+            return indexing
+        return self._page(answer_of(self._project().refs(target, calls=calls, tests=tests)), page)
 
     def why(
         self,
@@ -128,8 +141,7 @@ class Tools:
         return self._page(answer_of(self._memory_of(remote).get(id, around=around)), page)
 
     def status(self, page: Page = 1) -> str:
-        """What is indexed and what was skipped, open tasks and waiting proposals. Use it when a search misses
-        something that should be there."""
+        """What is indexed and what was skipped, open tasks and waiting proposals. Use it if a search misses."""
         if indexing := self._indexing():
             return indexing
         reports = self._project().status()

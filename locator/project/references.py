@@ -28,8 +28,10 @@ class ReferenceService(Service):
         def answer(db: sqlite3.Connection) -> References:
             finder = Finder(db)
             meant = self._meant(finder, target)
-            results = (finder.calls if calls else finder.tests if tests else finder.uses)(meant)
-            return References(results, list(map(finder.describe, meant)), notes=finder.notes)
+            find = finder.calls if calls else finder.tests if tests else finder.uses
+            return References(
+                find(meant), list(map(finder.describe, meant)), find.__name__, notes=finder.notes
+            )
 
         found = self.services.code.index.read(answer, progress)
         anchored = self.services.anchors.notes_on(

@@ -9,16 +9,16 @@ from locator.render.plain import clip, inert
 
 _WIDTH = 140
 _MEMORY_WIDTH = 200
+_NOTHING = {
+    "uses": "Nothing uses it by name. A framework, reflection or another project still may.",
+    "calls": "It uses no other symbol of the project.",
+    "tests": "No test names it, or one of its callers.",
+}
 _UNCERTAIN = "Possibly, or a namesake"
 
 
 def render_references(
-    answer: References,
-    *,
-    calls: bool = False,
-    tests: bool = False,
-    path: Callable[[str], str] = str,
-    style: Style = unstyled,
+    answer: References, *, path: Callable[[str], str] = str, style: Style = unstyled
 ) -> str:
     """`path` respells a path for the reader."""
 
@@ -46,6 +46,7 @@ def render_references(
             remark = f"{one_used.kind}, on line{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
             yield "  " + heading(one_used.path, one_used.line, one_used.breadcrumb, remark)
 
+    calls = answer.relation == "calls"
     sections: dict[str, list[Reference]] = {}
     for one in answer.results:
         title = "Uses" if calls else "Tests" if one.test else "Used by"
@@ -55,18 +56,10 @@ def render_references(
         listed = list(used(references) if calls else uses(references))
         out += ["", f"{title} ({len(listed if calls else references):,})", *listed]
     if not sections:
-        out += ["", _nothing(calls, tests)]
+        out += ["", _NOTHING[answer.relation]]
     if touched := list(_touched(answer, path)):
         out += ["", "A change here would touch", *map(inert, touched)]
     return "\n".join(out)
-
-
-def _nothing(calls: bool, tests: bool) -> str:
-    if calls:
-        return "It uses no other symbol of the project."
-    if tests:
-        return "No test names it, or one of its callers."
-    return "Nothing uses it by name. A framework, reflection or another project still may."
 
 
 def _touched(answer: References, path: Callable[[str], str]) -> Iterator[str]:

@@ -24,3 +24,8 @@ class LspSettings:
         'Languages to give an outline for, as they have no other server: ["sql"], or ["*"] for all.',
         repository=True,
     )
+    navigation: tuple[str, ...] = setting(
+        (),
+        'Languages to give definitions, references and the call hierarchy for: ["lua"], or ["*"] for all.',
+        repository=True,
+    )

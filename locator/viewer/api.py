@@ -41,6 +41,12 @@ class Outline(Arguments):
     query: str = ""
 
 
+class Refs(Arguments):
+    target: str
+    calls: bool = False
+    tests: bool = False
+
+
 class Why(Arguments):
     target: str
     question: str = ""
@@ -91,6 +97,7 @@ class Remember(Arguments):
 _READING: dict[str, type[Arguments]] = {
     "locate": Locate,
     "outline": Outline,
+    "refs": Refs,
     "why": Why,
     "recall": Recall,
     "get": Get,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types as lsp
 
 from locator import LocatorError
+from locator.code.chunking import language_named, language_of
 from locator.privacy.deny import DenyList
 from locator.text import read_text, storable
 from locator_lsp.folders import Folder, Lane
@@ -44,6 +45,9 @@ class Document:
     @cached_property
     def symbols(self) -> "list[Symbol]":
         return self._symbols_in(self.text)
+
+    def is_among(self, languages: tuple[str, ...]) -> bool:
+        return "*" in languages or language_of(self.path) in map(language_named, languages)
 
     def line_now(self, saved_line: int) -> int:
         return self._follow(saved_line, self.saved, self.text)

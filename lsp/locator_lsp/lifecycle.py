@@ -6,7 +6,7 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 
 from locator import LocatorError, settings
-from locator_lsp import indexing, symbols
+from locator_lsp import indexing, navigation, symbols
 from locator_lsp.server import EXPECTED, Server
 
 
@@ -35,6 +35,8 @@ def register(server: Server) -> None:
         with suppress(LocatorError):
             if any(folder.settings.document_symbols for folder in server.folders.all()):
                 symbols.register_outline(server)
+            if any(folder.settings.navigation for folder in server.folders.all()):
+                navigation.register(server)
 
     @server.feature(lsp.INITIALIZED)
     def initialized(params: lsp.InitializedParams) -> None:

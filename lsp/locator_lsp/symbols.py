@@ -4,7 +4,6 @@ import posixpath
 
 from lsprotocol import types as lsp
 
-from locator.code.chunking import language_named, language_of
 from locator_lsp import search
 from locator_lsp.documents import Document
 from locator_lsp.server import EXPECTED, Server, log
@@ -35,7 +34,7 @@ def register(server: Server) -> None:
         return [
             lsp.SymbolInformation(
                 name=placed.hit.symbol or posixpath.basename(placed.hit.path),
-                kind=_kind(placed.hit.kind),
+                kind=symbol_kind(placed.hit.kind),
                 location=placed.location,
                 container_name=placed.hit.breadcrumb or placed.hit.path,
             )
@@ -59,18 +58,17 @@ def register_outline(server: Server) -> None:
         ]
 
 
-def _kind(kind: str) -> lsp.SymbolKind:
+def symbol_kind(kind: str) -> lsp.SymbolKind:
     return _KINDS.get(kind, lsp.SymbolKind.File)
 
 
 def _outline(document: Document) -> list[lsp.DocumentSymbol]:
-    wanted = document.folder.settings.document_symbols
-    if "*" not in wanted and language_of(document.path) not in map(language_named, wanted):
+    if not document.is_among(document.folder.settings.document_symbols):
         return []
     return [
         lsp.DocumentSymbol(
             symbol.name,
-            _kind(symbol.kind),
+            symbol_kind(symbol.kind),
             document.text.span(symbol.start_line, symbol.end_line),
             document.name_range(symbol),
         )

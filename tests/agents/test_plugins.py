@@ -38,11 +38,11 @@ def test_the_native_bundle_brings_tools_skills_and_hooks(agent, rig, repo, tmp_p
     # Hermes does not list a plugin's skills unasked.
     steps = [
         call("locate", query="fetch url"),
-        *[call("skill_view", name="locator:eval-recall")] * (agent == "hermes"),
+        *[call("skill_view", name="locator:audit-md")] * (agent == "hermes"),
     ]
     heard = rig.converse(agent, "Where do we download?", steps)
     assert re.search(r"client\.py:4-6 +fetch", heard)
-    assert re.search(r"Measure how well locator" if agent == "hermes" else "eval-recall", heard)
+    assert re.search("Use to audit or trim" if agent == "hermes" else "audit-md", heard)
     assert eventually(lambda: stored_agents(repo.root)) == {agent: 1}
 
 

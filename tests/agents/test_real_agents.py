@@ -13,7 +13,7 @@ from tests.support.agents import PACKAGES, TASK, TASK_STEPS, act, call, eventual
 from tests.support.cli import LOCATOR
 
 OUR_HIT = re.compile(r"client\.py:6-7 +backoff_delay +function")
-A_SKILL = "eval-recall"
+A_SKILL, AN_UPKEEP_SKILL = "audit-md", "eval-recall"
 GOAL = "Keep the checkout alive on sale days."
 ANCHORED = "Ten seconds is what the gateway allows."
 ON_ITS_LINES = re.compile(r"client\.py:\d+-\d+.*" + ANCHORED)
@@ -56,6 +56,7 @@ def test_project_scope(agent, rig, repo, home):
     install(layout_of(AGENTS[agent], repo.root, [LOCATOR]))
     heard = rig.converse(agent, "Where do we download?", [call("locate", query="fetch url")])
     assert re.search(r"client\.py:4-6 +fetch", heard) and A_SKILL in heard and GOAL in heard
+    assert (AN_UPKEEP_SKILL in heard) == (agent in ("opencode", "gemini"))
 
 
 def set_up(rig, *agents):

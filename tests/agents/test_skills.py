@@ -10,6 +10,7 @@ from locator.cli.main import cli
 from locator.mcp.tools import READING, WRITING
 from tests.support.tools import CHECKOUT
 
+UPKEEP = ("check-init", "eval-recall", "reindex", "upgrade")
 SKILLS = {file.parent.name: file.read_text() for file in sorted(CHECKOUT.glob("skills/*/SKILL.md"))}
 
 
@@ -40,6 +41,8 @@ def test_the_check_finds_what_does_not_exist():
 def test_a_skill_is_well_formed_short_and_names_only_what_exists(name):
     _, head, body = SKILLS[name].split("---\n", 2)
     about = YAML(typ="safe").load(head)
+    policy = CHECKOUT / "skills" / name / "agents/openai.yaml"
+    assert about.pop("disable-model-invocation", False) == policy.exists() == (name in UPKEEP)
     assert set(about) == {"name", "description", "metadata"} and MARK in head
     assert about["name"] == name and re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name)
     assert "Use " in about["description"] and len(about["description"]) <= 1024
@@ -49,7 +52,8 @@ def test_a_skill_is_well_formed_short_and_names_only_what_exists(name):
 
 def test_the_plugins_copy_is_current():
     """Codex copies a plugin without following its links, so this one bundle cannot link to skills/."""
-    copies = {
-        file.parent.name: file.read_text() for file in CHECKOUT.glob("plugins/claude/skills/*/SKILL.md")
-    }
-    assert copies == SKILLS, "run: rm -r plugins/claude/skills && cp -R skills plugins/claude/"
+    copies, originals = (
+        {file.relative_to(folder): file.read_text() for file in folder.rglob("*.*")}
+        for folder in (CHECKOUT / "plugins/claude/skills", CHECKOUT / "skills")
+    )
+    assert copies == originals, "run: rm -r plugins/claude/skills && cp -R skills plugins/claude/"

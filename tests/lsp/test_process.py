@@ -172,7 +172,7 @@ async def test_the_manual_describes_every_request(editor):
     assert sections.keys() == {*requests.REQUESTS, indexing.STATUS}
     assert set(re.findall(r"`(locator\.lsp\.\w+)`", manual)) == actions.COMMANDS.keys()
     located, recalled = [await editor.ask(name, query="jitter backoff") for name in ("locate", "recall")]
-    why = await editor.ask("why", target="HEAD")
+    why, refs = await editor.ask("why", target="HEAD"), await editor.ask("refs", target="backoff_delay")
     page = await editor.ask("conversation", **recalled["results"][0]["conversation"])
     project = Project(editor.root)
     # The manual refers to `--json` for the fields that the commands print too.
@@ -186,6 +186,7 @@ async def test_the_manual_describes_every_request(editor):
             *recalled["results"][0].keys() - vars(project.recall("jitter").results[0]),
         },
         "locator/why": why.keys() - vars(project.why("HEAD")),
+        "locator/refs": refs["targets"][0].keys() - vars(project.refs("backoff_delay").targets[0]),
         "locator/conversation": set(page),
         indexing.STATUS: set(editor.statuses[0]),
     }

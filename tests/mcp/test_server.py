@@ -9,13 +9,16 @@ from pathlib import Path
 
 import pytest
 
+from locator.agents import bundled
 from locator.mcp.pages import page_of
 from locator.tools import Answer
 from tests.support import needs, shop
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR
 
-TOOLS = ["locate", "outline", "why", "recall", "get", "status", "context", "remember", "memory"]
+TOOLS = ["locate", "outline", "refs", "why", "recall", "get", "status", "context", "remember", "memory"]
+CONTEXT_BYTES = 8295
+"""What the tools and the skills of release 0.1.0 take."""
 WRITING = ["remember", "memory"]
 
 
@@ -30,7 +33,11 @@ async def test_the_handshake_describes_a_few_tools_and_touches_nothing(connect, 
         hints = tool.annotations
         assert hints.read_only_hint == (tool.name not in WRITING)
         assert hints.open_world_hint is False and hints.destructive_hint is False
-    assert sum(len(tool.description + json.dumps(tool.input_schema)) for tool in tools) < 6000
+    # Every skill is counted, since some agents list even those that load only when called.
+    shown = [tool.name + tool.description + json.dumps(tool.input_schema) for tool in tools]
+    for text in bundled.skills(["locator"]).values():
+        shown += re.findall(r"^(?:name|description): (.+)", text, re.MULTILINE)
+    assert len("".join(shown).encode()) <= CONTEXT_BYTES
     assert not (repo.root / ".git" / "locator").exists()
 
 
@@ -44,6 +51,7 @@ async def test_each_tool_answers_and_history_is_marked_as_quoted(connect, repo, 
         why = await session("why", target=f"client.py:{shop.JITTER_LINE}")
         recalled = await session("recall", query="checkout worker fixed delay", k=1)
         turn = await session("get", id=re.search(r"locator get (\w+)", recalled)[1])
+        assert "Tests (" in await session("refs", target="backoff_delay")
         assert "code: 2 files" in await session("status")
     assert shop.SUBJECT in why and shop.CLAUDE_SESSION[:8] in why
     for text in (why, recalled, turn):

@@ -26,7 +26,8 @@ def command(target: str, calls: bool, tests: bool, as_json: bool) -> None:
     if as_json:
         show_json(answer)
     else:
-        here = lambda path: os.path.relpath(project.root / path)  # noqa: E731
-        click.echo(render_references(answer, calls=calls, tests=tests, path=here, style=styled))
+        click.echo(
+            render_references(answer, path=lambda path: os.path.relpath(project.root / path), style=styled)
+        )
     if not answer.results:
         raise SystemExit(1)

@@ -1,7 +1,14 @@
 """Whether a use is one of a given definition: certainly, possibly, or not."""
 
 from locator.code.navigation.expressions import last_step, receiver_end
-from locator.code.navigation.meanings import Meanings, Namespace, Unknown, declarations_in, is_unknown
+from locator.code.navigation.meanings import (
+    UNKNOWN,
+    Meanings,
+    Namespace,
+    Unknown,
+    declarations_in,
+    is_unknown,
+)
 from locator.code.navigation.resolver import Resolver
 from locator.code.navigation.scopes import CLASSES, FUNCTIONS, MODULES, Declaration, ScopedFile, name_parts
 from locator.code.navigation.signatures import arity, fits, has_parameters, is_called, takes_receiver
@@ -10,9 +17,12 @@ from locator.code.navigation.signatures import arity, fits, has_parameters, is_c
 def meanings_at(resolver: Resolver, file: ScopedFile, at: int) -> Meanings:
     """A module that is used by name stands for its default export."""
     found: Meanings = []
-    for one in resolver.resolve(file, at):
-        defaults = resolver.defaults(one, file.rules) if isinstance(one, Namespace) else []
-        found += declarations_in(defaults) or [one]
+    try:
+        for one in resolver.resolve(file, at):
+            defaults = resolver.defaults(one, file.rules) if isinstance(one, Namespace) else []
+            found += declarations_in(defaults) or [one]
+    except RecursionError:  # Generated code has chains of any length.
+        return [UNKNOWN]
     return found
 
 

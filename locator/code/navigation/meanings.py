@@ -14,7 +14,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Path = tuple[str, ...]
 """A qualified name. Where files or folders are the modules, it starts with "/" and a module's stem."""
-MAX_DEPTH = 60
 
 
 @dataclass(frozen=True)
@@ -66,23 +65,22 @@ class Memo:
 
     def __init__(self) -> None:
         self.answers: dict[Hashable, list[Any]] = {}
-        self.depth = 0
 
 
 def remembered(method: Callable[P, list[T]]) -> Callable[P, list[T]]:
-    """Works each answer out once. Where declarations go in a circle, or on without end, it is empty."""
+    """Works each answer out once. Where declarations go in a circle, it is empty."""
 
     @wraps(method)
     def answer(*args: P.args, **kwargs: P.kwargs) -> list[T]:
         memo, key = args[0], (method, *args[1:])
         assert isinstance(memo, Memo) and not kwargs
         if key not in memo.answers:
-            if memo.depth > MAX_DEPTH:
-                return []
             memo.answers[key] = []
-            memo.depth += 1
-            memo.answers[key] = list(dict.fromkeys(method(*args, **kwargs)))
-            memo.depth -= 1
+            try:
+                memo.answers[key] = list(dict.fromkeys(method(*args, **kwargs)))
+            except RecursionError:
+                del memo.answers[key]
+                raise
         return memo.answers[key]
 
     return answer

@@ -53,6 +53,8 @@ class References:
     results: list[Reference]
     targets: list[Target]
     """More than one for overloads."""
+    relation: str
+    """What `results` are: "uses", "calls" or "tests"."""
     memories: list[MemoryNote] = field(default_factory=list)
     """Those anchored to the target."""
     changes_with: list[Companion] = field(default_factory=list)

@@ -1,0 +1,3 @@
+# managed-by: locator
+policy:
+  allow_implicit_invocation: false
