@@ -141,7 +141,7 @@ class Tools:
         return self._page(answer_of(self._memory_of(remote).get(id, around=around)), page)
 
     def status(self, page: Page = 1) -> str:
-        """What is indexed and what was skipped, open tasks and waiting proposals. Use it if a search misses."""
+        """What is indexed and what was skipped, open tasks and proposals. Use it if a search misses."""
         if indexing := self._indexing():
             return indexing
         reports = self._project().status()

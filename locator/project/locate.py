@@ -47,7 +47,8 @@ class LocateService(Service):
         explain: bool,
         progress: Progress,
     ) -> Located:
-        if not 1 <= k <= (most := MAX_LINES if mode in LINE_MODES else MAX_RESULTS):
+        most = MAX_LINES if mode in LINE_MODES else MAX_RESULTS
+        if not 1 <= k <= most:
             raise LocatorError(f"k must be from 1 to {most:,}, not {k}.")
         if mode not in MODES:
             raise LocatorError(f"There is no mode {mode!r}. Use {', '.join(MODES[:-1])} or {MODES[-1]}.")

@@ -69,7 +69,8 @@ def _opening(text: bytes, end: int) -> int | None:
 def items(text: bytes, start: int, *, angles: bool) -> list[Span] | None:
     """What commas part inside the bracket at `start`. The last item ends at its partner. None without one."""
     opening, closing = (b"([{<", b")]}>") if angles else (b"([{", b")]}")
-    found, depth, first = [], 0, start + 1
+    found: list[Span] = []
+    depth, first = 0, start + 1
     for token in _PUNCTUATION.finditer(text, start, start + MAX_BYTES):
         if len(token[0]) > 1:
             continue

@@ -42,6 +42,7 @@ class Inference(Memo):
             return [self._resolver.module(file, file.required[end])]
         at, brackets, start = last_step(text, end)
         name = "" if at is None else file.word_at(at)
+        found: Meanings
         if at is not None and (at in file.uses or self.keyword(file, at, name)):
             found = [UNKNOWN] if name in file.rules.untyped else self._resolver.resolve(file, at)
             if brackets and text[brackets[0].start] == ord("{") and text[:at].endswith((b"]", b"]*")):
@@ -123,7 +124,7 @@ class Inference(Memo):
         )
 
     def _assigned_together(self, one: Declaration) -> list[int]:
-        start, found = one.parts["value"].start, set()
+        start, found = one.parts["value"].start, set[int]()
         if b"," in one.file.text[one.file.line_start(one.at) : start]:
             for table in one.file.tables["value"]:
                 if "local" in table.names:
