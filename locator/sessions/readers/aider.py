@@ -163,7 +163,7 @@ def _named(line: str, applied: list[str]) -> str:
     """The file that the line above an edit names. Aider also accepts its last name alone."""
     name = line.strip("#*`: \t").replace("\\", "/")
     known = (path for path in applied if name in (path, path.rpartition("/")[2]))
-    return name if name in applied else next(known, name if re.fullmatch(r"\S*[./]\S*\w", name) else "")
+    return name if name in applied else next(known, name if re.fullmatch(r"[^\s./]*[./]\S*\w", name) else "")
 
 
 FORMAT = Format(find, whole=Whole(re.compile(rb"(?:\xef\xbb\xbf)?\s*# aider chat started at ").match, _read))
