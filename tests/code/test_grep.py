@@ -1,6 +1,7 @@
 """The modes exact and regex."""
 
 import json
+import random
 import shutil
 import subprocess
 from pathlib import Path
@@ -79,6 +80,15 @@ def test_each_line_has_its_symbol_and_the_rest_is_counted(repo):
     assert (found.left_out, "1 more matching line." in found.notes[0]) == (1, True)
     assert lines(project, "time", "exact", kinds=["method"]) == [("client.py", 6), ("client.py", 7)]
     assert lines(project, "time", "exact", paths=["!*.py"]) == lines(project, "TIME", "exact") == []
+
+
+def test_any_stretch_of_a_line_is_found_though_files_are_chosen_by_their_words(repo):
+    line = "größe_is_set(HTTPServers, IDs_of_URLs, a1_b2) the_Running " + "z" * 45 + " 日本_to_é x"
+    repo.write("notes.txt", line)
+    project, pick = Project(repo.root), random.Random(0)
+    for _ in range(40):
+        start, end = sorted(pick.sample(range(len(line) + 1), 2))
+        assert lines(project, line[start:end], "exact") == [("notes.txt", 1)], line[start:end]
 
 
 def test_counting_stops_and_says_so(repo, monkeypatch):

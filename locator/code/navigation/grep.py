@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from locator.code.navigation.holders import Holders
 from locator.code.ranking.filters import Filters
 from locator.code.results import CodeHit
 from locator.errors import LocatorError
+from locator.search.words import match_expression, terms
 from locator.store.cores import usable_cores
 from locator.text import storable
 
@@ -33,11 +34,22 @@ _ALONE = {key: f"[{value}]" for key, value in _IN_CLASS.items()} | {
 }
 _CLASS_OR_ESCAPE = re.compile(r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?")
 _ESCAPE = re.compile(r"\\.")
+# With a separator on both sides, a word is the same term whatever the file has around the query.
+_WHOLE_WORD = re.compile(r"(?<=[ -/:-@\[-`{-~])(?:[A-Z]?[a-z]+|[A-Z]+)(?=[ -/:-@\[-`{-~])")
+_MOST_TERMS = 8
 
 Find = Callable[[bytes, int], int]
 """Where the first match from an offset on starts, or -1."""
-Pattern = Callable[[bytes], Find]
-"""Gives the way to search a text."""
+
+
+class Pattern(NamedTuple):
+    in_ascii: Find
+    in_any: Find
+    terms: list[str]
+    """A file that lacks one of these has no match."""
+
+    def finder(self, text: bytes) -> Find:
+        return self.in_ascii if self.in_any is self.in_ascii or text.isascii() else self.in_any
 
 
 class _File(NamedTuple):
@@ -55,13 +67,21 @@ def compile_pattern(query: str, *, is_regex: bool) -> Pattern:
     if "\n" in query or (is_regex and r"\n" in _CLASS_OR_ESCAPE.findall(query)):
         raise LocatorError("A match lies within one line, so the query cannot hold a line break.")
     if not is_regex:
-        wanted = query.encode()
-        return lambda _: lambda text, start: text.find(wanted, start)
+        return _literal(query)
     plain = wide = _regex(query)
     if (widened := _CLASS_OR_ESCAPE.sub(_in_all_scripts, query)) != query:
         with suppress(LocatorError):  # Repeated hundreds of times, such a class is too large.
             wide = _regex(widened)
-    return lambda text: plain if wide is plain or text.isascii() else wide
+    return Pattern(plain, wide, [])
+
+
+def _literal(query: str) -> Pattern:
+    wanted = query.encode()
+
+    def find(text: bytes, start: int) -> int:
+        return text.find(wanted, start)
+
+    return Pattern(find, find, terms(" ".join(_WHOLE_WORD.findall(query)[:_MOST_TERMS])))
 
 
 def _regex(pattern: str) -> Find:
@@ -94,11 +114,16 @@ def grep(
     """The first `most` lines by path, and how many more there are."""
     hits: list[CodeHit] = []
     left_out = 0
-    rows = db.execute("SELECT id, path, language FROM files WHERE chunk_count ORDER BY path")
+    by_words = "id IN (SELECT rowid FROM file_search WHERE file_search MATCH :terms)"
+    condition = by_words if pattern.terms else "chunk_count"
+    rows = db.execute(
+        f"SELECT id, path, language FROM files WHERE {condition} ORDER BY path",
+        {"terms": match_expression(pattern.terms, "AND")},
+    )
     files = [_File(*row) for row in rows if filters.admits(*row[1:])]
     for file, text in _files_that_match(db, files, pattern):
         holders = Holders(db, file.id)
-        for number, at in _lines_that_match(text, pattern(text)):
+        for number, at in _lines_that_match(text, pattern.finder(text)):
             if filters.kinds and holders.of(number).kind not in filters.kinds:
                 continue
             if len(hits) < most:
@@ -115,14 +140,14 @@ def _files_that_match(
 
     def matching(batch: list[tuple[_File, bytes]]) -> list[tuple[_File, bytes]]:
         texts = ((file, unpacked(packed)) for file, packed in batch)
-        return [(file, text) for file, text in texts if pattern(text)(text, 0) >= 0]
+        return [(file, text) for file, text in texts if pattern.finder(text)(text, 0) >= 0]
 
     threads = min(usable_cores(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool, closing(db.cursor()) as cursor:
+    with ThreadPoolExecutor(threads) as pool:
         for start in range(0, len(files), _BATCH * threads):
             some = files[start : start + _BATCH * threads]
             query = f"SELECT id, text FROM texts WHERE id IN ({','.join(str(file.id) for file in some)})"
-            packed = dict(cursor.execute(query))
+            packed = dict(db.execute(query))
             work = [(file, packed[file.id]) for file in some]
             batches = [work[at : at + _BATCH] for at in range(0, len(work), _BATCH)]
             yield from chain.from_iterable(pool.map(matching, batches))

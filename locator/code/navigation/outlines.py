@@ -1,11 +1,12 @@
 """The symbols of a file, or those that matter most in a folder, within a budget of tokens."""
 
-import os
+import posixpath
 import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from heapq import nlargest
 from itertools import accumulate
 
 from locator.code.chunking.model import SEPARATOR
@@ -89,7 +90,7 @@ def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHi
         score * weights[entry.file] * (0.02 if entry.test else 1) + 4 * best * leaning(entry)
         for score, entry in zip(scores, entries, strict=True)
     ]
-    shown = _fitting(db, _spread(entries, scores), budget, _MAP_WIDTH, price)
+    shown = _fitting(db, _spread(entries, scores, budget), budget, _MAP_WIDTH, price)
     unseen = sorted({file.path for file in inside} - {entry.path for entry in shown})
     left_out = len(entries) - len(shown)
     return Outlined(shown, left_out, _left_out(left_out, unseen))
@@ -120,10 +121,10 @@ def _leaning(hits: Sequence[CodeHit]) -> Callable[[Entry], float]:
     return lambda entry: weights.get((entry.path, entry.breadcrumb), 0)
 
 
-def _spread(entries: list[Entry], scores: list[float]) -> list[Entry]:
+def _spread(entries: list[Entry], scores: list[float], most: int) -> list[Entry]:
     taken: Counter[object] = Counter()
     spread = []
-    for score, entry in sorted(zip(scores, entries, strict=True), reverse=True):
+    for score, entry in nlargest(most, zip(scores, entries, strict=True)):
         siblings = taken[entry.file, entry.owner] if entry.owner else 0
         crowding = 1 + _SAME_FILE * taken[entry.file] + _SAME_OWNER * siblings
         spread.append((score / crowding, entry))
@@ -134,7 +135,7 @@ def _spread(entries: list[Entry], scores: list[float]) -> list[Entry]:
 def _fitting(
     db: sqlite3.Connection, order: list[Entry], budget: int, width: int, price: Price
 ) -> list[OutlineEntry]:
-    """The first entries that fit, each with those that it stands in. Files come in the order of their best."""
+    """The first entries that fit, each with its owners. Files come in the order of their best."""
     lines, namesakes = cache(partial(lines_of, db)), defaultdict(list)
     for entry in order:
         namesakes[entry.file, entry.breadcrumb].append(entry)
@@ -179,7 +180,7 @@ def _left_out(symbols: int, files: list[str]) -> list[str]:
     """Names the folders with the most files that the map does not show, as far as there is room."""
     if not files:
         return [f"Left out: {symbols:,} symbols. Raise the budget."] * bool(symbols)
-    shared = os.path.commonprefix(files).rpartition("/")[0]
+    shared = posixpath.commonpath([posixpath.dirname(path) for path in files])
     folders = Counter(re.sub(r"(.[^/]*/).*", r"\1", path[len(shared) :]) for path in files)
     named = [
         f"{shared}{name} {count:,}" if name.endswith("/") else shared + name

@@ -11,6 +11,7 @@ _MOST_LINES = 40
 _NAMED_BY_VALUE = 60
 _BRACKET = re.compile(r"""[(\[{}\])]|"[^"]*"|'[^' ]*'""")
 _COMMENT = re.compile(r"(?:^|\s)(?://|# |/\*.*?\*/).*")
+_MACRO = re.compile(r"# *define\s+\w+\([^)]*\)")
 _LEFT_OPEN = re.compile(r"(?:\s*(?:[:{=;,]|=>|\bdo|\bwhere))+$")
 
 
@@ -59,6 +60,8 @@ def signature(entry: Entry, lines: list[str], width: int) -> str:
     """From the line of its name to where its parameters close, on one line and without its body."""
     if not entry.name_line:
         return entry.name
+    if macro := _MACRO.match(lines[entry.name_line - 1][:width]):
+        return macro[0]
     text, depth = "", 0
     for line in lines[entry.name_line - 1 : min(entry.end_line, entry.name_line + _MOST_LINES)]:
         line = _COMMENT.sub("", line[: 4 * width]).strip()
