@@ -49,6 +49,10 @@ def test_the_api_answers_as_the_commands_do(showcase, team, cli):
     assert get("refs", target="backoff_delay", tests=True) == cli.json("refs", "backoff_delay", "--tests")
     hits = get("locate", query="backoff delay", paths=["*.py", "!test_*"], k=1)["results"]
     assert [hit["symbol"] for hit in hits] == ["backoff_delay"]
+    assert get("outline", path="client.py") == cli.json("outline", "client.py")
+    assert get("locate", query="def ", mode="exact", k=1) == cli.json(
+        "locate", "--mode", "exact", "-k1", "def "
+    )
     turn = get("recall", query="jitter fixed delay", kinds="turn")["results"][0]
     assert get("get", id=turn["id"])["session"] == shop.CLAUDE_SESSION
     assert [one["text"] for one in get("memories", kinds="decision")["memories"]] == [DECISION]
