@@ -141,7 +141,8 @@ def _tokens_of(path: str, lines: list[str], start: int, count: int) -> list[Toke
 
 def _paired(before: list[Token], after: list[Token]) -> Iterator[Pair]:
     """Each token with the one that stands in its place, or with None."""
-    matcher = SequenceMatcher(None, *([token.text for token in side] for side in (before, after)), False)
+    old, new = ([token.text for token in side] for side in (before, after))
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
     for _, a, a_end, b, b_end in matcher.get_opcodes():
         if a_end - a == b_end - b:
             yield from zip(before[a:a_end], after[b:b_end], strict=True)
