@@ -12,6 +12,7 @@ from locator.agents.quoting import wrapped
 from locator.code.results import CodeHit
 from locator.errors import LocatorError
 from locator.render.plain import clip
+from locator.render.sessions import fate_in_words, said_in
 from locator.sessions.readers import display_name
 from locator.sessions.results import RecallHit
 
@@ -99,12 +100,9 @@ def _checked(text: str, evidence: list[Evidence]) -> Answer:
 def _passage(hit: RecallHit) -> tuple[str, str, str, str]:
     what = f"{hit.role} in {display_name(hit.agent)}" if hit.kind == "turn" and hit.agent else hit.kind
     about = ", ".join(filter(None, [what, hit.time[:10], "stale" * hit.stale]))
-    context = [
-        f"({turn.role}, {side}: {turn.text})"
-        for side, turn in (("before", hit.before), ("after", hit.after))
-        if turn
-    ]
-    return hit.kind, hit.id, about, "\n".join([hit.text, *context])[:_EVIDENCE_LENGTH]
+    said = [f"{label}: {text}" for _, label, text in said_in(hit)] if hit.excerpts else [hit.text]
+    fate = [f"(its code: {fate_in_words(hit.fate)})"] if hit.fate else []
+    return hit.kind, hit.id, about, "\n".join([*fate, *said])[:_EVIDENCE_LENGTH]
 
 
 def _code(project: Project, hits: list[CodeHit]) -> Iterator[tuple[str, str, str, str]]:

@@ -2,6 +2,7 @@
 
 from locator.history.commits.cache import CommitCache
 from locator.history.commits.ingest import ingest
+from locator.history.commits.line_changes import SLACK, read_changes
 from locator.history.commits.repository import Repository
 from locator.history.linking.link_store import inputs_stamp, links_database
 from locator.history.reasons import FEW_COMMITS
@@ -25,8 +26,10 @@ def update(
         return added
     from locator.history.update_links import update_links  # noqa: PLC0415
 
-    with records.reading():  # Creates the store, which the stamp looks at.
-        pass
+    with records.reading() as db:  # It also creates the store, which the stamp looks at.
+        (first,) = db.execute("SELECT min(time) FROM blocks WHERE path != ''").fetchone()
+    if first is not None:
+        read_changes(commit_cache, first - SLACK, progress, most)
     stamp = inputs_stamp(workspace, commit_cache.refs_stamp())
     if not update_links(commit_cache, records, progress, most):
         return None

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from locator.history.fate import fates_of
 from locator.history.searching import commit_matches, commit_source
 from locator.memory.kinds import KINDS
 from locator.memory.reading.searching import triggered
@@ -14,6 +15,7 @@ from locator.project.sessions import check_numbers
 from locator.search.rerank import relevance
 from locator.search.words import MAX_QUERY_LENGTH
 from locator.sessions.recalling import views
+from locator.sessions.recalling.answers import Answers
 from locator.sessions.recalling.recall import recall
 from locator.sessions.recalling.searching import turn_source
 from locator.sessions.recalling.sources import Filters, Match, checked_prefix, only_match
@@ -31,9 +33,14 @@ class RecallService(Service):
         commits, memory, settings = self.services.commits, self.services.memory, self.workspace.settings
         name, device = settings.sessions.reranker, settings.embedding.device
         with self.stores.records.kept_open():
-            notes, sources = self.services.transcripts.refresh(), [turn_source(self.stores.records)]
-            if self.stores.own:
+            notes = self.services.transcripts.refresh()
+            behind = self.stores.own and commits.is_behind
+            if behind:
                 commits.refresh()
+                behind = commits.is_behind
+            fates = partial(fates_of, commits.cache, current=self.workspace.has_git and not behind)
+            sources = [Answers(self.stores.records, fates if self.stores.own else None).source()]
+            if self.stores.own:
                 sources.append(commit_source(commits.cache, commits.corpus()))
             sources += memory.recall_sources()
             reranker = partial(relevance, name, device) if name else None
@@ -42,7 +49,7 @@ class RecallService(Service):
         if not found.results and not self.services.transcripts.report().sessions:
             notes.append("No conversations are stored yet. `locator sessions import PATH` adds some.")
         notes += found.notes
-        if self.stores.own and "commit" in (filters.kinds or ["commit"]) and commits.is_behind:
+        if behind and "commit" in (filters.kinds or ["commit"]):
             notes.append("Some commits have not been read yet. `locator index` does it.")
         return replace(found, notes=notes)
 
@@ -58,7 +65,7 @@ class RecallService(Service):
         )
         said = recall(
             query,
-            [replace(turn_source(self.stores.records), corpus=None, complete=list)],
+            [replace(turn_source(self.stores.records), corpus=None)],
             3,
             Filters(kinds=("user",)),
             self.services.vectors.meaning,

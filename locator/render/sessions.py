@@ -1,9 +1,10 @@
 """Conversations as text."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 
 from locator.render.code import Style, unstyled
 from locator.render.plain import clip, day, inert
@@ -11,8 +12,9 @@ from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import (
     Copy,
+    Excerpt,
+    Fate,
     Forgotten,
-    Neighbour,
     Passage,
     Recalled,
     RecallHit,
@@ -24,10 +26,19 @@ from locator.sessions.results import (
 from locator.sessions.schema import REPOSITORY, short_session
 
 ID_LENGTH = 8
+FATES = {
+    "here": "still here",
+    "partly": "partly still here",
+    "replaced": "since replaced",
+    "reverted": "since reverted",
+    "never committed": "never committed on any branch here",
+}
 _MARGIN = 10
 _HIT_WIDTH = 600
 _LINE_WIDTH = 160
 _TITLE_WIDTH = 70
+_SUBJECT_WIDTH = 50
+_BREAK = re.compile(r"\s*\n\s*|(?<= …) (?=[-*#|]+ |\d+\. )")
 _FOLDED_LINES = 3
 _FOLDED_DIFF = 12
 _FILES_NAMED = 12
@@ -53,18 +64,35 @@ def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
     origin = display_name(hit.agent or "") if hit.kind == "turn" else hit.kind
     head = style("name", _flat(", ".join(filter(None, (origin, where, _when(hit.time), *marks)))))
     lines = [f"{head}  {style('place', f'locator get {_flat(hit.id[:ID_LENGTH])}')}"]
-    # One neighbour: the answer to a prompt, or else the prompt that led here.
-    asked = hit.role == "user"
-    if hit.before and not (asked and hit.after):
-        lines.append(style("faint", _neighbour(hit.before, hit.owner)))
-    elif hit.title and not _flat(hit.text).startswith(hit.title[: _TITLE_WIDTH // 2]):
-        lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
-    text = _flat(hit.text, _HIT_WIDTH) + (" …" if hit.clipped and len(hit.text) < _HIT_WIDTH else "")
-    label = _FORMS.get(hit.block) or speaker(hit.role, hit.owner)
-    lines.append(_labelled(label, text) if label else f"  {text}")
-    if hit.after and asked:
-        lines.append(_neighbour(hit.after, hit.owner))
+    if hit.kind == "turn":
+        lines += _exchange(hit, style)
+    else:
+        if hit.title and not _flat(hit.text).startswith(hit.title[: _TITLE_WIDTH // 2]):
+            lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
+        lines.append(f"  {_flat(hit.text, _HIT_WIDTH)}" + " …" * (hit.clipped and len(hit.text) < _HIT_WIDTH))
+    if hit.fate:
+        lines.append(_labelled("code", _flat(fate_in_words(hit.fate))))
     return "\n".join(lines)
+
+
+def _exchange(hit: RecallHit, style: Style) -> Iterator[str]:
+    """Each turn under its speaker. One that the heading does not cite ends in its own id."""
+    for id, label, text in said_in(hit):
+        cited = "" if id == hit.id else " " + style("faint", f"[{_flat(id[:ID_LENGTH])}]")
+        yield _labelled(label, inert(_BREAK.sub("\n", text))) + cited
+
+
+def said_in(hit: RecallHit) -> Iterator[tuple[str, str, str]]:
+    """The id and speaker of each turn that is quoted, and its excerpts with a mark for each gap."""
+    excerpts = hit.excerpts or [Excerpt(hit.id, hit.role, hit.block, hit.text)]
+    for (id, role, block), group in groupby(excerpts, lambda one: (one.id, one.role, one.block)):
+        yield id, _FORMS.get(block) or speaker(role, hit.owner), " … ".join(one.text for one in group)
+
+
+def fate_in_words(fate: Fate) -> str:
+    said = ", ".join(filter(None, (FATES[fate.state], fate.place)))
+    by = "; changed by" if fate.place else " by"
+    return said + f"{by} {fate.commit[:7]} {clip(fate.subject, _SUBJECT_WIDTH)}" * bool(fate.commit)
 
 
 def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
@@ -192,10 +220,6 @@ def _labelled(label: str, text: str) -> str:
     """Every line is indented, so that stored text cannot pass for a heading of ours."""
     lines = f"  {label + ':':{_MARGIN}}" + text.replace("\n", "\n" + " " * (_MARGIN + 2))
     return "\n".join(line.rstrip() for line in lines.split("\n"))
-
-
-def _neighbour(turn: Neighbour, owner: str) -> str:
-    return _labelled(speaker(turn.role, owner) or "agent", _flat(turn.text, _HIT_WIDTH))
 
 
 def _flat(text: str, limit: int = 1_000) -> str:

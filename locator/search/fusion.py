@@ -34,7 +34,8 @@ _MOST_VOUCHING = 20
 RECENCY_WEIGHT = 0.04
 HALF_LIFE = 60 * 86_400
 REPEAT_FACTOR = 0.8
-"""Lowers each further hit of one group."""
+"""Lowers each hit of one group after the first few."""
+_FREE_REPEATS = 2
 # An index is on topic if a text in it has enough of the query's weight, is near enough in meaning, or both
 # in part. Among more texts one comes closer by chance, so each bar is a base, and a rise for each e-fold.
 ENOUGH_COVERAGE = (0.28, 0.047)
@@ -71,6 +72,12 @@ class Candidate(Generic[T]):
     """To the query without its commonplace words, where it has some."""
     place: int = 0
     """Its position in its group."""
+    terms: str | None = None
+    """Those of its text, between spaces, where an index has them at hand."""
+
+
+Ranked = list[tuple[Candidate[T], float]]
+"""With their scores, the best first."""
 
 
 @dataclass(frozen=True)
@@ -143,23 +150,30 @@ class _Scored(Generic[T]):
     coverage: float
     """The share of the query's weight that its words hold."""
     own: float
-    score: float = 0.0
+
+
+def term_shares(weights: Mapping[str, float]) -> dict[str, float]:
+    whole = sum(weights.values())
+    return {term: weight / whole for term, weight in weights.items()}
+
+
+def term_forms(shares: Mapping[str, float]) -> dict[str, str]:
+    """For each form of a term, the one that has the share."""
+    return {term: term for term in shares} | {t: base for t, base in base_forms().items() if base in shares}
 
 
 def fuse(
     pools: Sequence[Pool[T]],
-    weights: Mapping[str, float],
+    shares: Mapping[str, float],
     count: int,
     *,
     period: Period | None = None,
-) -> list[tuple[Candidate[T], float]]:
-    """The best `count` with their scores, and none for a query that is off topic.
+) -> Ranked[T]:
+    """Enough for a `varied` list of `count`, and none for a query that is off topic.
 
     `period` is a time that the query speaks of.
     """
-    whole = sum(weights.values())
-    shares = {term: weight / whole for term, weight in weights.items()}
-    wanted = {term: term for term in shares} | {t: base for t, base in base_forms().items() if base in shares}
+    wanted = term_forms(shares)
     with_vectors = any(one.similarity is not None for pool in pools for one in pool.candidates)
     groups: dict[str, list[_Scored[T]]] = defaultdict(list)
     relevant: list[_Scored[T]] = []
@@ -173,17 +187,15 @@ def fuse(
         candidate = one.candidate
         recency = 0.5 ** (max(0.0, now - candidate.time) / HALF_LIFE)
         context = _context(one, groups[candidate.group], shares) if candidate.group else 0.0
-        one.score = (one.own + context * candidate.boost) * (
-            1 + RECENCY_WEIGHT * recency + PERIOD_WEIGHT * _within(period, one)
-        )
-        kept.append(one)
-    return _varied(kept)[:count]
+        timely = 1 + RECENCY_WEIGHT * recency + PERIOD_WEIGHT * _within(period, one)
+        kept.append((candidate, (one.own + context * candidate.boost) * timely))
+    return _best_first(kept)
 
 
 def _alone(
     candidate: Candidate[T], shares: Mapping[str, float], wanted: Mapping[str, str], with_vectors: bool
 ) -> _Scored[T]:
-    terms = words.terms(candidate.text)
+    terms = words.terms(candidate.text) if candidate.terms is None else candidate.terms.split()
     places = [(place, wanted[term]) for place, term in enumerate(terms) if term in wanted]
     found = Counter(term for _, term in places)
     phrased = {
@@ -240,15 +252,20 @@ def _context(one: _Scored[T], group: list[_Scored[T]], shares: Mapping[str, floa
     )
 
 
-def _varied(scored: list[_Scored[T]]) -> list[tuple[Candidate[T], float]]:
+def varied(scored: Ranked[T]) -> Ranked[T]:
     """Each id and each text once, and each further hit of a group lower."""
     seen: set[str] = set()
     taken: Counter[str] = Counter()
     ranked = []
-    for one in sorted(scored, key=lambda one: (-one.score, one.candidate.time)):
-        candidate = one.candidate
+    for candidate, score in _best_first(scored):
         if candidate.id not in seen and candidate.text not in seen:
             seen |= {candidate.id, candidate.text}
-            ranked.append((candidate, one.score * REPEAT_FACTOR ** taken[candidate.group]))
+            ranked.append(
+                (candidate, score * REPEAT_FACTOR ** max(0, taken[candidate.group] - _FREE_REPEATS))
+            )
             taken[candidate.group] += bool(candidate.group)
-    return sorted(ranked, key=lambda pair: -pair[1])
+    return _best_first(ranked)
+
+
+def _best_first(scored: Ranked[T]) -> Ranked[T]:
+    return sorted(scored, key=lambda pair: (-pair[1], pair[0].time))

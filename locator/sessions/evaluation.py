@@ -46,6 +46,7 @@ def evaluate(goldens: Sequence[Golden], recall: Callable[[str], Recalled]) -> Re
 
 
 def _meets(hit: RecallHit, target: str) -> bool:
-    ids = (hit.id, hit.session or "")
+    ids = (hit.id, hit.session or "", *(one.id for one in hit.excerpts))
+    shown = " ".join([hit.text, *(one.text for one in hit.excerpts)])
     named = target in ids or (len(target) >= SHORTEST_PREFIX and any(id.startswith(target) for id in ids))
-    return named or " ".join(target.casefold().split()) in " ".join(hit.text.casefold().split())
+    return named or " ".join(target.casefold().split()) in " ".join(shown.casefold().split())

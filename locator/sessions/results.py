@@ -43,7 +43,7 @@ class RecallHit:
     kind: str
     """ "turn", "commit", or a memory's kind."""
     text: str
-    """The passage that matched, verbatim. `get` has the rest."""
+    """The passage that best answers, verbatim. `get` has the rest."""
     session: str | None = None
     agent: str | None = None
     time: str = ""
@@ -63,7 +63,7 @@ class RecallHit:
     after: Neighbour | None = None
     """How the agent ended that exchange, or else the next prompt."""
     excerpts: tuple[Excerpt, ...] = ()
-    """What to read of a turn's exchange, in the order spoken: the request, and what best answers the query."""
+    """What to read of a turn's exchange, in the order spoken: the request, and what best answers."""
     fate: Fate | None = None
     """None if the exchange wrote no code, or it cannot be told."""
 

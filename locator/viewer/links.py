@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
+from locator.place import parse_place
+
 ASSETS = "/assets"
 API = "/api/v1"
 MCP = "/mcp"
@@ -20,6 +22,10 @@ class Links:
     def code(self, path: str = "", start: int = 0, end: int = 0) -> str:
         lines = f"{start}-{end}" if end > start else start
         return self.page(f"/code/{path}", lines=lines) + f"#L{start}" * bool(start)
+
+    def place(self, text: str) -> str:
+        place = parse_place(text)
+        return self.code(place.path, place.start, place.end) if place else self.code(text)
 
     def why(self, target: str) -> str:
         return self.page("/why", target=target)

@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, Response
 from locator.history.results import Conversation
 from locator.memory.results import Memory
 from locator.render.plain import clip, day, inert, local_time
+from locator.render.sessions import FATES, said_in
 from locator.sessions.readers import display_name
 from locator.sessions.results import counted
 from locator.viewer import markup
@@ -76,7 +77,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["asset"] = _asset
+    environment.globals |= {"asset": _asset, "fates": FATES}
     # A stored path that lies outside the project is absolute.
     environment.tests["inside"] = lambda path: bool(path) and not PureWindowsPath(path).anchor
     environment.tests["named"] = lambda owner: owner not in ("", "unknown")
@@ -92,6 +93,7 @@ def _environment() -> Environment:
         "marked": markup.marked,
         "number": "{:,}".format,
         "prose": markup.prose,
+        "said_in": said_in,
         "ticks": markup.ticks,
         "turn_of": _turn_of,
         "unified": markup.unified_lines,

@@ -34,8 +34,9 @@ BY_MEANING = {
     "sourdough loaf": None,
 }
 KEYWORD_WEIGHTS = """CONTEXT_WEIGHT SUPPORT_WEIGHT PERIOD_WEIGHT RECENCY_WEIGHT FRAMING_WEIGHT PHRASE_WEIGHT
-    REPEAT_FACTOR BOOSTS SUBAGENT_BOOST REMARK_BOOST QUESTION_BOOST REASON_BOOST REVIEWED_BOOST
-    UNREVIEWED_BOOST STALE_BOOST GLOBAL_BOOST TRIGGER_BOOST LINK_BOOST USE_BOOST MESSAGE_BOOST _BOOST"""
+    REPEAT_FACTOR BOOSTS SUBAGENT_BOOST REMARK_BOOST QUESTION_BOOST REVIEWED_BOOST
+    UNREVIEWED_BOOST STALE_BOOST GLOBAL_BOOST TRIGGER_BOOST LINK_BOOST USE_BOOST MESSAGE_BOOST _BOOST
+    EXCHANGE_WEIGHTS"""
 MODEL_WEIGHTS = "MEANING_WEIGHT POINTED_SHARE"
 
 
@@ -48,7 +49,10 @@ def check_weights(names, name, questions, project, leeway, monkeypatch):
 
     changed = partial(ranking_changed, leeway=leeway)
     ranks = [
-        first_right(wanted in hit.text for hit in project.recall(question, k=DEPTH).results)
+        first_right(
+            any(wanted in one.text for one in (hit, *hit.excerpts))
+            for hit in project.recall(question, k=DEPTH).results
+        )
         for question, wanted in questions.items()
         if wanted
     ]

@@ -104,7 +104,7 @@ def test_accepted_memories_rank_above_conversations(project, tmp_path):
     )
     project.remember("decision", "Retries use full jitter", at=["backoff_delay"])
     project.remember("fact", "Doubling stops at half a minute", at=["backoff_delay"])
-    assert [hit.kind for hit in project.recall("retries jitter").results] == ["decision", "turn", "turn"]
+    assert [hit.kind for hit in project.recall("retries jitter").results] == ["decision", "turn"]
     assert len(project.recall("client.py", kinds=["memory"]).results) == 2
     assert project.recall("jitter", kinds=["decision"], file="other.py").results == []
 

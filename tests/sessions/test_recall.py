@@ -34,7 +34,7 @@ def texts(project, query, **options):
 def test_the_command_gives_the_turn_its_origin_and_how_to_open_it(cli, home, repo):
     install_sample("claude", home, repo.root)
     run = cli("recall", "why did we choose jitter", "-k", "1")
-    head, asked, said = run.stdout.splitlines()
+    head, asked, said, *_ = run.stdout.splitlines()
     assert head.startswith("Claude Code, session bf09dc9f, 25 Dec 2026")
     assert "Add retry with backoff" in asked
     assert "I chose exponential backoff with full jitter" in said

@@ -33,7 +33,12 @@ CREATE TABLE files (
 ) WITHOUT ROWID;
 CREATE INDEX renames ON files (old_path) WHERE old_path IS NOT NULL;
 CREATE VIRTUAL TABLE commit_words USING fts5(words, tokenize = {words.FTS_TOKENIZER});
-CREATE TABLE marks (commit_id INTEGER PRIMARY KEY, lines TEXT NOT NULL)
+CREATE TABLE marks (commit_id INTEGER PRIMARY KEY, lines TEXT NOT NULL);
+CREATE TABLE diffed (sha TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE file_diffs (id INTEGER PRIMARY KEY, sha TEXT NOT NULL, path TEXT NOT NULL);
+CREATE TABLE line_changes (
+    mark INTEGER NOT NULL, diff INTEGER NOT NULL, added INTEGER NOT NULL, PRIMARY KEY (mark, diff)
+) WITHOUT ROWID
 """
 
 

@@ -18,7 +18,7 @@ _MOST_REPEATS = 2
 
 def packed(lines: Mapping[str, Sequence[str]]) -> str:
     marks = {
-        path: sorted({_mark(line) for line in map(essence, texts) if len(line) >= MIN_TELLING})
+        path: sorted({mark(line) for line in map(essence, texts) if len(line) >= MIN_TELLING})
         for path, texts in lines.items()
         if len(texts) <= _MOST_LINES
     }
@@ -35,7 +35,7 @@ def marked_lines(data: bytes) -> dict[int, list[int]]:
     found: dict[int, list[int]] = {}
     for number, line in enumerate(essences(data.decode(errors="replace")), 1):
         if len(line) >= MIN_TELLING:
-            found.setdefault(_mark(line), []).append(number)
+            found.setdefault(mark(line), []).append(number)
     return found
 
 
@@ -50,5 +50,5 @@ def spans(lines: Mapping[int, list[int]], marks: Iterable[int]) -> list[tuple[in
     return found
 
 
-def _mark(line_essence: str) -> int:
+def mark(line_essence: str) -> int:
     return zlib.crc32(line_essence.encode(errors="replace"))

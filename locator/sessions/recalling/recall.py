@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from locator.errors import LocatorError, ModelUnavailable
-from locator.search import words
+from locator.search import fusion, words
 from locator.search.corpus import Corpus
-from locator.search.fusion import Candidate, Pool, fuse, pointed_query, telling_terms, term_weights
+from locator.search.fusion import Candidate, Pool, Ranked, pointed_query, telling_terms, term_weights
 from locator.search.meaning import Meaning
-from locator.search.questions import question_terms
-from locator.sessions.recalling.sources import Filters, RecallSource, Request
+from locator.search.questions import framing_terms, question_terms
+from locator.sessions.recalling.sources import Filters, Question, RecallSource, Request
 from locator.sessions.results import Recalled, RecallHit
 from locator.sessions.times import named_period
 
@@ -23,7 +23,7 @@ _FILTERED_FACTOR = 25
 """Vectors know nothing of filters, so more of them are fetched when most may be dropped."""
 
 Reranker = Callable[[str, Sequence[str]], list[float]]
-_Ranked = list[tuple[Candidate[RecallHit], float]]
+_Ranked = Ranked[RecallHit]
 
 
 def recall(
@@ -45,19 +45,33 @@ def recall(
     weights = term_weights(terms, counts, minor=set(terms) - set(question_terms(undated)))
     request = Request(query, telling_terms(weights, counts), [], max(KEYWORD_CANDIDATES, 4 * count), filters)
     point = pointed_query(query, counts)
-    pools, notes = [], []
+    asked = Question(set(terms) - framing_terms(), fusion.term_shares(weights), filters, None)
+    pools, questions, notes = [], [], []
     for source, held in zip(sources, counts, strict=True):
         meaning, note = meaning_of(source.corpus, query) if source.corpus and held.texts else (None, "")
         pointed = meaning_of(source.corpus, point)[0] if source.corpus and meaning and point else None
         pools.append(Pool(_candidates(source, request, meaning, pointed, count), held.texts))
+        questions.append(replace(asked, meaning=meaning))
         notes.append(note)
-    ranked = fuse(pools, weights, max(count, RERANKED) if reranker else count, period=period)
+    depth = max(count, RERANKED) if reranker else count
+    fused, scored = fusion.fuse(pools, asked.shares, depth, period=period), []
+    for source, pool, question in zip(sources, pools, questions, strict=True):
+        own = [fused[place] for place in _places(pool, fused)]
+        scored += source.rank(question, own, depth) if source.rank else own
+    ranked = fusion.varied(scored)[:depth]
     if reranker and len(ranked) > 1:
         try:
             ranked = _reranked(ranked, reranker(query, [one.text for one, _ in ranked[:RERANKED]]))
         except ModelUnavailable as error:
             notes.append(f"Not reranked. {error}")
-    return Recalled(_hits(ranked[:count], sources, pools), list(dict.fromkeys(filter(None, notes))))
+    hits = [replace(one.item, score=round(score, 4)) for one, score in ranked[:count]]
+    for source, pool, question in zip(sources, pools, questions, strict=True):
+        if source.complete and (places := _places(pool, ranked[:count])):
+            for place, hit in zip(
+                places, source.complete(question, [hits[at] for at in places]), strict=True
+            ):
+                hits[place] = hit
+    return Recalled(hits, list(dict.fromkeys(filter(None, notes))))
 
 
 def _of_kinds(sources: Sequence[RecallSource], kinds: Sequence[str]) -> list[RecallSource]:
@@ -88,13 +102,6 @@ def _reranked(ranked: _Ranked, logits: list[float]) -> _Ranked:
     return sorted(head, key=lambda pair: -pair[1]) + ranked[len(head) :]
 
 
-def _hits(
-    ranked: _Ranked, sources: Sequence[RecallSource], pools: Sequence[Pool[RecallHit]]
-) -> list[RecallHit]:
-    hits = [replace(one.item, score=round(score, 4)) for one, score in ranked]
-    for source, pool in zip(sources, pools, strict=True):
-        own = set(map(id, pool.candidates))
-        if places := [place for place, (one, _) in enumerate(ranked) if id(one) in own]:
-            for place, hit in zip(places, source.complete([hits[place] for place in places]), strict=True):
-                hits[place] = hit
-    return hits
+def _places(pool: Pool[RecallHit], ranked: _Ranked) -> list[int]:
+    own = set(map(id, pool.candidates))
+    return [place for place, (one, _) in enumerate(ranked) if id(one) in own]

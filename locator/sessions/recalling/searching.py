@@ -1,7 +1,6 @@
 """A store's turns as a source for `recall`, and as a corpus for the embedder."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,11 +10,11 @@ from itertools import islice
 from locator.search import words
 from locator.search.corpus import Corpus
 from locator.search.fusion import Candidate, TermCounts, count_terms
+from locator.search.rationale.wording import wording
 from locator.sessions.recalling.sources import Filters, RecallSource, Request
 from locator.sessions.recalling.views import TITLE, session_filter
 from locator.sessions.results import Neighbour, RecallHit
 from locator.sessions.storing.digest import shorten
-from locator.sessions.storing.passages import SAID
 from locator.sessions.times import iso
 from locator.store.cache import LISTED
 from locator.store.records import Records
@@ -26,16 +25,7 @@ SUBAGENT_BOOST = 0.8
 REMARK_BOOST = 0.7
 """For "Let me look at the tests", which has a subject's words and says nothing of it."""
 QUESTION_BOOST = 0.95
-REASON_BOOST = 1.15
-"""For a passage that gives a reason, when the question asks for one."""
 _REMARK_SIZE = 200
-_ANNOUNCES = re.compile(r"\b(?:[Ll]et me|(?:Now|Next),? (?:I|let)|I'll (?:now|check|look|read|run|start))\b")
-_ASKS_WHY = re.compile(r"\b(?:why|reasons?|rationale|deci(?:ded?|sion)|cause|wrong)\b", re.I)
-_GIVES_REASON = re.compile(
-    r"\b(?:because|so that|reasons?|rationale|instead of|rather than|otherwise|trade-?offs?"
-    r"|root cause|decided|decision|chose|to (?:avoid|prevent)|the (?:problem|issue) (?:is|was))\b",
-    re.I,
-)
 _SESSION_SHARE = 4
 _TOOL_TERMS = 2
 _TOOL_SHARE = 4
@@ -52,11 +42,7 @@ _JOINS = """CROSS JOIN blocks b ON b.n = p.block CROSS JOIN turns t ON t.n = p.t
 
 def turn_source(records: Records) -> RecallSource:
     return RecallSource(
-        ("turn", *ROLES),
-        partial(_candidates, records),
-        partial(_counts, records),
-        turn_corpus(records),
-        partial(_with_neighbours, records),
+        ("turn", *ROLES), partial(_candidates, records), partial(_counts, records), turn_corpus(records)
     )
 
 
@@ -90,13 +76,16 @@ def _counts(records: Records, terms: Sequence[str]) -> TermCounts:
         return count_terms(db, "said_words", terms)
 
 
+def roles(filters: Filters) -> Sequence[str]:
+    return [role for role in ROLES if role in filters.kinds or "turn" in filters.kinds] or ROLES
+
+
 def _turn_filter(filters: Filters) -> tuple[str, dict[str, object]]:
     if filters == Filters():
         return "", {}
     condition, values = session_filter(filters)
-    roles = [role for role in ROLES if role in filters.kinds or "turn" in filters.kinds] or ROLES
     condition += " AND t.time >= :since AND b.origin IN (SELECT value FROM json_each(:roles))"
-    return f"AND {condition}", values | {"roles": json.dumps(roles)}
+    return f"AND {condition}", values | {"roles": json.dumps(roles(filters))}
 
 
 def _searches(db: sqlite3.Connection, request: Request) -> Iterator[tuple[str, str, int]]:
@@ -127,14 +116,11 @@ def _best(db: sqlite3.Connection, table: str, condition: str, values: dict[str, 
     return [n for (n,) in db.execute(query, values)]
 
 
-def _worth(text: str, kind: str, origin: str, why: bool) -> float:
+def _worth(text: str, kind: str, origin: str) -> float:
     """How likely a passage is to answer anything, whatever the subject."""
-    worth = BOOSTS[kind]
-    if len(text) < _REMARK_SIZE and origin == "assistant" and (text.endswith(":") or _ANNOUNCES.search(text)):
-        worth *= REMARK_BOOST
-    elif text.endswith("?"):
-        worth *= QUESTION_BOOST
-    return worth * REASON_BOOST if why and kind in SAID and _GIVES_REASON.search(text) else worth
+    if len(text) < _REMARK_SIZE and origin == "assistant" and wording(text) & {"chatter", "lead_in"}:
+        return BOOSTS[kind] * REMARK_BOOST
+    return BOOSTS[kind] * (QUESTION_BOOST if text.endswith("?") else 1)
 
 
 def _candidates(records: Records, request: Request) -> Iterator[Candidate[RecallHit]]:
@@ -147,12 +133,12 @@ def _candidates(records: Records, request: Request) -> Iterator[Candidate[Recall
         found += [n for (n,) in near]
         rows = db.execute(
             f"""SELECT t.id, {_PASSAGE}, s.id, s.agent, t.time, b.origin, b.kind, {TITLE}, t.owner, p.key,
-                t.subagent, t.seq, p.size < length(b.text)
+                t.subagent, t.seq, p.size < length(b.text), (SELECT terms FROM said_words WHERE rowid = p.n)
             FROM passages p {_JOINS} WHERE p.n IN (SELECT value FROM json_each(:found)) {condition}""",
             values | {"found": json.dumps(found)},
         ).fetchall()
-    why = bool(_ASKS_WHY.search(request.query))
-    for id, text, session, agent, time, origin, kind, title, owner, key, subagent, seq, clipped in rows:
+    for id, text, session, agent, time, origin, kind, title, owner, *rest in rows:
+        key, subagent, seq, clipped, terms = rest
         hit = RecallHit(
             id,
             "turn",
@@ -167,11 +153,11 @@ def _candidates(records: Records, request: Request) -> Iterator[Candidate[Recall
             owner,
             clipped=bool(clipped),
         )
-        boost = _worth(hit.text, kind, origin, why) * (SUBAGENT_BOOST if subagent else 1)
-        yield Candidate(id, hit, text, key, time, f"{agent}:{session}", boost, place=seq)
+        boost = _worth(hit.text, kind, origin) * (SUBAGENT_BOOST if subagent else 1)
+        yield Candidate(id, hit, text, key, time, f"{agent}:{session}", boost, place=seq, terms=terms)
 
 
-def _with_neighbours(records: Records, hits: list[RecallHit]) -> list[RecallHit]:
+def with_neighbours(records: Records, hits: list[RecallHit]) -> list[RecallHit]:
     with records.reading() as db:
         return [replace(hit, before=_before(db, hit), after=_after(db, hit)) for hit in hits]
 

@@ -1,12 +1,17 @@
 """How each kind of record (turns, commits, memories) takes part in `recall`, `get` and `forget`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.search.corpus import Corpus
-from locator.search.fusion import Candidate, TermCounts
+from locator.search.fusion import Candidate, Ranked, TermCounts, term_forms
 from locator.sessions.results import Passage, RecallHit
+
+if TYPE_CHECKING:
+    from locator.search.meaning import Meaning
 
 SHORTEST_PREFIX = 4
 _MATCHES_NAMED = 5
@@ -35,8 +40,22 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Question:
+    terms: set[str]
+    """In all their forms, without those that only frame it."""
+    shares: Mapping[str, float]
+    """The weights of its terms, which add up to 1."""
+    filters: Filters
+    meaning: "Meaning | None"
+
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        return term_forms(self.shares)
+
+
+@dataclass(frozen=True)
 class RecallSource:
-    """Only finds candidates. One fusion scores them all, so that scores compare."""
+    """Finds candidates. One fusion scores them all, so that scores compare."""
 
     kinds: tuple[str, ...]
     """The values of `--kind` that it answers to."""
@@ -44,7 +63,9 @@ class RecallSource:
     counts: Callable[[Sequence[str]], TermCounts]
     """How rare the terms are in it; see `fusion.count_terms`."""
     corpus: Corpus | None = None
-    complete: Callable[[list[RecallHit]], list[RecallHit]] = list
+    rank: Callable[[Question, Ranked[RecallHit], int], Ranked[RecallHit]] | None = None
+    """Given its scored candidates and the length of the list, takes a closer look at the best."""
+    complete: Callable[[Question, list[RecallHit]], list[RecallHit]] | None = None
     """Given its hits that made the list, adds what was too dear to fetch for every candidate."""
 
 
