@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from locator.code.navigation import grep, outlines, reading
+from locator.code.navigation.definitions import definitions
 from locator.code.ranking.filters import Filters
 from locator.code.results import CodeHit, Located, Outlined
 from locator.errors import LocatorError
 from locator.place import parse_place
 from locator.project.services import Service
-from locator.render.outline import tokens_of
 from locator.sessions.results import Passage
 from locator.store.progress import Progress
 from locator.text import storable
@@ -58,9 +58,13 @@ class NavigationService(Service):
                 ["Nothing matches the query well."] * (found.weak or not found.results),
             )
         answer = self.services.code.index.read(
-            lambda db: outlines.outline_of(db, inside, budget, hits, tokens_of), progress
+            lambda db: outlines.outline_of(db, inside, budget, hits), progress
         )
         return replace(answer, notes=answer.notes + notes)
+
+    def was_defined(self, name: str) -> bool:
+        """By the index as it is, so without waiting for one to be built."""
+        return self.services.code.index.peek(lambda db: bool(definitions(db, name)), False)
 
     def code(self, target: str) -> Passage | None:
         """None where it names no symbol and no file."""

@@ -1,11 +1,10 @@
-"""Outlines and code as text."""
+"""Outlines as text."""
 
 from itertools import groupby
 
 from locator.code.results import Outlined, OutlineEntry
 from locator.render.code import Style, unstyled
 from locator.render.plain import inert
-from locator.tokens import count_tokens
 
 
 def render_outlined(answer: Outlined, *, style: Style = unstyled) -> str:
@@ -14,10 +13,6 @@ def render_outlined(answer: Outlined, *, style: Style = unstyled) -> str:
         lines.append(style("place", inert(path).replace("\n", "\ufffd")))
         lines += [_row(entry, style) for entry in entries]
     return "\n".join(lines)
-
-
-def tokens_of(entry: OutlineEntry) -> int:
-    return count_tokens(_row(entry, unstyled) + "\n")
 
 
 def _row(entry: OutlineEntry, style: Style) -> str:

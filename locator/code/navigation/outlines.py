@@ -4,7 +4,7 @@ import posixpath
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from heapq import nlargest
 from itertools import accumulate
@@ -32,16 +32,14 @@ _SAME_OWNER = 0.05
 _MOST_MISSES = 20
 _CALLABLE = ("function", "method")
 
-Price = Callable[[OutlineEntry], int]
-"""The tokens that an entry takes when it is shown."""
+_Trail = tuple[tuple[int, str], ...]
+"""The first line and breadcrumb of an entry's owners, and its own."""
 
 
-def outline_of(
-    db: sqlite3.Connection, path: str, budget: int | None, hits: Sequence[CodeHit], price: Price
-) -> Outlined:
+def outline_of(db: sqlite3.Connection, path: str, budget: int | None, hits: Sequence[CodeHit]) -> Outlined:
     """`path` is "" for the project. It leans towards `hits`, which come best first."""
     if (file_id := file_id_of(db, path)) is None:
-        return _map(db, path, budget or MAP_BUDGET, hits, price)
+        return _map(db, path, budget or MAP_BUDGET, hits)
     lines = text_of(db, path).removesuffix("\n").count("\n") + 1
     entries = symbols_of(db, file_id, path)
     known = {entry.breadcrumb for entry in entries}
@@ -57,14 +55,14 @@ def outline_of(
             e.start_line,
         ),
     )
-    shown = _fitting(db, order, budget or FILE_BUDGET, _FILE_WIDTH, price)
+    shown = _fitting(db, order, budget or FILE_BUDGET, _FILE_WIDTH)
     if not entries:
         return Outlined([], notes=[f"{path} has {lines:,} lines and no symbols. `locator get` reads it."])
     left_out = len(entries) - len(shown)
     return Outlined(shown, left_out, [f"Left out: {left_out:,} symbols. Raise the budget."] * bool(left_out))
 
 
-def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHit], price: Price) -> Outlined:
+def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHit]) -> Outlined:
     from locator.code.navigation.importance import File, importance  # noqa: PLC0415
 
     prefix = f"{folder}/" if folder else ""
@@ -90,7 +88,7 @@ def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHi
         score * weights[entry.file] * (0.02 if entry.test else 1) + 4 * best * leaning(entry)
         for score, entry in zip(scores, entries, strict=True)
     ]
-    shown = _fitting(db, _spread(entries, scores, budget), budget, _MAP_WIDTH, price)
+    shown = _fitting(db, _spread(entries, scores, budget), budget, _MAP_WIDTH)
     unseen = sorted({file.path for file in inside} - {entry.path for entry in shown})
     left_out = len(entries) - len(shown)
     return Outlined(shown, left_out, _left_out(left_out, unseen))
@@ -132,27 +130,25 @@ def _spread(entries: list[Entry], scores: list[float], most: int) -> list[Entry]
     return [entry for _, entry in sorted(spread, reverse=True)]
 
 
-def _fitting(
-    db: sqlite3.Connection, order: list[Entry], budget: int, width: int, price: Price
-) -> list[OutlineEntry]:
+def _fitting(db: sqlite3.Connection, order: list[Entry], budget: int, width: int) -> list[OutlineEntry]:
     """The first entries that fit, each with its owners. Files come in the order of their best."""
     lines, namesakes = cache(partial(lines_of, db)), defaultdict(list)
     for entry in order:
         namesakes[entry.file, entry.breadcrumb].append(entry)
-    chosen: dict[int, dict[tuple[tuple[int, str], ...], OutlineEntry]] = {}
+    chosen: dict[int, dict[_Trail, OutlineEntry]] = {}
     room, misses = budget - _NOTE_TOKENS, 0
     for entry in order:
         owners = entry.owners
         above = (namesakes.get((entry.file, SEPARATOR.join(owners[: n + 1]))) for n in range(len(owners)))
         family = [*(_around(entry, ones) for ones in above if ones), entry]
         # A method goes under its type, also where it is written apart from it, as in Go and Rust.
-        trails = accumulate(((one.start_line, one.breadcrumb),) for one in family)
+        trails: Iterable[_Trail] = accumulate(((one.start_line, one.breadcrumb),) for one in family)
         added = {
             trail: _described(one, signature(one, lines(one.file), width), len(trail) - 1)
             for trail, one in zip(trails, family, strict=True)
             if trail not in chosen.get(entry.file, ())
         }
-        cost = sum(map(price, added.values())) + (
+        cost = sum(map(_tokens, added.values())) + (
             0 if entry.file in chosen else count_tokens(f"{entry.path}\n")
         )
         if cost <= room:
@@ -161,6 +157,11 @@ def _fitting(
         elif (misses := misses + 1) > _MOST_MISSES:
             break
     return [own[trail] for own in chosen.values() for trail in sorted(own)]
+
+
+def _tokens(entry: OutlineEntry) -> int:
+    """As it is shown."""
+    return count_tokens(f"{'  ' * (entry.depth + 1)}{entry.start_line}-{entry.end_line} {entry.signature}\n")
 
 
 def _around(entry: Entry, namesakes: list[Entry]) -> Entry:
