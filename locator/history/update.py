@@ -43,7 +43,11 @@ def update_if_small(commit_cache: CommitCache, records: Records) -> bool:
     from locator.sessions.storing.ingest import Ingest  # noqa: PLC0415
 
     workspace = commit_cache.workspace
-    sources = readers.discover(workspace.worktrees()) if workspace.settings.sessions.discover else ()
+    sources = (
+        readers.discover(workspace.worktrees(), readers.AGENTS)
+        if workspace.settings.sessions.discover
+        else ()
+    )
     if few := sum(source.path.stat().st_size for source in sources) <= _FEW_TRANSCRIPT_BYTES:
         Ingest(workspace, records).update(patience=0)
     return update(commit_cache, records, no_progress, FEW_COMMITS) is not None and few
