@@ -1,5 +1,6 @@
 """The steps after a hit: matching lines, outlines, and the code or commit that a name means."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
@@ -75,7 +76,7 @@ class NavigationService(Service):
             if reading.file_id_of(db, path) is not None:
                 return reading.read_place(db, path, place)
             found = reading.read_symbol(db, target)
-            if not found and (self.workspace.root / path).is_dir():
+            if not found and os.path.isdir(self.workspace.root / path):
                 raise LocatorError(f"{path} is a folder. `locator outline` maps it.")
             return found or (reading.read_place(db, path, place) if place else None)
 

@@ -1,11 +1,13 @@
 """`recall` and `get`, over turns, commits and memories together."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from locator.errors import LocatorError
 from locator.history.fate import fates_of
 from locator.history.searching import commit_matches, commit_source
 from locator.memory.kinds import KINDS
@@ -18,12 +20,14 @@ from locator.sessions.recalling import views
 from locator.sessions.recalling.answers import Answers
 from locator.sessions.recalling.recall import recall
 from locator.sessions.recalling.searching import turn_source
-from locator.sessions.recalling.sources import Filters, Match, checked_prefix, only_match
+from locator.sessions.recalling.sources import SHORTEST_PREFIX, Filters, Match, checked_prefix, only_match
 from locator.sessions.results import Passage, Recalled
 
 if TYPE_CHECKING:
     from locator.sessions.evaluation import RecallScores
 
+_HASH = re.compile(r"[0-9a-f-]{4,}")
+_SURELY_A_HASH = re.compile(r"[0-9a-f-]{7,}")
 _USED_HITS = 3
 _RELEVANT = 60
 
@@ -78,7 +82,34 @@ class RecallService(Service):
 
     def get(self, id: str, around: int) -> Passage:
         check_numbers(around=around)
-        return self.resolve(id).open(around)
+        target = checked_prefix(id)
+        if not (found := self._stored(target)):
+            if self.stores.own and (passage := self._of_the_checkout(target)):
+                return passage
+            self.services.transcripts.refresh()
+            found = self._stored(target)
+        if found:
+            return only_match(target, found).open(around)
+        short = f" An id takes {SHORTEST_PREFIX} characters or more." * (len(target) < SHORTEST_PREFIX)
+        raise LocatorError(
+            f"No turn, session or memory has an id that starts with {target!r}, and it names no commit, "
+            f"symbol or indexed file.{short} `locator recall` shows ids, and `locator locate` finds code."
+        )
+
+    def _stored(self, prefix: str) -> list[Match]:
+        """The records that it is an id of, without waiting for any cache."""
+        found = views.matches(self.stores.records, prefix)
+        found += [*commit_matches(self.services.commits.cache, prefix), *self.services.memory.matches(prefix)]
+        return [match for match in found if len(prefix) >= SHORTEST_PREFIX or match.id == prefix]
+
+    def _of_the_checkout(self, target: str) -> Passage | None:
+        """A commit's hash is an id, so it wins over a symbol. The name of a branch does not."""
+        commits, navigation = self.services.commits, self.services.navigation
+        if _HASH.fullmatch(target) and (commit := commits.opened(target)):
+            return commit
+        if _SURELY_A_HASH.fullmatch(target) and not navigation.was_defined(target):
+            return None
+        return navigation.code(target) or commits.opened(target)
 
     def resolve(self, id: str) -> Match:
         prefix = checked_prefix(id)

@@ -95,7 +95,23 @@ def fate_in_words(fate: Fate) -> str:
     return said + f"{by} {fate.commit[:7]} {clip(fate.subject, _SUBJECT_WIDTH)}" * bool(fate.commit)
 
 
+def _render_code(code: Passage, style: Style) -> str:
+    lines = [
+        "  ".join(
+            filter(None, [style("place", _flat(code.id)), code.title and style("name", inert(code.title))])
+        )
+    ]
+    width, blanks = len(str(code.end_line)), 0
+    for number, line in enumerate(inert(code.text).split("\n"), code.start_line):
+        blanks = 0 if line else blanks + 1
+        if blanks < 3:  # A notebook has an empty line for each line of its outputs.
+            lines.append(f"{style('faint', f'{number:{width}}')}  {line}".rstrip())
+    return "\n".join(lines)
+
+
 def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
+    if passage.path:
+        return _render_code(passage, style)
     origin = display_name(passage.agent or "") if passage.session else passage.kind
     where = f"session {passage.session}" if passage.session else passage.id
     head = ", ".join(filter(None, (origin, where, _when(passage.time), passage.owner)))
@@ -103,7 +119,7 @@ def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
     if passage.title and not passage.text.startswith(passage.title[: _TITLE_WIDTH // 2]):
         lines.append(style("faint", _flat(passage.title, _LINE_WIDTH)))
     if not passage.turns:
-        return "\n".join([*lines, "", inert(passage.text)])
+        return "\n".join([*lines, "", inert("\n\n".join(filter(None, [passage.text, passage.diff])))])
     for turn in passage.turns:
         chosen = turn.id == passage.id
         lines += _turn(turn, passage.owner, style, full=chosen, mark=">" if chosen else " ")

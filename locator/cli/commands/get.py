@@ -1,12 +1,12 @@
 import click
 
-from locator.cli.common import json_option, note, show_json, styled
+from locator.cli.common import from_here, json_option, note, show_json, styled
 from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_passage
 
 
 @click.command("get")
-@click.argument("id")
+@click.argument("id", metavar="TARGET")
 @click.option(
     "--around",
     type=click.IntRange(0),
@@ -17,11 +17,13 @@ from locator.render.sessions import render_passage
 @remote_option
 @json_option
 def command(id: str, around: int, remote: str | None, as_json: bool) -> None:
-    """Show a turn, commit, memory or document section in full.
+    """Show code, a commit with its diff, a turn, a memory or a document section in full.
 
-    ID comes from `recall` or `why`. Any unique start of one will do.
+    TARGET is a symbol (Client.fetch), PATH, PATH:LINE-LINE, PATH:LINE for the definition around that line, a
+    commit, or any unique start of an id from `recall` or `why`. An id wins over a symbol that looks like one.
     """
-    passage = project_or_remote(remote).get(id, around=around)
+    project = project_or_remote(remote)
+    passage = project.get(from_here(project, id), around=around)
     if as_json:
         show_json(passage)
     else:
