@@ -18,12 +18,13 @@ _SAYS_RENAME = re.compile(r"\brenam", re.I)
 _SAYS_STYLE = re.compile(
     r"\b(?:typos?|spell\w*|grammar|(?:code ?|re)style|style:|lint\w*|reformat\w*|(?:code )formatting|pep ?8"
     r"|flake8|pyupgrade|ruff|clippy|rustfmt|gofu?mp?t|prettier|eslint|rubocop|f-strings?|moderni[sz]e\w*"
-    r"|mypy|pyright|typing|type (?:hint|annotation)\w*|cosmetic|whitespace)(?!\w)",
+    r"|mypy|pyright|typing|type (?:hint|annotation)\w*|cosmetic|wording|whitespace)(?!\w)",
     re.I,
 )
 _DECISIVE = re.compile(
     r"\b\d+\b|[=!]=|[<>]=|&&|\|\||!(?=[\w(])| [-+*/<>] |\b(?:not|and|or|[Tt]rue|[Ff]alse)\b"
 )
+_LAST_COMMENT = re.compile(r"""\s(?:#|//|/\*)[^"']*$""")
 _DEFINES = (
     r"\b(?:def|class|func|fn|function|struct|enum|trait|interface|type|let|var|const|mut|for|as) +{0}\b"
     r"|\b{0} *:?=(?!=)|\b(?:def|func|fn|function)\b.*\b{0}\b"
@@ -81,18 +82,17 @@ class _Change:
             return self._beside(focus, ours)
         if renamed := {(old, new) for old, new in both if old != new}:
             is_rename = all(self._is_rename(old, new, subject, diff) for old, new in renamed)
-            return (min(sources), "a name") if is_rename else None
-        written = [token.text for token in self._after if token.line == self._line]
-        had = [token.text for token in self._before if token.line in sources]
-        if len(written) > len(ours) or len(had) > len(theirs):
+            return (min(sources), "a name") if is_rename else self._beside(focus, ours)
+        written = sum(token.line == self._line for token in self._after)
+        had = sum(token.line in sources for token in self._before)
+        if written > len(ours) or had > len(theirs):
             return min(sources), "type hints"
-        restyled = essence(self._new[self._line - 1]).endswith(written[-1]) and essence(
-            self._old[max(sources) - 1]
-        ).endswith(had[-1])
-        return min(sources), "the style" if restyled else "a comment"
+        lines = self._new[self._line - 1], self._old[max(sources) - 1]
+        return min(sources), "a comment" if any(map(_LAST_COMMENT.search, lines)) else "the style"
 
     def _beside(self, focus: tuple[str, ...], ours: Sequence[Pair]) -> tuple[int, str] | None:
         """The line changed, but not the part of it that was asked about."""
+        focus = focus[:-1] if focus[-1:] == (",",) else focus
         if _MIN_FOCUS <= len(focus) < len(self.tokens):
             for at in range(len(ours)):
                 same = [
@@ -109,7 +109,7 @@ class _Change:
             return None
         old = self._run.removed[at]
         is_code = any(token.line == self._line for token in self._after)
-        same_words = not is_code and re.findall(r"\w+", old.lower()) == re.findall(r"\w+", text.lower())
+        same_words = not is_code and _words(old) == _words(text)
         if (same_words or _SAYS_STYLE.search(subject)) and _DECISIVE.findall(old) == _DECISIVE.findall(text):
             return self._run.old_start + at, "the style" if is_code else "the wording"
         return None
@@ -132,6 +132,11 @@ class _Change:
             bool(re.search(rf"\b{old}\b", line)) for f in diff for run in f.runs for line in run.removed
         )
         return redefined and uses > 1
+
+
+def _words(prose: str) -> list[str]:
+    """Without markup, such as the roles of reStructuredText."""
+    return re.findall(r"\w+", re.sub(r":\w+:`", " ", prose.lower()))
 
 
 def _tokens_of(path: str, lines: list[str], start: int, count: int) -> list[Token]:
