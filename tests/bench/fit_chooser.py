@@ -29,7 +29,7 @@ PRIOR = {
     "same_exchange": 0.5, "previous_exchange": 0.3, "its_request": 0.5, "afterwards": -0.5,
     "proposal": 0.5, "closing": 0.5, "texts_apart": -2, "prompts_apart": -1,
     # Rare words that it shares
-    "question": 2, "question_nearby": 1, "question_text": 0.5,
+    "question": 3, "question_nearby": 1.5, "question_text": 0.5,
     "lines": 1, "lines_nearby": 0.5, "lines_text": 0.25, "surroundings": 0.5, "surroundings_nearby": 0.25,
     "edit": 0.5, "edit_nearby": 0.25, "subject": 0.5, "subject_nearby": 0.25, "file_name": 0.3,
 }  # fmt: skip

@@ -127,7 +127,7 @@ class Quoter:
             "surroundings": _code(link, matches, turns, _CONTEXT_LINES),
             "subject": commit.subject if commit else "",
         }
-        if edit:
+        if edit and not nearby:
             write, path = edit
             texts["edit"] = write.new[:_MAX_EDIT_COMPARED]
             texts["file_name"] = PurePosixPath(path).stem

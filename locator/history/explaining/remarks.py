@@ -13,7 +13,7 @@ from locator.search.rationale.weights import WEIGHTS
 from locator.search.rationale.wording import REASONS, is_bare
 
 # How many texts are read, before the edit and after it.
-_NEARBY = (12, 6)
+_NEARBY = (6, 3)
 _REACH = (130, 70)
 _WITH_A_QUESTION = (600, 300)
 _NEARLY_AS_WELL = 0.8
@@ -109,6 +109,8 @@ class Remarks:
     def _is_worth_reading(self, one: Candidate) -> bool:
         """A short conversation leaves room, which "Let me look" and asides must not fill."""
         signals, text = one.signals, self._texts[one.source]
+        if "heading" in signals and len(text.terms[one.sentence]) <= _LEAST_TERMS and len(text.terms) > 1:
+            return False
         if _explains(signals) or (one.source in self._requests and one.sentence < _OPENING_SENTENCES):
             return True
         if "chatter" in signals or len(text.terms[one.sentence]) < _LEAST_TERMS:

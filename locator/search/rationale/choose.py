@@ -13,6 +13,7 @@ _SOURCE_COST = 30
 """In characters: the speaker's name and the citation."""
 _GAP_COST = 4
 _SHORTLIST = 40
+_MOST_SOURCES = 5
 _FLOOR = 0.01
 """A sentence is not worth reading if it is less likely than this share of the best."""
 _REPEATED_SHARE = 0.75
@@ -60,7 +61,8 @@ def fill(
     certain = [*(max(group, key=scores.__getitem__) for group in groups), *ranked[:1]]
     chosen: dict[int, set[int]] = {}
     for source, at in dict.fromkeys([*certain, *ranked]):
-        if (source, at) not in certain and _repeats(texts[source].terms[at], texts, chosen):
+        one_voice_too_many = source not in chosen and len(chosen) >= _MOST_SOURCES
+        if (source, at) not in certain and (one_voice_too_many or _repeats(texts[source].terms[at], texts, chosen)):
             continue
         held = chosen.get(source, set())
         for wanted in (_in_context(texts[source], at), {at}):

@@ -54,7 +54,7 @@ def measure(sources: Sequence[Source], topics: Mapping[str, Set[str]]) -> list[C
     shared = [[terms & wanted for terms in source.text.terms] for source in sources]
     uses = Counter(term for text in shared for terms in text for term in terms)
     count = sum(map(len, shared))
-    worths = {name: _worths(terms, uses, count) for name, terms in topics.items()}
+    worths = {name: _worths(terms, uses, count) for name, terms in topics.items() if terms}
     candidates = []
     for number, (source, held) in enumerate(zip(sources, shared, strict=True)):
         whole = {**source.signals, **_matches(set().union(*held), worths, "_text")}
@@ -66,7 +66,7 @@ def measure(sources: Sequence[Source], topics: Mapping[str, Set[str]]) -> list[C
 
 
 def score(signals: Signals, weights: Signals) -> float:
-    return sum(value * weights.get(name, 0) for name, value in signals.items())
+    return sum([value * weights[name] for name, value in signals.items() if name in weights])
 
 
 def _own_signals(sentence: Sentence) -> Signals:
@@ -84,9 +84,8 @@ def _worths(terms: Set[str], uses: Counter[str], count: int) -> dict[str, float]
 
 
 def _matches(terms: Set[str], worths: Mapping[str, Signals], suffix: str = "") -> dict[str, float]:
-    if not terms:
-        return {}
     return {
-        name + suffix: min(1.0, math.fsum(worth.get(term, 0) for term in terms))
+        name + suffix: min(1.0, math.fsum(map(worth.__getitem__, shared)))
         for name, worth in worths.items()
+        if (shared := worth.keys() & terms)
     }
