@@ -41,13 +41,13 @@ def _read_checkpoints(clone):
     return whole, {session: max(found)[1] for session, found in copies.items()}
 
 
-def conversations(bench):
-    """A folder with transcripts/, less a fifth that is held back, and truth.json: each commit's sessions."""
+def conversations(bench, *, hold_back=True):
+    """A folder with transcripts/, less any fifth held back, and truth.json: each commit's sessions."""
 
     def build(folder):
         clone = data.clone_of(bench.data, data.ENTIRE)
         checkpoints, transcripts = _read_checkpoints(clone)
-        shown = [session for session in sorted(transcripts) if crc32(session.encode()) % 5]
+        shown = [session for session in sorted(transcripts) if not hold_back or crc32(session.encode()) % 5]
         shown = set(shown[: bench.size(None, 6)])
         for session in shown:
             command = ["git", "show", f"{CHECKPOINTS}:{transcripts[session]}"]
@@ -61,7 +61,7 @@ def conversations(bench):
                 truth[sha] = sorted({one for checkpoint in named for one in checkpoints[checkpoint]} & shown)
         (folder / "truth.json").write_text(json.dumps(truth))
 
-    return bench.shared("entire", build)
+    return bench.shared("entire" if hold_back else "entire-whole", build)
 
 
 def checkout(bench, folder):

@@ -96,7 +96,9 @@ class Explainer:
         """The steps that answer the question, oldest first, and which of them does it best."""
         asked = self._cut(steps, _MAX_COMMITS_ASKED)
         self._diffs.load(step.sha for step in asked if step.sha)
-        ranked = answering([self._told(step, lines, ROOM) for step in asked], self._question, limit)
+        told = [self._told(step, lines, ROOM) for step in asked]
+        told = with_background(self._repository, self._diffs, told, asked, lines.lines if lines else [])
+        ranked = answering(told, self._question, limit)
         if not ranked:
             return [], None
         # Whatever was once said, the reader must also learn where today's lines come from.

@@ -40,4 +40,8 @@ def best_session_first(commit: CommitStory) -> CommitStory:
 
 def _words_of(commit: CommitStory) -> Iterator[str]:
     yield f"{commit.subject}\n\n{commit.body}"
+    if commit.pull_request:
+        yield f"{commit.pull_request.title}\n\n{commit.pull_request.body}"
+    if commit.changelog:
+        yield commit.changelog.text
     yield from (quote.text for session in commit.sessions for quote in session.turns)

@@ -62,7 +62,9 @@ def fill(
     chosen: dict[int, set[int]] = {}
     for source, at in dict.fromkeys([*certain, *ranked]):
         one_voice_too_many = source not in chosen and len(chosen) >= _MOST_SOURCES
-        if (source, at) not in certain and (one_voice_too_many or _repeats(texts[source].terms[at], texts, chosen)):
+        if (source, at) not in certain and (
+            one_voice_too_many or _repeats(texts[source].terms[at], texts, chosen)
+        ):
             continue
         held = chosen.get(source, set())
         for wanted in (_in_context(texts[source], at), {at}):
