@@ -315,10 +315,11 @@ def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_pa
     expected = [project.why(target).commits for target in targets]
     with project._services.stores.records.reading() as db:
         turns = queries.turns_by_id(db, project._services.why.cited_turns([sha]))
+        session = queries.session_record(db, "claude", one.id)
     assert "dentists" not in repr(turns)
     remote = Records(tmp_path / "remote", SESSIONS)
     with remote.writing() as db:
-        merge(db, turns=turns)
+        merge(db, sessions=[session], turns=turns)
     project.forget([one.id])
     teammate = Project(repo.root)
     teammate._services.stores.records = remote
