@@ -1,3 +1,4 @@
+import json
 import sqlite3
 
 import pytest
@@ -170,3 +171,9 @@ def test_damaged_references_are_rebuilt(project):
         db.execute("UPDATE texts SET refs = x'0102'")
     db.close()
     assert project.refs("encode") == expected
+
+
+def test_a_notebook_uses_python_modules(project, repo):
+    cells = [{"cell_type": "code", "source": ["from shop.net import encode\n", "encode('é')"]}]
+    repo.write("try.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}))
+    assert [one.text for one in project.refs("encode").results if one.kind == "call"][1:] == ["encode('é')"]

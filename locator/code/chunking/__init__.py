@@ -6,7 +6,7 @@ from locator.code.chunking.model import KINDS, Chunk, Outline, Symbol
 from locator.code.chunking.outlining import outline
 
 # Raised whenever the same text would give another outline, so that stored ones are rebuilt.
-VERSION = 4
+VERSION = 5
 
 __all__ = [
     "KINDS",

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from locator.code.chunking.model import ROLES
-from locator.code.chunking.references import LEADING, Recorder
+from locator.code.chunking.references import Recorder
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Range
@@ -117,11 +117,8 @@ class _Reader:
         assert self.grammar.query
         cursor = QueryCursor(self.grammar.query, match_limit=MAX_PENDING_MATCHES)
         cursor.set_max_start_depth(MAX_TREE_DEPTH)
-        found, references, is_no_reference = self.found, self.recorder.matches, LEADING.isdisjoint
-        for pattern, match in cursor.matches(root):
-            if not is_no_reference(match):
-                references[tuple(match)].append(match)
-                continue
+        found = self.found
+        for pattern, match in self.recorder.take(cursor.matches(root)):
             if "comment" in match:
                 self._comment(match["comment"][0])
                 continue

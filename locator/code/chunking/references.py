@@ -15,15 +15,17 @@ from locator.code.chunking.model import ROLES
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    Match = tuple[int, dict[str, list[Node]]]
+
 # A pattern with one of these captures is about references. docs/languages.md says what each marks.
-LEADING = frozenset(
+_LEADING = frozenset(
     """use use.type use.call use.words member label block local field alias wildcard default import
     base package private getter""".split()  # noqa: SIM905
 )
 # These mark one word, and are most of all captures, so only their start is kept.
 _WORDS = frozenset({"use", "use.type", "use.call", "member", "local", "field", "private", "getter"})
 _PARTS = "annotation value items receiver source name owner".split()  # noqa: SIM905
-_CODES = [*sorted(LEADING), *_PARTS, *ROLES]
+_CODES = [*sorted(_LEADING), *_PARTS, *ROLES]
 _INT_BYTES = 4
 
 
@@ -40,8 +42,25 @@ class Recorder:
     """Keeps one table for each set of captures that occur together."""
 
     def __init__(self) -> None:
-        self.matches: dict[tuple[str, ...], list[dict[str, list[Node]]]] = defaultdict(list)
+        self._uses: list[int] = []
+        self._members: list[int] = []
+        self._matches: dict[tuple[str, ...], list[dict[str, list[Node]]]] = defaultdict(list)
         self._rows: dict[tuple[str, ...], list[dict[str, tuple[int, int]]]] = defaultdict(list)
+
+    def take(self, matches: list[Match]) -> list[Match]:
+        """Keeps those that are about references, and returns the others."""
+        others, uses, members = [], self._uses, self._members
+        for pattern, match in matches:
+            # Three matches in four are of these two kinds.
+            if len(match) == 1 and "use" in match:
+                uses.append(match["use"][0].start_byte)
+            elif len(match) == 1 and "member" in match:
+                members.append(match["member"][0].start_byte)
+            elif _LEADING.isdisjoint(match):
+                others.append((pattern, match))
+            else:
+                self._matches[tuple(match)].append(match)
+        return others
 
     def add(self, row: dict[str, tuple[int, int]]) -> None:
         self._rows[tuple(row)].append(row)
@@ -61,7 +80,10 @@ class Recorder:
         )
 
     def _tables(self) -> Iterator[tuple[Sequence[str], list[list[int]]]]:
-        for captures, matches in self.matches.items():
+        yield from (
+            ([name], [starts]) for name, starts in (("use", self._uses), ("member", self._members)) if starts
+        )
+        for captures, matches in self._matches.items():
             names, columns = [name for name in captures if not name.startswith("_")], []
             for name in names:
                 columns.append([match[name][0].start_byte for match in matches])
@@ -83,6 +105,7 @@ class Table:
         self.size = width * count
         self._count, self._numbers = count, numbers
         self._columns: list[list[int]] = []
+        self._spans: list[tuple[str, list[int], list[int]]] = []
 
     def starts(self, name: str) -> list[int]:
         return self._column(self._sides[name][0])
@@ -91,7 +114,9 @@ class Table:
         return self._column(self._sides[name][1])
 
     def row(self, number: int) -> Row:
-        return {name: Span(self.starts(name)[number], self.ends(name)[number]) for name in self.names}
+        if not self._spans:
+            self._spans = [(name, self.starts(name), self.ends(name)) for name in self.names]
+        return {name: Span(starts[number], ends[number]) for name, starts, ends in self._spans}
 
     def rows(self) -> Iterator[Row]:
         return map(self.row, range(self._count))

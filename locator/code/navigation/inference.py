@@ -13,6 +13,7 @@ from locator.code.navigation.meanings import (
     FOREIGN,
     UNKNOWN,
     Foreign,
+    Literal,
     Meaning,
     Meanings,
     Memo,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from locator.code.navigation.resolver import Resolver
 
 _NOTHING = frozenset({"None", "null", "nil", "undefined", "nullptr"})
+_ENTRY = re.compile(rb"(?:\s|(?://|--)[^\n]*|/\*.*?\*/|async )*+(?P<spread>\.\.\.)?", re.DOTALL)
 _CHOICE = re.compile(r" (?:or|else|\|\||\?\?|\?:?) ")
 
 
@@ -43,6 +45,8 @@ class Inference(Memo):
         at, brackets, start = last_step(text, end)
         name = "" if at is None else file.word_at(at)
         found: Meanings
+        if name in file.rules.own_module and not brackets:
+            return [Namespace((f"/{stem_of(file.path, file.rules)}",))]
         if at is not None and (at in file.uses or self.keyword(file, at, name)):
             found = [UNKNOWN] if name in file.rules.untyped else self._resolver.resolve(file, at)
             if brackets and text[brackets[0].start] == ord("{") and text[:at].endswith((b"]", b"]*")):
@@ -52,8 +56,11 @@ class Inference(Memo):
             opening = text[first.start : first.start + 1]
             if opening == b"(":
                 found = self.evaluate(file, first.end - 1)
+            elif text[max(0, start - 2) : start] == b"=>":
+                found = [UNKNOWN]
             else:
-                found = [UNKNOWN if text[max(0, start - 2) : start] == b"=>" else CONTAINER]
+                is_object = opening == b"{" and "open-objects" in file.rules.traits
+                found = [Literal(file, first.start) if is_object else CONTAINER]
         else:
             return [FOREIGN if name[:1].isdigit() or text[start - 1 : start] in b"\"'`" else UNKNOWN]
         for span in brackets:
@@ -62,6 +69,22 @@ class Inference(Memo):
             elif text[span.start] == ord("("):
                 found = [_result(one, file, name, span) for one in found]
         return found or [UNKNOWN]
+
+    def entry(self, literal: Literal, name: str) -> Meanings:
+        """A member of an object in braces. One that is not written there may have been added later."""
+        file = literal.file
+        for start, end in reversed(items(file.text, literal.start, angles=False) or []):
+            key = _ENTRY.match(file.text, start, end)
+            if key and key["spread"]:
+                spread = [self._resolver.member(one, name, file.rules) for one in self.evaluate(file, end)]
+                if found := [one for members in spread for one in members if _is_ours(one)]:
+                    return found
+            elif key and file.word_at(key.end()) == name:
+                methods: Meanings = [
+                    one for one in file.declared(name) if one.at == key.end() and one.is_symbol
+                ]
+                return methods or self.evaluate(file, end)
+        return [UNKNOWN]
 
     def keyword(self, file: ScopedFile, at: int, word: str) -> Meanings:
         """What `self`, `super` and their like are here. Empty for any other word."""
@@ -179,6 +202,10 @@ class Inference(Memo):
                     seen.add(base)
                     waiting.append(base)
         return False
+
+
+def _is_ours(one: Meaning) -> bool:
+    return isinstance(one, Declaration | Literal)
 
 
 def _as_type(one: Meaning) -> Meaning:

@@ -129,7 +129,7 @@ def _may_dispatch(resolver: Resolver, called: Declaration, target: Declaration) 
     if base is None or heir is None or resolver.qualified(base) == resolver.qualified(heir):
         return False
     if "structural-types" in target.file.rules.traits and called.role == "prototype":
-        wanted = [one.name for one in base.file.definitions() if one.parent is base]
+        wanted = [one.name for one in base.file.definitions(base.extent) if one.parent is base]
         return all(declarations_in(resolver.member(heir, name, target.file.rules)) for name in wanted)
     return resolver.types.inherits(heir, base)
 

@@ -42,12 +42,20 @@ class Foreign:
 
 
 @dataclass(frozen=True)
+class Literal:
+    """An object that is written out in braces."""
+
+    file: ScopedFile
+    start: int
+
+
+@dataclass(frozen=True)
 class Unknown:
     missing_from: Declaration | None = None
     """For a member that the receiver's class lacks: that class. The object may still be of a subclass."""
 
 
-Meaning = Declaration | Namespace | Foreign | Unknown
+Meaning = Declaration | Namespace | Foreign | Literal | Unknown
 Meanings = list[Meaning]
 UNKNOWN, FOREIGN, CONTAINER = Unknown(), Foreign(), Foreign(is_container=True)
 

@@ -2,14 +2,15 @@
 
 import posixpath
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from locator.code.chunking.references import Row, Span
+from locator.code.chunking.references import Span
 from locator.code.navigation.expressions import call_bracket, last_step, receiver_end
 from locator.code.navigation.inference import Inference
 from locator.code.navigation.meanings import (
     UNKNOWN,
     Foreign,
+    Literal,
     Meaning,
     Meanings,
     Memo,
@@ -24,6 +25,7 @@ from locator.code.navigation.rules import Rules
 from locator.code.navigation.scopes import CLASSES, FUNCTIONS, MODULES, Declaration, ScopedFile, name_parts
 from locator.code.navigation.signatures import fits
 from locator.code.navigation.symbol_table import SymbolTable
+from locator.code.navigation.visibility import Visibility, is_type
 
 
 class Resolver(Memo):
@@ -33,6 +35,7 @@ class Resolver(Memo):
         super().__init__()
         self.table = SymbolTable(db)
         self.modules = Modules(db)
+        self.names = Visibility(self)
         self.types = Inference(self)
 
     @remembered
@@ -40,7 +43,12 @@ class Resolver(Memo):
         """What the word at `at` may be."""
         name = file.word_at(at)
         if at not in file.members:
-            found = self.types.keyword(file, at, name) or self.visible(file, at, name)
+            own = [Namespace(self.package(file))] if file.rules.module_words else []
+            found = (
+                self.types.keyword(file, at, name)
+                or self._submodules(own, file, at)
+                or self.names.visible(file, at, name)
+            )
         else:
             row = file.taken_from.get(at, {})
             if "source" in row:
@@ -48,8 +56,20 @@ class Resolver(Memo):
             else:
                 end = row["receiver"].end if "receiver" in row else receiver_end(file.text, at)
                 holders = self.types.evaluate(file, end)
-            found = [one for holder in holders for one in self.member(holder, name, file.rules)]
+            members = (one for holder in holders for one in self.member(holder, name, file.rules))
+            found = self._submodules(holders, file, at) or list(members)
         return _narrowed(found, file, at) or [UNKNOWN]
+
+    def _submodules(self, holders: Sequence[Meaning], file: ScopedFile, at: int) -> Meanings:
+        """Inside a path, a module wins over a function of its name."""
+        if not file.rules.module_words or not file.text.startswith(b"::", file.word_end(at)):
+            return []
+        stems = [
+            join(one.stem, file.word_at(at))
+            for one in holders
+            if isinstance(one, Namespace) and one.stem is not None
+        ]
+        return [Namespace((f"/{stem}",)) for stem in stems if self.modules.files(stem, file.rules)]
 
     def module(self, file: ScopedFile, source: Span) -> Meaning:
         named = file.text_in(source).strip("\"'`")
@@ -82,7 +102,7 @@ class Resolver(Memo):
         if not one.owners or one.role in MODULES:
             return None
         first, *rest = one.owners
-        found = self._lookup(one.file, one.extent.start, first, one.parent)
+        found = self.names.lookup(one.file, one.extent.start, first, one.parent)
         for name in rest:
             members = [member for holder in found for member in self.member(holder, name, one.file.rules)]
             found = list(declarations_in(members)) or found  # `prototype` is no member.
@@ -106,6 +126,13 @@ class Resolver(Memo):
             if one.is_symbol and self.qualified(one)[:-1] == path
         ]
 
+    def below(self, package: Path, path: Path, name: str, rules: Rules) -> Meanings:
+        """`path` and `name` from a package, or else from the nearest one around it that has them."""
+        for length in range(len(package), -1, -1):
+            if found := self.inside((*package[:length], *path), name, rules):
+                return list(found)
+        return []
+
     # Members
 
     @remembered
@@ -114,6 +141,8 @@ class Resolver(Memo):
             return self._in_namespace(holder, name, rules)
         if isinstance(holder, Foreign) and not holder.gives_anything:
             return [Foreign(gives_anything=holder.is_container)]
+        if isinstance(holder, Literal):
+            return self.types.entry(holder, name)
         if not isinstance(holder, Declaration):
             return [UNKNOWN]
         if found := self.own_members(holder, name):
@@ -147,11 +176,11 @@ class Resolver(Memo):
         found = [one for one in found if not (one.name == holder.name and one.role in FUNCTIONS)]
         # An assignment to a property declares nothing.
         declared = [one for one in found if one.at not in one.file.members or one.role != "field"]
-        return self._followed(declared or found)
+        return self.followed(declared or found)
 
     def _in_namespace(self, space: Namespace, name: str, rules: Rules) -> Meanings:
         if space.stem is None:
-            found = self._below(space.around, space.path, name, rules)
+            found = self.below(space.around, space.path, name, rules)
             return found or [
                 Namespace((*space.path, name), space.guessed and not name[:1].isupper(), space.around)
             ]
@@ -172,13 +201,13 @@ class Resolver(Memo):
         if not isinstance(holder, Namespace):
             return list(declarations_in(self.member(holder, name, rules)))
         if holder.stem is None or rules.shared_by == "folder":
-            return self._below(holder.around, holder.path, name, rules)
+            return self.below(holder.around, holder.path, name, rules)
         found: Meanings = []
         for file in map(self.table.file, self.modules.files(holder.stem, rules)):
             top = [one for one in file.declared(name) if one.parent is None and not one.is_member]
             public = [one for one in top if not one.is_private]
             renamed = [one for one in public if one.role == "alias" and "value" in one.parts]
-            found += self._followed(renamed or public) or self._by_wildcard(file, None, name)
+            found += self.followed(renamed or public) or self.names.by_wildcard(file, None, name)
         return found
 
     @remembered
@@ -187,88 +216,14 @@ class Resolver(Memo):
         found: Meanings = []
         for file in map(self.table.file, [] if space.stem is None else self.modules.files(space.stem, rules)):
             for span in file.spans("default"):
-                defined = [one for one in file.definitions() if span.start in (one.at, one.extent.start)]
+                defined = [one for one in file.definitions(span) if span.start in (one.at, one.extent.start)]
                 for one in defined or self.types.evaluate(file, span.end):
                     found += [one, *self.defaults(one, rules)] if isinstance(one, Namespace) else [one]
         return found
 
-    # Bare names
+    # Imports
 
-    def visible(self, file: ScopedFile, at: int, name: str) -> Meanings:
-        if found := self._lookup(file, at, name, next(file.scopes_at(at), None)):
-            return found
-        if file.rules.module_words:
-            for stem in (join(stem_of(file.path, file.rules), name), self.modules.find(file, name)):
-                if stem is not None and self.modules.exists(stem, file.rules):
-                    return [Namespace((f"/{stem}",))]
-        guessed = "implicit-self" in file.rules.traits and not name[:1].isupper()
-        return [Namespace((name,), guessed, self._package_at(file, at))]
-
-    def _lookup(self, file: ScopedFile, at: int, name: str, scope: Declaration | None) -> Meanings:
-        rules, in_function = file.rules, False
-        implicit_self = "implicit-self" in rules.traits
-        candidates = [
-            one for one in file.declared(name) if one.role != "field" and not one.owners and one.sees(at)
-        ]
-        if at in file.type_words:
-            candidates = [one for one in candidates if _is_type(one)]
-        elif "overloads" in rules.traits and call_bracket(file, at):
-            candidates = [one for one in candidates if one.role != "local"]
-        while True:
-            here = [one for one in candidates if one.parent is scope]
-            if scope is None or scope.role not in CLASSES:
-                here = [one for one in here if one.role != "method" or implicit_self]
-            elif in_function or implicit_self:
-                here = [one for one in here if one.at in file.type_words and not one.is_symbol]
-            if found := self._followed(_latest(here, at)):
-                return found
-            if scope is not None and (implicit_self or (scope.role in MODULES and rules.shared_by != "file")):
-                holders = [scope] if scope.role in CLASSES | MODULES else filter(None, [self.owner(scope)])
-                found = [one for holder in holders for one in self.exported(holder, name, rules)]
-                if found := [one for one in found if at not in file.type_words or _is_type(one)]:
-                    return found
-            if scope is None:
-                found = self._below(self._package_at(file, at), (), name, rules)
-            # An import's own path owes nothing to wildcards, which might go in a circle.
-            if not found and file.wildcards and not file.in_import(at):
-                found = self._by_wildcard(file, scope, name)
-            if found or scope is None:
-                return found
-            in_function |= scope.role not in CLASSES
-            scope = scope.parent
-
-    def _package_at(self, file: ScopedFile, at: int) -> Path:
-        if file.rules.shared_by == "file":
-            return ()
-        namespaces = (self.qualified(scope) for scope in file.scopes_at(at) if scope.role == "namespace")
-        return next(namespaces, None) or self.package(file)
-
-    def _below(self, package: Path, path: Path, name: str, rules: Rules) -> Meanings:
-        """`path` and `name` from a package, or else from the nearest one around it that has them."""
-        for length in range(len(package), -1, -1):
-            if found := self.inside((*package[:length], *path), name, rules):
-                return list(found)
-        return []
-
-    def _by_wildcard(self, file: ScopedFile, scope: Declaration | None, name: str) -> Meanings:
-        rows = [row for row in file.wildcards if next(file.scopes_at(row["wildcard"].start), None) is scope]
-        return [
-            one
-            for row in rows
-            for held in self.opened(file, row)
-            for one in self.exported(held, name, file.rules)
-        ]
-
-    def opened(self, file: ScopedFile, wildcard: Row) -> Meanings:
-        if "source" in wildcard:
-            return [self.module(file, wildcard["source"])]
-        return self._opened(file, wildcard["wildcard"].end)
-
-    @remembered
-    def _opened(self, file: ScopedFile, end: int) -> Meanings:
-        return self.types.evaluate(file, end)
-
-    def _followed(self, declarations: list[Declaration]) -> Meanings:
+    def followed(self, declarations: list[Declaration]) -> Meanings:
         return [meaning for one in declarations for meaning in self.follow(one)]
 
     @remembered
@@ -291,26 +246,6 @@ class Resolver(Memo):
         return [one]
 
 
-def _is_type(one: Meaning) -> bool:
-    if not isinstance(one, Declaration):
-        return True
-    return one.role in CLASSES | MODULES or one.role == "alias" or one.at in one.file.type_words
-
-
-def _latest(same_scope: list[Declaration], at: int) -> list[Declaration]:
-    """Of a variable's assignments, the last before `at`, and earlier ones as long as that is in a branch."""
-    if len(same_scope) < 2 or any(one.role != "local" for one in same_scope):
-        return same_scope
-    kept = []
-    for one in reversed([one for one in same_scope if one.at < at] or same_scope):
-        kept.append(one)
-        if one.file.indent(one.at) <= one.file.indent(at):
-            break
-    untold = "hoists" in kept[0].file.rules.traits and not any("annotation" in one.parts for one in kept)
-    # Where a function has one variable of a name, its declared type holds for all assignments.
-    return kept + [one for one in same_scope if untold and "annotation" in one.parts]
-
-
 def _narrowed(found: Meanings, file: ScopedFile, at: int) -> Meanings:
     """Among namesakes of one scope, those that the place calls for: a type, a function, so many arguments."""
     if len(declarations_in(found)) < 2:
@@ -318,7 +253,7 @@ def _narrowed(found: Meanings, file: ScopedFile, at: int) -> Meanings:
     called = call_bracket(file, at) is not None
     tests: list[Callable[[Declaration], bool]] = []
     if at in file.type_words:
-        tests.append(_is_type)
+        tests.append(is_type)
     elif not file.in_import(at):
         tests += [lambda one: one.role != "type", lambda one: (one.role in FUNCTIONS) == called]
     if "overloads" in file.rules.traits:

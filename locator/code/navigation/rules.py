@@ -21,6 +21,7 @@ class Rules:
     word: re.Pattern[bytes]
     markup: re.Pattern[bytes] | None
     self_words: frozenset[str]
+    own_module: frozenset[str]
     super_words: frozenset[str]
     constructors: frozenset[str]
     makers: frozenset[str]
@@ -50,6 +51,7 @@ def rules_of(language: str) -> Rules:
         word=re.compile(first("word", _WORD).encode()),
         markup=re.compile(values["markup"][0].encode()) if values["markup"] else None,
         self_words=frozenset(values["self"]),
+        own_module=frozenset(values["own-module"]),
         super_words=frozenset(values["super"]),
         constructors=frozenset(values["constructors"]),
         makers=frozenset(values["makers"]),

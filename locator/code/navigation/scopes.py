@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count, repeat
 
 from locator.code.chunking.model import ROLES
 from locator.code.chunking.references import Row, Span, Table
@@ -16,6 +17,8 @@ from locator.code.navigation.marked import MarkedFile
 CLASSES = frozenset({"class", "type", "extension"})
 MODULES = frozenset({"module", "namespace"})
 FUNCTIONS = frozenset({"function", "method", "clause", "prototype"})
+_RANK = ("name", "alias", "local", "field")
+"""Where captures meet on one name, the first gives its role."""
 _NAME_PART = re.compile(r"\w+")
 _LAST_PART = re.compile(r"""([\w$]+)(?:[/.]v\d+)?["'`]?$""")
 _INDENT = re.compile(rb"[ \t]*")
@@ -92,8 +95,7 @@ class ScopedFile(MarkedFile):
         """In the order of the text."""
         if name not in self._declared:
             merged: dict[tuple[int, bool], Declaration] = {}
-            for capture, at, table, number in self._by_name.get(name, ()):
-                row = table.row(number)
+            for capture, at, row in sorted(self._declaring(name), key=lambda found: _RANK.index(found[0])):
                 one = (
                     self._definition(row)
                     if capture == "name"
@@ -106,10 +108,25 @@ class ScopedFile(MarkedFile):
             self._declared[name] = sorted(found, key=lambda one: one.at)
         return self._declared[name]
 
-    def definitions(self) -> list[Declaration]:
-        named = {self.text_in(span) for span in self.spans("name")}
+    def in_scope(self, name: str, scope: Declaration | None) -> list[Declaration]:
+        """Those that a bare name can mean, and that stand directly in that scope."""
+        if name not in self._by_scope:
+            self._by_scope[name] = by_parent = defaultdict(list)
+            for one in self.declared(name):
+                if one.role != "field" and not one.owners:
+                    by_parent[one.parent].append(one)
+        return self._by_scope[name].get(scope, [])
+
+    def definitions(self, within: Span) -> list[Declaration]:
+        """Those whose names start there."""
+        named = {self.text_in(span) for span in self.spans("name") if within.start <= span.start < within.end}
         return sorted(
-            (one for name in named for one in self.declared(name) if one.role in ROLES),
+            (
+                one
+                for name in named
+                for one in self.declared(name)
+                if "name" in one.parts and within.start <= one.at < within.end
+            ),
             key=lambda one: one.at,
         )
 
@@ -190,29 +207,45 @@ class ScopedFile(MarkedFile):
         return {}
 
     @cached_property
-    def _made(self) -> dict[int | Span, Declaration]:
+    def _by_scope(self) -> dict[str, dict[Declaration | None, list[Declaration]]]:
         return {}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[tuple[str, int, Table, int]]]:
-        found = defaultdict(list)
-        for capture in ("name", "alias", "local", "field"):
-            for table in self.tables[capture]:
-                if "extension" in table.names or "scope" in table.names:
-                    continue
-                for number, (start, end) in enumerate(
-                    zip(table.starts(capture), table.ends(capture), strict=True)
+    def _made(self) -> dict[int | Span, Declaration]:
+        return {}
+
+    def _declaring(self, name: str) -> Iterator[tuple[str, int, Row]]:
+        """The rows that declare a name, each with its capture and where the name starts."""
+        wanted = name.encode()
+        for capture, table in self._declaring_tables:
+            starts = table.starts(capture)
+            for number in compress(count(), map(self.text.startswith, repeat(wanted), starts)):
+                at = starts[number]
+                if (table.ends(capture)[number] if capture == "name" else self.word_end(at)) == at + len(
+                    wanted
                 ):
-                    name = (
-                        self.text[start:end].decode(errors="replace") if end > start else self.word_at(start)
-                    )
-                    if capture == "alias" and (last := _LAST_PART.search(name)):
-                        name = last[1]
-                    found[name].append((capture, start, table, number))
-        for table in self.tables["source"]:
-            if "member" in table.names and "alias" not in table.names:
-                for number, start in enumerate(table.starts("member")):
-                    found[self.word_at(start)].append(("alias", start, table, number))
+                    yield "alias" if capture == "member" else capture, at, table.row(number)
+        yield from (("alias", row["alias"].start, row) for row in self._aliases.get(name, ()))
+
+    @cached_property
+    def _declaring_tables(self) -> list[tuple[str, Table]]:
+        named = [
+            one for one in self.tables["name"] if "extension" not in one.names and "scope" not in one.names
+        ]
+        imported = [
+            one for one in self.tables["source"] if "member" in one.names and "alias" not in one.names
+        ]
+        by_capture = {"name": named, "member": imported} | {
+            one: self.tables[one] for one in ("local", "field")
+        }
+        return [(capture, table) for capture, tables in by_capture.items() for table in tables]
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[Row]]:
+        found = defaultdict(list)
+        for row in self.rows("alias"):
+            if last := _LAST_PART.search(self.text_in(row["alias"])):
+                found[last[1]].append(row)
         return found
 
     @cached_property

@@ -1,5 +1,6 @@
 """From a symbol or a place to the definition that is meant."""
 
+from locator.code.chunking.references import Span
 from locator.code.indexing.schema import chunk_ids
 from locator.code.navigation.definitions import definitions
 from locator.code.navigation.files import text_of
@@ -49,13 +50,11 @@ def named(resolver: Resolver, name: str) -> list[Declaration]:
 def around(resolver: Resolver, path: str, line: int) -> list[Declaration]:
     """What the line defines, or else the innermost symbol that it is in."""
     file = _line_checked(_file(resolver, path), line)
-    symbols = [one for one in file.definitions() if one.is_symbol]
-    found = [one for one in symbols if file.line_of(one.at) == line][:1]
-    if not found:
-        query = """SELECT name, name_line FROM symbols
-            WHERE chunk BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY start_line DESC"""
-        row = resolver.table.db.execute(query, (*chunk_ids(file.id), line)).fetchone()
-        found = [one for one in symbols if (one.name, file.line_of(one.at)) == row]
+    query = """SELECT name_line FROM symbols
+        WHERE chunk BETWEEN ? AND ? AND ? BETWEEN start_line AND end_line ORDER BY start_line DESC LIMIT 1"""
+    innermost = resolver.table.db.execute(query, (*chunk_ids(file.id), line)).fetchone() or ()
+    spans = [Span(file.line_starts[number - 1], file.line_starts[number]) for number in (line, *innermost)]
+    found = [one for span in spans for one in file.definitions(span) if one.is_symbol]
     if not found:
         raise LocatorError(
             f"{path}:{line} is in no symbol. `locator outline {path}` lists those of the file."

@@ -50,10 +50,11 @@
 
 ; == References ==
 ; family: ecma
-; traits: hoists scripts
+; traits: hoists scripts open-objects
 ; index-files: index
 ; manifest: package.json "name"\s*:\s*"([^"]+)
 ; self: this
+; own-module: exports
 ; super: super
 ; constructors: constructor
 

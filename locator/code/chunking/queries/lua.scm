@@ -20,7 +20,7 @@
   (#not-match? @_value "^(require|[A-Za-z_.]+$)"))
 
 ; == References ==
-; traits: scripts loose-arity
+; traits: scripts open-objects loose-arity
 ; module-separator: .
 ; index-files: init
 ; self: self
@@ -42,3 +42,7 @@
 (function_call name: (identifier) @_require arguments: (arguments (string) @source) (#eq? @_require "require")) @import
 (chunk (return_statement (expression_list (_) @default)))
 (chunk (return_statement (_ (table_constructor (field name: (_) @alias value: (identifier) @value)))))
+(chunk
+  (assignment_statement
+    (variable_list . name: (dot_index_expression field: (_) @alias))
+    (expression_list . value: [(identifier) (dot_index_expression)] @value)))

@@ -11,6 +11,7 @@
 (class_definition body: (block . (string (string_content) @doc)))
 
 ; == References ==
+; family: python
 ; traits: hoists
 ; module-separator: .
 ; index-files: __init__
@@ -23,8 +24,17 @@
 (identifier) @use
 (attribute attribute: (_) @member)
 (keyword_argument name: (_) @label)
-(type (string (string_content) @use.words))
 (class_definition superclasses: (_) @base)
+
+; Types in quotes.
+[(typed_parameter type: (type (string (string_content) @use.words)))
+ (typed_default_parameter type: (type (string (string_content) @use.words)))
+ (assignment type: (type (string (string_content) @use.words)))
+ (function_definition return_type: (type (string (string_content) @use.words)))]
+([(generic_type (identifier) @_generic (type_parameter (type (string (string_content) @use.words))))
+  (type (subscript value: (_) @_generic subscript: (string (string_content) @use.words)))]
+  (#not-match? @_generic "Literal|Annotated"))
+(call function: (_) @_cast arguments: (argument_list . (string (string_content) @use.words)) (#match? @_cast "^(t[.]|typing[.])?cast$"))
 
 [(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @block
 (function_definition name: (_) @local return_type: (_) @annotation)
