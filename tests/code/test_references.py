@@ -175,5 +175,5 @@ def test_damaged_references_are_rebuilt(project):
 
 def test_a_notebook_uses_python_modules(project, repo):
     cells = [{"cell_type": "code", "source": ["from shop.net import encode\n", "encode('é')"]}]
-    repo.write("try.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}))
+    repo.write("try.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}, indent=1))
     assert [one.text for one in project.refs("encode").results if one.kind == "call"][1:] == ["encode('é')"]
