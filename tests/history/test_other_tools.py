@@ -247,3 +247,13 @@ def test_a_squashed_commit_that_only_deletes(repo, agent, commit, clock, project
     repo.git("reset", "--soft", start)
     clock.tick(900)
     assert sessions(project, commit(f"{subject} (#7)")) == [one.id]
+
+
+@pytest.mark.parametrize(("wait", "is_linked"), [(600, True), (86_400, False)])
+def test_a_small_part_of_a_commit_counts_if_it_was_just_written(
+    agent, commit, clock, project, wait, is_linked
+):
+    one = agent().asked("Generate the table of values").writes("values.py", CODE)
+    clock.tick(wait)
+    sha = commit("Values", {"more.py": "".join(f"TYPED_BY_HAND_{n} = {n}\n" for n in range(100))})
+    assert sessions(project, sha) == [one.id] * is_linked

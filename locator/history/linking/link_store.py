@@ -22,7 +22,7 @@ CREATE TABLE requests (
 CREATE INDEX requests_of_commit ON requests (sha);
 CREATE VIRTUAL TABLE request_words USING fts5(words, tokenize = {words.FTS_TOKENIZER})
 """
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 """Raised when the same commits and conversations would be linked otherwise."""
 
 

@@ -17,6 +17,8 @@ _ENOUGH_OF_A_COMMIT = 0.35
 _MANY_LINES = 5
 _ENOUGH_WITH_MANY = 0.1
 """So many lines are no chance, but a sliver of a commit does not explain it."""
+_ENOUGH_IF_FRESH = 3
+"""Unless it was written just before: a person then finished what the conversation began."""
 _CLAIM_WEIGHTS = (0.2, 0.5, 0.6, 0.7)
 """By certainty. They add to the share of the lines that a conversation explains."""
 _MENTION_WEIGHT = 1.0
@@ -70,6 +72,7 @@ def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -
     explained = sum(link.evidence.total() for link in shown)
     many = sum(link.written for link in shown) >= _MANY_LINES
     enough = explained >= (_ENOUGH_WITH_MANY if many else _ENOUGH_OF_A_COMMIT) * telling
+    enough = enough or sum(match.fresh for match in matches) >= _ENOUGH_IF_FRESH
     return shown if enough or any(link.claim or link.mentions for link in shown) else []
 
 

@@ -14,6 +14,7 @@ LOOK_BACK = 60 * 86_400
 """A branch may be squashed weeks after it was written."""
 RECENT = 2 * 86_400
 """Weaker signs count only this near to the commit."""
+_SAME_SITTING = 3 * 3600
 _ROUNDING = 1.0
 # These record no time for an edit, so theirs is that of the transcript's file, which may be after the commit.
 UNTIMED_AGENTS = ("cursor",)
@@ -39,6 +40,8 @@ class FileMatch:
     telling: int = 0
     convincing: set[SessionKey] = field(default_factory=set)
     """The sessions whose part in this file cannot be chance."""
+    fresh: int = 0
+    """How many of the telling lines those sessions wrote in the hours before the commit."""
     latest: list[Write] = field(default_factory=list)
     """All that was written to the file shortly before, whether or not it matches."""
 
@@ -96,6 +99,11 @@ def match_file(
         if characters[session] >= _ENOUGH_CHARACTERS
         or (count >= _ENOUGH_SHARE * match.telling and session not in elsewhere)
     }
+    match.fresh = sum(
+        count
+        for write, count in match.evidence.items()
+        if write.session in match.convincing and any(0 <= at - write.time <= _SAME_SITTING for at in times)
+    )
     match.writers = dict(found)
     for run in file.runs:
         match.writers |= _plain_lines(run, added, found, ranked, match.convincing)

@@ -41,6 +41,9 @@ _PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
 _REJECTION = "The user doesn't want to proceed with this tool use."
 _REJECTION_REASON = "the user said:\n"
 _TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
+_PARTS = re.compile(
+    r"|text|image|document|fallback|compaction|tool_reference|.*(?:thinking|tool_use|_result)"
+)
 _BOOKKEEPING = re.compile(
     r"system|summary|tag|mode|progress|last-prompt|call-started|tools-used|cost-state|turn-duration|result"
     r"|(?:api-request|agent-|file-history-|marble-origami-|artifact-|bridge-|observer-|speculation-).*"
@@ -104,6 +107,9 @@ class Reader(LineReader):
         if record.get("isMeta") or record.get("isCompactSummary") or message.get("model") == "<synthetic>":
             return
         parts = [{"type": "text", "text": content}] if isinstance(content, str) else records(content)
+        for part in parts:
+            if not _PARTS.fullmatch(string(part.get("type"))):
+                self.collector.unknown(part.get("type"))
         native_id = string(record.get("uuid")) or digest(record.get("timestamp"), parts)
         if record.get("type") == "assistant":
             found = [block for part in parts for block in _written(part)]

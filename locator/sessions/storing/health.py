@@ -16,6 +16,8 @@ _SAMPLE_BYTES = 32 << 20
 _MANY_RECORDS = 20
 _MANY_PER_TURN = 0.25
 _MUCH_BYTES = 8 << 10
+_IDLE_BYTES = 24 << 10
+"""An agent may write so much for a session in which nothing was said."""
 _LAG = 3_600
 """An agent may write notes of its own this long after a turn."""
 _SIDE_FILES = (".md", ".txt", ".meta.json", ".settings.json", "-index.json", ".png", ".jpg", ".pdf", ".lock")
@@ -40,8 +42,9 @@ def problems(
             turns += sum(len(one.turns) for one in reading.transcripts)
             # A database also grows with other projects' sessions.
             is_shared = source.path.suffix == ".db" or source.path.is_dir()
+            is_idle = not reading.skipped and _status(source.path)[1] < _IDLE_BYTES
             if not reading.transcripts and (
-                not is_shared or reading.skipped[NOT_UNDERSTOOD] or reading.skipped[UNREADABLE]
+                not (is_shared or is_idle) or reading.skipped[NOT_UNDERSTOOD] or reading.skipped[UNREADABLE]
             ):
                 unread.append(source.path)
         name, lost = readers.display_name(agent), skipped[UNKNOWN_RECORD] + skipped[BROKEN]

@@ -69,6 +69,7 @@ class Ingest:
                 intake.take_requests(sources)
                 for source in self._counted(self._changed(misread, imported=True)):
                     intake.adopt(source)
+                intake.finish()
         neighbours.note_as_read()
 
     def adopt(self, path: Path) -> None:
@@ -80,6 +81,7 @@ class Ingest:
             intake = self._intake(self._checkouts())
             for source in self._counted(self._changed(sources, imported=True)):
                 intake.adopt(source)
+            intake.finish()
         with self._records.reading() as db:
             query = "SELECT session FROM session_sources WHERE path IN (SELECT value FROM json_each(?))"
             names = json.dumps([storable(str(source.path)) for source in sources])

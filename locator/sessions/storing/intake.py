@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from locator.sessions.storing.ingest import Tally
 
 STEP_BYTES = 16 << 20
+_ROWS_AT_ONCE = 500
 
 _HELPERS = """SELECT t.subagent, min(t.time) FROM turns t CROSS JOIN blocks b ON b.turn = t.n
     WHERE t.session = (SELECT n FROM sessions WHERE id = ? AND agent = ?) AND t.subagent != ''
@@ -65,6 +66,8 @@ class Intake:
         self._ownership = Ownership(workspace, checkouts)
         self._visits = Visits(checkouts, self._ownership.owns)
         self._writer = records.owner, records.replica
+        self._unwritten: list[tuple[_Entry, str]] = []
+        """Rows and stamps of sources that gave nothing. Other projects' come in thousands."""
         self._helped: set[str] = set()
         """Sessions from elsewhere whose subagents have edited the project."""
 
@@ -107,7 +110,14 @@ class Intake:
         for source in sources if marks else ():
             cwd = any(mark in source.path.name for mark in marks) and readers.recorded_cwd(source)
             if cwd and self._visits.is_near(cwd):
-                self._store_visits(self._entry(source, imported=False), _steps(source, ""))
+                self._store_visits(
+                    replace(self._entry(source, imported=False), cursor=""), _steps(source, "")
+                )
+
+    @cached_property
+    def _files_with_sessions(self) -> set[str]:
+        with self._records.reading() as db:
+            return {path for (path,) in db.execute("SELECT path FROM session_sources")}
 
     def _entry(self, source: Source, *, imported: bool) -> _Entry:
         entry = _Entry(source, imported, source.stamp(), "", False, Counter())
@@ -128,8 +138,7 @@ class Intake:
     def _visit(self, entry: _Entry, cwd: str) -> Reading:
         """Of a file that began elsewhere. Its cursor says how far it was searched for the project's name."""
         path = entry.source.path
-        with self._records.reading() as db:
-            held = db.execute("SELECT 1 FROM session_sources WHERE path = ?", (entry.name,)).fetchone()
+        held = entry.name in self._files_with_sessions
         try:
             size = os.path.getsize(path) if path.suffix == ".jsonl" else 0
             searched = number(parse_object(entry.cursor).get("searched"))
@@ -190,21 +199,27 @@ class Intake:
             or reading.skipped[UNREADABLE]
             or (entry.imported and reading.skipped[NOT_UNDERSTOOD])
         )
-        with self._records.writing() as db:
-            for transcript in transcripts:
-                self._store(db, entry, transcript)
+        entry.cursor, stamp = reading.cursor, CURRENT + ("" if again else entry.stamp)
+        self._unwritten.append((entry, stamp))
+        if transcripts or len(self._unwritten) >= _ROWS_AT_ONCE:
+            with self._records.writing() as db:
+                for transcript in transcripts:
+                    self._store(db, entry, transcript)
+                self._write_rows(db)
+
+    def finish(self) -> None:
+        if self._unwritten:
+            with self._records.writing() as db:
+                self._write_rows(db)
+
+    def _write_rows(self, db: sqlite3.Connection) -> None:
+        forgotten = ForgottenTexts.of(db)
+        for entry, stamp in self._unwritten:
             # A cursor may hold a branch's name. Without it the file is read from its start.
-            cursor = reading.cursor if ForgottenTexts.of(db).mask(reading.cursor) == reading.cursor else ""
-            row = (
-                entry.name,
-                entry.imported,
-                CURRENT + ("" if again else entry.stamp),
-                cursor,
-                entry.passed_over,
-            )
-            db.execute(
-                "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", (*row, json.dumps(entry.skipped))
-            )
+            cursor = entry.cursor if forgotten.mask(entry.cursor) == entry.cursor else ""
+            row = (entry.name, entry.imported, stamp, cursor, entry.passed_over, json.dumps(entry.skipped))
+            db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._unwritten.clear()
 
     def _store(self, db: sqlite3.Connection, entry: _Entry, transcript: Transcript) -> None:
         own = transcript if entry.imported else self._ownership.own_part(transcript, entry.source.path)

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from locator.sessions.model import Block, Turn
@@ -29,23 +30,27 @@ class Visits:
     def __init__(self, checkouts: Iterable[str], owns: Callable[[str], bool]) -> None:
         """`owns` says whether a folder is the project's."""
         self._checkouts, self._owns = [normal(root) for root in checkouts], owns
+        self.is_near, self._marks = cache(self._is_near), cache(self._ways_from)
         self._parents = {posixpath.dirname(root) for root in self._checkouts}
 
-    def is_near(self, cwd: str) -> bool:
+    def _is_near(self, cwd: str) -> bool:
         """Above the project, or beside it."""
         folder = _real(normal(cwd))
         if not cwd or any(_is_under(folder, root) for root in self._checkouts):
             return False
         return any(_is_under(folder, parent) or _is_under(parent, folder) for parent in self._parents)
 
-    def is_named_in(self, file: Path, cwd: str, start: int) -> bool:
-        """Whether the file, from an offset on, spells a way to the project. Far quicker than reading it."""
+    def _ways_from(self, cwd: str) -> set[bytes]:
+        """How a transcript of that folder may spell the way to the project."""
         folder = _real(normal(cwd))
-        ways = {posixpath.relpath(root, folder) for root in self._checkouts}
-        ways = {re.sub(r"^(\.\./)+", "../", way) for way in ways}
+        ways = {re.sub(r"^(\.\./)+", "../", posixpath.relpath(root, folder)) for root in self._checkouts}
         ways |= {"/".join(root.split("/")[-2:]) for root in self._checkouts}
         ways |= {way.replace("/", "\\") for way in ways}
-        marks = {json.dumps(way, ensure_ascii=flag)[1:-1].encode() for way in ways for flag in (True, False)}
+        return {json.dumps(way, ensure_ascii=flag)[1:-1].encode() for way in ways for flag in (True, False)}
+
+    def is_named_in(self, file: Path, cwd: str, start: int) -> bool:
+        """Whether the file names the project, from an offset on. Far quicker than reading it."""
+        marks = self._marks(cwd)
         with opened(file) as stream:
             stream.seek(max(0, start - _OVERLAP))
             data = b""
