@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from locator import Project
 from tests.support.repo import Repo
+from tests.support.talk import files_holding
 
 CODE = "".join(f"GENERATED_VALUE_{n} = {n}\n" for n in range(1, 7))
 
@@ -106,6 +108,19 @@ def test_an_entire_checkpoint_brings_its_transcript(checkpoint, project, layout)
     assert project.index(vectors=False)["history"].commits == 1
     project.forget([teammate.id])
     assert sessions(project, "values.py:2") == []
+
+
+@pytest.mark.parametrize("by_the_user", [False, True])
+def test_only_the_users_own_checkpoint_is_pushed(checkpoint, repo, tmp_path, by_the_user):
+    repo.git("config", "user.name", "Ann"), repo.git("config", "user.email", "ann@shop.example")
+    checkpoint("a1b2c3d4e5f6", "refs/heads/entire/checkpoints/v1", "a1/b2c3d4e5f6/")
+    author = "Ann <ann@shop.example>" if by_the_user else "Bo <bo@shop.example>"
+    repo.git("commit", "--amend", "--no-edit", "--author", author)
+    project = Project(repo.root)
+    assert sessions(project, "values.py:2")
+    (drive := tmp_path / "drive").mkdir()
+    project.sync(drive, conversations="all", approve=lambda outgoing: True)
+    assert bool(files_holding("Generate the table", drive)) == by_the_user
 
 
 def test_adopting_can_be_turned_off(checkpoint, project, monkeypatch):

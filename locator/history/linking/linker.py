@@ -33,7 +33,7 @@ from locator.privacy.redact import redact
 from locator.store.records import Records
 from locator.text import decode
 
-Adopt = Callable[[Mention], bool]
+Adopt = Callable[[Mention, str], bool]
 """Stores a conversation that the repository itself holds, and says whether anything is new."""
 
 _CLOSING_SECONDS = 600
@@ -94,7 +94,7 @@ class Linker:
             lacking = mention.transcripts and (
                 not self._reaches(mention.session, commit.authored) or mention.was_misread(self.db)
             )
-            if lacking and self._adopt and self._adopt(mention):
+            if lacking and self._adopt and self._adopt(mention, sha):
                 # The view that we hold of the store is from before.
                 self.db.execute("COMMIT")
                 self.db.execute("BEGIN")
@@ -174,11 +174,11 @@ def _concerns(mention: Mention, wanted: Wanted) -> bool:
 
 @contextmanager
 def opened(repository: Repository, records: Records, *, adopting: bool) -> Iterator[Linker]:
-    def adopt(mention: Mention) -> bool:
+    def adopt(mention: Mention, sha: str) -> bool:
 
         from locator.history.evidence import adoption  # noqa: PLC0415
 
-        return adoption.adopt(repository, records, mention)
+        return adoption.adopt(repository, records, mention, sha)
 
     with records.reading() as db:
         yield Linker(repository, db, adopt if adopting else None)
