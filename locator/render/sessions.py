@@ -96,11 +96,8 @@ def fate_in_words(fate: Fate) -> str:
 
 
 def _render_code(code: Passage, style: Style) -> str:
-    lines = [
-        "  ".join(
-            filter(None, [style("place", _flat(code.id)), code.title and style("name", inert(code.title))])
-        )
-    ]
+    name = [style("name", inert(code.title))] if code.title else []
+    lines = ["  ".join([style("place", inert(code.id).replace("\n", "\ufffd")), *name])]
     width, blanks = len(str(code.end_line)), 0
     for number, line in enumerate(inert(code.text).split("\n"), code.start_line):
         blanks = 0 if line else blanks + 1

@@ -67,6 +67,8 @@ def test_the_schemas_are_valid_and_the_same_in_each_form(project):
 def test_every_tool_runs_and_writes_are_gated(project):
     tools = Tools(project, agent="mine")
     assert "client.py:4-7" in tools.call("locator_locate", '{"query": "backoff", "k": null}')
+    assert "more matching line" in tools.call("locator_locate", {"query": "\\w", "mode": "regex", "k": 1})
+    assert "def fetch" in tools.call("locator_get", {"id": "fetch"})
     assert "Proposed" in tools.call(
         "locator_remember", {"kind": "decision", "text": "Full jitter", "at": ["fetch"]}
     )

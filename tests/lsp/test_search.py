@@ -122,3 +122,11 @@ async def test_outlines_are_given_only_for_the_chosen_languages(repo):
         (cart,) = await outline("cart.py")
         assert (cart.name, [child.name for child in cart.children]) == ("Cart", ["add_discount"])
         assert not await outline("main.go")
+
+
+async def test_matching_lines_land_on_the_match(editor, repo):
+    repo.write("cart.py", CART)
+    found = await editor.ask("locate", query=r"coupon\W", mode="regex", k=1)
+    (first,) = found["results"]
+    assert (first["breadcrumb"], found["left_out"]) == ("Cart › add_discount", 2)
+    assert first["location"]["range"]["start"] == {"line": 1, "character": 27}

@@ -136,6 +136,14 @@ def test_search_scopes_filters_and_status(showcase, viewer):
     )
 
 
+def test_search_lists_matching_lines_and_marks_parts(repo, viewer):
+    repo.commit("Start", {"a.py": "class Report:\n    def build(self):\n" + "        step(1 < 2)\n" * 120})
+    lines = Page(viewer.get("/?q=step(1+<&in=code&mode=exact")).text
+    assert "Report › build" in lines and lines.count("step(1 < 2)") == 120
+    assert "RE2" in viewer.get("/?q=step(&in=code&mode=regex", 400)
+    assert "part of method 2-122" in Page(viewer.get("/?q=build&in=code")).text
+
+
 def test_the_code_does_not_wait_for_its_history(repo, viewer, monkeypatch):
     repo.commit("Slow to blame", {"a.py": "answer = 42\n"})
     release, real = threading.Event(), Project.provenance

@@ -24,7 +24,8 @@ _MOST_NAMESAKES = 20
 # Tests and examples show what a project offers, but there are many of them.
 _SIDELINE_VOTE = 0.7
 _OWN_FILE = 0.15
-_OWNER_UNNAMED = 0.05
+_REPEATS = 0.75
+_OWNER_UNNAMED = 0.15
 _PRIVATE = 0.25
 _FEW_USES = 15
 _KIND_WEIGHTS = {"constant": 0.3, "type": 0.7, "module": 0.3}
@@ -94,6 +95,7 @@ def _votes(
     for name in mentioned:
         numbers = named.get((family, name), [])
         numbers = [n for n in numbers if entries[n].file == file.id] or numbers
+        guesses = []
         for number in numbers if len(numbers) <= _MOST_NAMESAKES else ():
             entry = entries[number]
             is_own = entry.file == file.id
@@ -103,9 +105,11 @@ def _votes(
             else:
                 count = uses.bare[name] or uses.members[name]
                 likely = name in uses.bare or not mentioned.isdisjoint(re.split("[/.]", entry.path))
-            weight = 1.0 if likely else _OWNER_UNNAMED if _PLAIN_WORD.fullmatch(name) else 0.5
+            chance = 1.0 if likely else _OWNER_UNNAMED if _PLAIN_WORD.fullmatch(name) else 0.5
             if count:
-                yield number, sqrt(count) * weight * (_OWN_FILE if is_own else 1) / len(numbers)
+                guesses.append((number, chance, count**_REPEATS * (_OWN_FILE if is_own else 1)))
+        total = max(1, sum(chance for _, chance, _ in guesses))
+        yield from ((number, amount * chance / total) for number, chance, amount in guesses)
 
 
 def _flow(edges: list[tuple[float, float, float]], homes: np.ndarray, restart: np.ndarray) -> list[float]:
@@ -125,7 +129,7 @@ def _flow(edges: list[tuple[float, float, float]], homes: np.ndarray, restart: n
 
 def _substance(entry: Entry) -> float:
     """A one-line helper is used everywhere, and tells a newcomer little."""
-    size = (1 + min(entry.end_line - entry.name_line, _LONG)) ** 0.4
+    size = (1 + min(entry.end_line - entry.name_line, _LONG)) ** 0.25
     is_private = entry.name.startswith(("_", "#")) or (entry.path.endswith(".go") and entry.name[0].islower())
     weight = _PRIVATE if is_private else 2 * _PRIVATE if _INTERNAL.search(entry.path) else 1.0
     return float(size * weight * _KIND_WEIGHTS.get(entry.kind, 1))
