@@ -123,10 +123,6 @@ def fit_and_score(root, folder):
     return fitted
 
 
-def leave_out(bench):
-    fit_and_score(answers.checkout(bench, vectors=not bench.small), bench.data / "answers")
-
-
 def main():
     parser = argparse.ArgumentParser("python -m tests.bench.fit_recall", description=__doc__)
     parser.add_argument("checkout", type=Path)

@@ -251,3 +251,15 @@ def test_a_folder_without_git_and_a_document(tmp_path, serve):
     found = Page(get(access.base + "/?q=ship+canary&in=memory"))
     [section] = [link for link in found.values("href") if "/get/" in link]
     assert "<strong>Tuesdays</strong>" in get(section)
+
+
+def test_a_recalled_exchange_links_to_the_code_that_is_still_here(repo, viewer):
+    code = "ledger = open_sharded_ledger(tenant)\n"
+    repo.write("ledger.py", "import os\n" + code)
+    Talk(repo.root, "ledger").user("Shard the ledger.").edit("ledger.py", "", code).agent(
+        "It is sharded by tenant."
+    )
+    page = Page(viewer.get("/?q=sharded+ledger&in=conversations"))
+    assert "you: Shard the ledger. agent: It is sharded by tenant." in page.text
+    assert "code still here" in page.text
+    assert any("/code/ledger.py?lines=2" in link for link in page.values("href"))

@@ -149,7 +149,7 @@ def _gather(db: sqlite3.Connection, matches: Ranked[RecallHit], count: int) -> l
     of_turn: dict[str, Found] = {}
 
     def exchanges_of(turns: Ranked[RecallHit], most: int) -> None:
-        seen = set()
+        seen: set[int] = set()
         for turn, _ in turns:
             if len(seen) == most:
                 break
