@@ -17,6 +17,7 @@ from locator.code import parse
 from locator.code.chunking import outline
 from locator.code.indexing import writer
 from locator.code.indexing.pool import PATIENCE_SECONDS
+from locator.search.golden import read_golden
 from tests.bench import data
 from tests.bench.bench import heading, ms, p95, row
 from tests.bench.locate import source_tree
@@ -37,16 +38,15 @@ def score(bench):
         everything += scores
     row("all", *(f"{fmean(column):.3f}" for column in zip(*everything, strict=True)))
     print()
-    heading("A first index", "CPU time added", "Size added")
-    for name in bench.size(["click", "gin", "zod", "gson", "axum", "libuv"], ["click"]):
-        row(
-            name,
-            *index_cost(
-                shutil.copytree(
-                    source_tree(bench, name), bench.scratch / name, ignore=shutil.ignore_patterns(".locator")
-                )
-            ),
+    heading(
+        "References", "CPU time added to a first index", "Size added", "Warm `refs`", "Warm keyword `locate`"
+    )
+    for name in bench.size(["click", "gin", "zod"], ["click"]):
+        root = shutil.copytree(
+            source_tree(bench, name), bench.scratch / name, ignore=shutil.ignore_patterns(".locator")
         )
+        queries = [golden.query for golden in read_golden(bench.data / "labels" / f"{name}.tsv")]
+        row(name, *index_cost(root), *against_locate(root, queries, bench.size(50, 2)))
 
 
 def score_one(project, labels):

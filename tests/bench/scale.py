@@ -17,6 +17,7 @@ from statistics import fmean, median
 from tests.bench import data, entire
 from tests.bench.bench import Cost, cost, heading, ms, p95, row, seconds
 from tests.bench.race import choose_semble_model
+from tests.bench.references import against_locate
 from tests.bench.why import generate_history
 from tests.support.cli import LOCATOR
 from tests.support.repo import Repo
@@ -80,6 +81,7 @@ def ten_times(bench):
     compare(f"{bench.size(FILES, 2):,} files, by keyword", [cost(root, *KEYWORD_QUERY) for root in roots])
     sizes = [sum(file.stat().st_size for file in (root / ".git/locator/code").iterdir()) for root in roots]
     row("their index on disk", *(f"{size / 1e6:,.0f} MB" for size in sizes), f"{sizes[1] / sizes[0]:.1f}")
+    apart(warm_queries, roots, bench.size(100, 2))
     commits(bench, bench.size(COMMITS, 10))
     sessions(bench, bench.size(SESSIONS, 1))
 
@@ -102,6 +104,12 @@ def ten_times(bench):
         heading("Vectors", "Exact scan", "Approximate", "recall@10")
         apart(approximate, roots[0], "real")
         apart(approximate, roots[1], "synthetic")
+
+
+def warm_queries(roots, count):
+    refs, locate = zip(*(against_locate(root, QUERIES, count) for root in roots), strict=True)
+    row("warm `refs`, CPU time", *refs, "")
+    row("warm keyword `locate`, CPU time", *locate, "")
 
 
 def compare(label, costs):
