@@ -50,8 +50,6 @@ class ReferenceService(Service):
 
     def _meant(self, finder: Finder, target: str) -> list[Declaration]:
         if not (place := parse_place(target)):
-            if (self.workspace.root / target[:255]).is_file() and "." in target:
-                raise LocatorError(f"{target} is a file. Give a symbol in it, or a line as {target}:LINE.")
             return targets.named(finder.resolver, target)
         path = self.workspace.relative(place.path)
         if (column := _COLUMN.search(target)) and (

@@ -71,7 +71,7 @@ def cpu(action, *args, **options):
 
 
 def index_cost(root):
-    """Each file is parsed with and without references in turn, so that the machine's moods touch both alike."""
+    """Each file is parsed with and without references in turn, so that load touches both alike."""
     spent = {True: 0.0, False: 0.0}
 
     def outline_twice(path, text, **_):
@@ -92,7 +92,8 @@ def index_cost(root):
         mock.patch.object(parse, "outline", outline_twice),
     ):
         whole = cpu(project.files)
-    query = "SELECT total(length(refs)), (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) FROM texts"
+    query = """SELECT (SELECT total(length(refs)) FROM texts), page_count * page_size
+        FROM pragma_page_count, pragma_page_size"""
     added, size = project._services.code.index.read(lambda db: db.execute(query).fetchone())
     return f"{(spent[True] - spent[False]) / (whole - spent[True]):.0%}", f"{added / (size - added):.1%}"
 

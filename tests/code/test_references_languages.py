@@ -6,11 +6,13 @@ kind, and «X call?» one that cannot be certain. No other line may be listed.
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from locator import Project
+from locator.code.chunking import outline
 from locator.code.chunking.grammars import QUERIES
 
 FIXTURES = Path(__file__).parent / "fixtures" / "references"
@@ -66,3 +68,11 @@ def test_every_language_with_references_has_a_fixture():
         file.stem for file in QUERIES.glob("[a-z]*.scm") if "== References ==" in file.read_text()
     }
     assert with_references <= set(LANGUAGES)
+
+
+def test_reference_patterns_change_no_symbol_or_chunk():
+    for file in sorted((FIXTURES.parent / "languages").iterdir()):
+        text = file.read_text(encoding="utf-8")
+        assert replace(outline(file.name, text, with_references=True), references=b"") == outline(
+            file.name, text
+        )

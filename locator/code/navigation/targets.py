@@ -16,8 +16,8 @@ _LISTED = 12
 def named(resolver: Resolver, name: str) -> list[Declaration]:
     """One definition, or its overloads. Namesakes are refused, since their uses must not be mixed."""
     found = definitions(resolver.table.db, name)
-    if not found:
-        raise LocatorError(f"No symbol is named {name}. Give PATH:LINE, or search with `locator locate`.")
+    if not found and resolver.table.db.execute("SELECT 1 FROM files WHERE path = ?", (name,)).fetchone():
+        raise LocatorError(f"{name} is a file. Give a symbol in it, or a line as {name}:LINE.")
     meant: dict[tuple[str, ...], list[Declaration]] = {}
     for each in found:
         file = _file(resolver, each.path)
@@ -30,6 +30,10 @@ def named(resolver: Resolver, name: str) -> list[Declaration]:
             meant.setdefault(resolver.qualified(one), []).append(one)
     # A class and its constructors have one name.
     groups = [group for path, group in meant.items() if path[:-1] not in meant]
+    if not groups:
+        raise LocatorError(
+            f"No symbol is named {name[:100]}. Give PATH:LINE, or search with `locator locate`."
+        )
     if len(groups) > 1:
         places = [
             f"{one.file.path}:{one.file.line_of(one.at)}  {'.'.join(_owned(one))}" for one, *_ in groups
