@@ -61,8 +61,8 @@ def _for_words(
         is_word = not query.is_spelt_as_code and bool(chunk_counts(reader.db, query.terms))
         near = search.near_names(query, misspelt=not is_word)
     may_quote = query.name and defined < 1 and (query.is_spelt_as_code or not query.is_name)
-    pairs = quotes.term_runs([query.text], 2)
-    quoting = search.by_phrases(pairs, by_words[:_FILES_READ_FOR_QUOTES]) if may_quote else []
+    runs = quotes.term_runs([query.text], 4) + quotes.term_runs([query.text], 2)
+    quoting = search.by_phrases(runs, by_words[:_FILES_READ_FOR_QUOTES]) if may_quote else []
     chosen = {*named, *near, *explained, *nearest, *quoting}
     files = reader.files(
         {*by_words, *(chunk >> CHUNK_BITS for chunk in chosen)}, term_weights(reader.db, query.terms)

@@ -124,7 +124,7 @@ class Lookup:
         """The chunks that have most of the phrases, in `files` and in those that have the rarest."""
         counts = chunk_counts(self._db, list({term for phrase in phrases for term in phrase}))
         cost = {phrase: min(counts.get(term, 0) for term in phrase) for phrase in phrases}
-        rarest = sorted(filter(cost.get, phrases), key=cost.__getitem__)[:_MOST_PHRASES]
+        rarest = sorted(filter(cost.get, cost), key=cost.__getitem__)[:_MOST_PHRASES]
         fitting = sum(total <= _MOST_PHRASE_CHUNKS for total in accumulate(map(cost.__getitem__, rarest)))
         if fitting:
             expression = match_expression(map(" ".join, rarest[:fitting]))
