@@ -5,7 +5,7 @@ import math
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from locator.code.indexing.roles import is_sideline
@@ -30,8 +30,8 @@ class _File(NamedTuple):
 
 
 class Pointers:
-    def __init__(self, db: sqlite3.Connection, report: Report, rarity: dict[str, float]) -> None:
-        """`rarity` runs from 0 to 1, for each of the report's words."""
+    def __init__(self, db: sqlite3.Connection, report: Report, rarity: Callable[[str], float]) -> None:
+        """`rarity` runs from 0 to 1, for a name."""
         self.chunks: Signals = defaultdict(dict)
         self.files: Signals = defaultdict(dict)
         self.lines: dict[int, int] = {}
@@ -101,30 +101,33 @@ class Pointers:
                         _raise(self.files[file.id], "file_given", 1 / len(named))
                     break
 
-    def _follow_names(self, report: Report, rarity: dict[str, float]) -> None:
-        keys = {name_key(word) for word in report.words if len(word) >= _SHORTEST_NAME}
+    def _follow_names(self, report: Report, rarity: Callable[[str], float]) -> None:
+        in_title = set(re.findall(r"\w+", f"{report.title} {report.title.lower()}"))
+        for name, places in self._definitions({*report.words, *report.names, *in_title}).items():
+            rare, as_code = rarity(name), name in report.names
+            for chunk, breadcrumb in places:
+                own = self.chunks[chunk]  # Even with no signal, it is a candidate.
+                if any(owner in report.words for owner in breadcrumb.split(" › ")[-2:-1]):
+                    _raise(own, "member_named", rare if as_code else rare / 2)
+            files = {chunk >> CHUNK_BITS for chunk, _ in places}
+            for own in map(self.files.__getitem__, files):
+                own["file_named"] = own.get("file_named", 0) + as_code * rare**2 / len(files)
+                if name in in_title:
+                    _raise(own, "file_title_named", (rare + as_code) / 2 / len(files))
+
+    def _definitions(self, names: set[str]) -> dict[str, list[tuple[int, str]]]:
+        """Each name's chunks and breadcrumbs. A name that is defined all over tells nothing."""
+        keys = {name_key(name) for name in names if len(name) >= _SHORTEST_NAME}
         rows = self._db.execute(
             f"""SELECT chunk, name, breadcrumb FROM symbols WHERE key IN (
             SELECT key FROM symbols WHERE key IN {LISTED} GROUP BY key HAVING count(*) <= ?)""",
             (json.dumps(list(keys)), _MOST_DEFINITIONS),
         )
-        homes: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        found = defaultdict(list)
         for chunk, name, breadcrumb in rows:
-            if name in report.words:
-                homes[name].append((chunk, breadcrumb))
-        in_title = set(re.findall(r"\w+", report.title))
-        for name, places in homes.items():
-            files = {chunk >> CHUNK_BITS for chunk, _ in places}
-            weight = rarity[name] / math.sqrt(len(files))
-            for chunk, breadcrumb in places:
-                self.chunks.setdefault(chunk, {})
-                if any(owner in report.words for owner in breadcrumb.split(" › ")[-2:-1]):
-                    _raise(self.chunks[chunk], "member_named", rarity[name])
-            for file in files:
-                own = self.files[file]
-                own["file_named"] = own.get("file_named", 0) + weight * math.log1p(report.words[name])
-                if name in in_title:
-                    _raise(own, "file_title_named", weight)
+            if name in names:
+                found[name].append((chunk, breadcrumb))
+        return found
 
 
 def _raise(signals: dict[str, float], name: str, value: float) -> None:

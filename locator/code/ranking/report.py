@@ -31,6 +31,7 @@ _LOGGED = re.compile(r"\W*(?:\d\d+[-/:]\d\d|[A-Z]{4,}\b|time=|[\w.$]*(?:Error|Ex
 _PROMPT = re.compile(r"^(?:-*> *\d*|\d+ |[>E+-] )\s*")
 _PATH = re.compile(r"(?<![\w./\\-])[\w-]+(?:(?:[./\\]|::)[\w-]+)+")
 _PIECE = re.compile(rf".{{1,{_LONGEST_LINE}}}(?: |$)|.{{{_LONGEST_LINE}}}")
+_AS_CODE = re.compile(r"(?<=[.`])[^\W\d]\w+|\b[^\W\d]\w+(?=\()|\b[a-zA-Z]+(?:_|[a-z][A-Z])\w+")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -42,6 +43,8 @@ class Report:
     """How much it dwells on each term."""
     words: Counter[str]
     """As they are spelt."""
+    names: frozenset[str]
+    """The words that it writes as code: called, after a dot, or in backticks."""
     frames: list[Frame]
     """The innermost first."""
     paths: list[str]
@@ -74,14 +77,16 @@ def read_report(text: str) -> Report:
     calls = list(dict.fromkeys(frames.values()))[:_MOST_FRAMES]
     spoken = _words(prose)
     shown = _words([*other, *(frame.function for frame in calls)])
+    kept = "\n".join(prose + other)
     messages = [line for line in other if _PROSE.search(line)]
     return Report(
         title=title,
         title_terms=query_terms(title),
         weights=_term_weights(spoken, shown),
         words=spoken + shown,
+        names=frozenset(_AS_CODE.findall(_URL.sub("", kept))[:_MOST_TOKENS]),
         frames=calls,
-        paths=list(dict.fromkeys(_PATH.findall("\n".join(prose + other))))[:_MOST_TOKENS],
+        paths=list(dict.fromkeys(_PATH.findall(kept)))[:_MOST_TOKENS],
         code=frozenset(code for line in other if len(code := _PROMPT.sub("", line)) >= _SHORTEST_CODE),
         output=sorted(messages, key=lambda line: not _LOGGED.match(line)) + prose,
         prose_lines=len(prose),
