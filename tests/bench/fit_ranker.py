@@ -1,11 +1,10 @@
 """Fits the code ranker's weights. The benchmark `fit` scores each repository with weights fitted without it.
 
-`python -m tests.bench.fit_ranker DATA` replaces the tables in locator/code/weights.py. DATA is the
+`python -m tests.bench.fit_ranker DATA` replaces the tables in locator/code/ranking/weights.py. DATA is the
 benchmarks' folder of outside data.
 """
 
 import argparse
-import re
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from locator.store.progress import no_progress
 from tests.bench import data
 from tests.bench.bench import Bench, heading, row
 from tests.bench.locate import indexed_trees, targets_of
+from tests.bench.weight_tables import write
 
 # Each weight keeps the sign that its meaning asks for, so that no quirk of the queries is learnt.
 RISES = """meaning words coverage phrase symbol_words type_name definition definition_size mentioned defines
@@ -36,6 +36,7 @@ FALLS = "test header"
 SIGNS = dict.fromkeys(RISES.split(), 1) | dict.fromkeys(FALLS.split(), -1)
 # Set by hand. No query has such a target, so a fit would put these files out of reach altogether.
 FIXED = {"prose": -2.0, "data": -2.5, "legacy": -1.0, "vendored": -2.5, "example": -2.5, "history": 9.0}
+FIXED |= {"quoted": 16.0, "near_name": 5.0}
 # Nearly every target is a function, which says more about the queries than about what people seek.
 MOST = {"function": 1.5}
 SHARES = {"queries": 0.4}
@@ -150,12 +151,6 @@ def leave_out(bench):
     heading("NDCG@10, repository left out", "locator", "`--mode keyword`")
     for group, modes in scores.items():
         row(f"`{group}`", *(f"{fmean(modes[mode]):.3f}" for mode in MODES))
-
-
-def write(name, table):
-    file = Path(weights.__file__)
-    rows = "".join(f'    "{signal}": {pair},\n' for signal, pair in table.items() if any(pair))
-    file.write_text(re.sub(rf"(?s)({name}: Table = {{\n).*?}}", rf"\g<1>{rows}}}", file.read_text()))
 
 
 def main():
