@@ -44,6 +44,8 @@ def test_a_message_with_its_values_filled_in(repo, path, code):
     [
         f"2031-02-03 10:11:12 ERROR [worker-3] QuotaError: {SEEN}",
         "upload a.png is over the quota",
+        "upload cdn.example.com:8080 is over the quota by 12 bytes",
+        f"2031/02/03 10:11:12 logger.go:88: {SEEN}",
         "upload a.png is over the quota by 12",
         f"10:11 INFO upload queue opened for user 7\n10:12 ERROR {SEEN}\n10:13 INFO upload queue closed",
     ],
@@ -65,6 +67,13 @@ def test_a_message_cut_short_or_within_a_log(repo, query):
 )
 def test_variables_keys_and_routes(repo, path, code, query):
     assert first(repo, path, code, query) == (path, 2, False)
+
+
+def test_in_a_log_the_failure_comes_before_a_longer_remark(repo):
+    remark = "the service has started and is listening for connections from anywhere"
+    repo.write("boot.py", f'log("{remark}")\n')
+    log = f"10:11 INFO {remark}\n10:12 ERROR {SEEN}"
+    assert first(repo, "a.py", 'fail("upload %s is over the quota by %d bytes")', log)[0] == "a.py"
 
 
 def test_of_two_like_messages_the_one_that_accounts_for_more_wins(repo):

@@ -32,6 +32,27 @@ QUERIES = {
     "Invoice for 2031-03": "spoke/billing/invoice.py render_invoice",
     "haversime": "spoke/geo/distance.py haversine",
 }
+REPORTS = {
+    """apply_daily_cap is called twice
+When `Invoice.total` runs for a member, the fares of one day are capped again. See billing/invoice.py:
+    return sum(apply_daily_cap(fares) for fares in self.days.values())
+The test of the cap passes, and so does the legacy fare.""": "spoke/billing/invoice.py total",
+    """Traceback (most recent call last):
+  File "/srv/spoke/billing/invoice.py", line 13, in add_ride
+  File "/srv/spoke/billing/fares.py", line 13, in ride_fare
+TypeError: must be real number, not NoneType""": "spoke/billing/fares.py ride_fare",
+    "07:00 INFO the night round has started\n" * 3 + "07:01 ERROR No dock is free at this station.": (
+        "spoke/docks/station.py StationFull"
+    ),
+    # A place in each kind of file that has a penalty.
+    "spoke/legacy/fares.py:2": "spoke/legacy/fares.py ride_fare",
+    "firmware/battery.h:4": "firmware/battery.h battery_percent",
+    "vendor/geokit/haversine.py:2": "vendor/geokit/haversine.py haversine_distance",
+    "examples/refund_ride.py:2": "examples/refund_ride.py main",
+    "tests/test_fares.py:2": "tests/test_fares.py",
+    "config/van.yaml:2": "config/van.yaml",
+    "README.md:2": "README.md Spoke",
+}
 LIKE = {
     "like spoke/legacy/fares.py:2": "spoke/billing/fares.py ride_fare",
     "like vendor/geokit/haversine.py:2": "spoke/geo/distance.py haversine",
@@ -75,6 +96,13 @@ def test_by_keyword(project, monkeypatch):
     project.index(vectors=False)
     rank = partial(ranking, project, "keyword")
     check_table(weights.KEYWORD, "locate-keyword", QUERIES, rank, ROUNDING, monkeypatch)
+
+
+def test_reports(project, monkeypatch):
+    project.index(vectors=False)
+    with project.watching():
+        rank = partial(ranking, project, "keyword")
+        check_table(weights.REPORT, "locate-report", REPORTS, rank, ROUNDING, monkeypatch)
 
 
 def test_with_the_model(with_model, project, monkeypatch):

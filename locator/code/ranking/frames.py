@@ -11,6 +11,8 @@ class Frame(NamedTuple):
     """0 where none is given."""
     function: str
     """The bare name. Empty where none is given, or the function has none."""
+    remark: str = ""
+    """What else its line says, where the place is a part of a message or a sentence."""
 
 
 _PATH = r"(?<![\w.@~$+/\\-])(?P<path>[\w.@~$+/\\-]+\.[A-Za-z]\w{0,5})"
@@ -33,6 +35,7 @@ _COULD_BE_ONE = re.compile(r"\.\w{1,6}(?:[:(?]\d|:line|\", l|#L| in | on line|, 
 # Go and Rust name the function on the line above its place.
 _CALL_ABOVE = re.compile(r"\s*\d+: +(?:0x\w+ - )?(.+?)(?:::h[0-9a-f]{16})?$|(\S+)\([^()]*\)$")
 _UNNAMED = re.compile(r"func\d+|closure|anonymous|module|lambda|\w+comp|genexpr|\d+")
+_WORDS = re.compile(r"[^\W\d]{3} +[^\W\d]{2}")
 _NEW_TRACE = re.compile(r"\s*(?:Caused by: |Traceback \()")
 
 
@@ -47,6 +50,9 @@ def read_frames(lines: list[str]) -> dict[int, Frame]:
         for form, outermost_first in _FORMS:
             if found := form.search(line):
                 frame = _frame(found.groupdict(""), lines[number - 1] if number else "")
+                rest = f"{line[: found.start()]} {line[found.end() :]}".strip()
+                if form.pattern == _ANY_PLACE and _WORDS.search(rest):
+                    frame = frame._replace(remark=rest)
                 traces[-1].insert(0 if outermost_first else len(traces[-1]), (number, frame))
                 break
     return dict(entry for trace in reversed(traces) for entry in trace)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from locator.code.chunking import language_of
 from locator.code.indexing.roles import ASKED_FOR_BY
 from locator.code.indexing.schema import name_parts
 from locator.search.words import query_terms
@@ -21,7 +22,7 @@ _MAX_NAMES = 12
 # A longer query is a report, and so is one that gives a line of a file.
 _LONGEST_LINE = 400
 _LONGEST_LINES = 120
-_PLACE = re.compile(r"""\w\.[A-Za-z]\w{0,4}(?::|:line |", line )\d""")
+_PLACE = re.compile(r"""(\w\.[A-Za-z]\w{0,4})(?::|:line |", line )\d""")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Query:
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        if len(text) > (_LONGEST_LINES if "\n" in text else _LONGEST_LINE) or _PLACE.search(text):
+        if len(text) > (_LONGEST_LINES if "\n" in text else _LONGEST_LINE) or _gives_a_line(text):
             from locator.code.ranking.report import read_report  # noqa: PLC0415
 
             report = read_report(text)
@@ -61,3 +62,8 @@ class Query:
         mentions = owners if whole else list(dict.fromkeys(_SPELT_AS_CODE.findall(text)))[:_MAX_NAMES]
         asks_for = (role for role, cues in ASKED_FOR_BY.items() if set(query_terms(cues)) & set(terms))
         return cls(text, terms, name, owners, mentions, frozenset(asks_for))
+
+
+def _gives_a_line(text: str) -> bool:
+    """`example.com:8080` does not."""
+    return any(language_of(name) not in (None, "text") for name in _PLACE.findall(text))

@@ -13,6 +13,7 @@ _LONGEST_TITLE = 200
 _MOST_FRAMES = 60
 _MOST_TOKENS = 1500
 _SHORTEST_CODE = 20
+_PROSE_IN_OUTPUT = 2
 _OTHER_LINES = 0.5
 """What a word counts outside prose."""
 
@@ -27,7 +28,10 @@ _FIELD = re.compile(r"(?:state|author|labels|comments|assignees|projects|milesto
 _VERSION = re.compile(r"[-*|\s]*[\w .()/@`-]{1,40}?[\s:=|@]+`?(?:v?\d+\.\d.{,60}|None)")
 _URL = re.compile(r"https?://\S+")
 _PROSE = re.compile(r"(?:\b[A-Za-z][a-z']*,? ){3}[a-z]")
-_LOGGED = re.compile(r"\W*(?:\d\d+[-/:]\d\d|[A-Z]{4,}\b|time=|[\w.$]*(?:Error|Exception|Warning|panic)\b)")
+_LOGGED = re.compile(
+    r"\W*(?:\d\d+[-/:]\d\d|[A-Z]{4,}\b|time=|[\w.$]*(?:Error|Exception|Warning|panic|Traceback)\b)"
+)
+_FAILURE = re.compile(r"(?i)error|exception|fatal|panic|warn|critical")
 _PROMPT = re.compile(r"^(?:-*> *\d*|\d+ |[>E+-] )\s*")
 _PATH = re.compile(r"(?<![\w./\\-])[\w-]+(?:(?:[./\\]|::)[\w-]+)+")
 _PIECE = re.compile(rf".{{1,{_LONGEST_LINE}}}(?: |$)|.{{{_LONGEST_LINE}}}")
@@ -52,8 +56,9 @@ class Report:
     code: frozenset[str]
     """Lines that may have been copied from the source."""
     output: list[str]
-    """Lines that a program may have printed, the likeliest first."""
-    prose_lines: int
+    """Lines that a program may have printed. Where some tell of a failure, its other lines are left out."""
+    is_output: bool
+    """A trace or a log, with hardly a word from a person."""
 
 
 def read_report(text: str) -> Report:
@@ -65,7 +70,9 @@ def read_report(text: str) -> Report:
     for number, whole in enumerate(lines):
         line = whole.strip()
         fenced ^= line.count("```") == 1
-        if not line or number in frames or _FIELD.fullmatch(whole):
+        if number in frames:
+            line = frames[number].remark
+        if not line or _FIELD.fullmatch(whole):
             continue
         if not title and not line.startswith(("```", "Traceback (")):
             title = _URL.sub("", line.removeprefix("title:\t"))[:_LONGEST_TITLE]
@@ -78,7 +85,8 @@ def read_report(text: str) -> Report:
     spoken = _words(prose)
     shown = _words([*other, *(frame.function for frame in calls)])
     kept = "\n".join(prose + other)
-    messages = [line for line in other if _PROSE.search(line)]
+    messages = [line for line in other if _PROSE.search(line) or _LOGGED.match(line)]
+    opens_as_output = 0 in frames or bool(_LOGGED.match("".join(lines[:1])))
     return Report(
         title=title,
         title_terms=query_terms(title),
@@ -88,8 +96,8 @@ def read_report(text: str) -> Report:
         frames=calls,
         paths=list(dict.fromkeys(_PATH.findall(kept)))[:_MOST_TOKENS],
         code=frozenset(code for line in other if len(code := _PROMPT.sub("", line)) >= _SHORTEST_CODE),
-        output=sorted(messages, key=lambda line: not _LOGGED.match(line)) + prose,
-        prose_lines=len(prose),
+        output=(list(filter(_FAILURE.search, messages)) or messages) + prose,
+        is_output=not prose or (opens_as_output and len(prose) <= _PROSE_IN_OUTPUT),
     )
 
 

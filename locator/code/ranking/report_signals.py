@@ -13,8 +13,6 @@ from locator.code.ranking.report import Report
 from locator.code.ranking.signals import Evidence, add_quotes, overlap, relative, stems
 from locator.search.words import terms
 
-_ACCOUNT_LINES = 2
-"""With so many lines of prose, it is a person's account. With none, it is a program's output."""
 _TOP_CHUNKS = 3
 _FOLDER_SCALE = 5
 _DOCS = re.compile(r"(?:^|/)docs?/")
@@ -40,7 +38,7 @@ def measure_report(report: Report, candidates: list[Candidate]) -> Evidence:
         if one.test:
             row["test"] = 1
     coverage = max((file.coverage for file in files), default=0)
-    return Evidence(rows, coverage, None, max(0, 1 - report.prose_lines / _ACCOUNT_LINES))
+    return Evidence(rows, coverage, None, float(report.is_output))
 
 
 def _chunk_signals(one: Candidate) -> Row:
