@@ -53,4 +53,4 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_ranking_signal_is_documented():
-    assert [name for name in weights.HYBRID if f"`{name}`" not in read("search.md")] == []
+    assert [name for name in weights.HYBRID | weights.REPORT if f"`{name}`" not in read("search.md")] == []

@@ -66,4 +66,4 @@ class Query:
 
 def _gives_a_line(text: str) -> bool:
     """`example.com:8080` does not."""
-    return any(language_of(name) not in (None, "text") for name in _PLACE.findall(text))
+    return any(language_of(name) != "text" for name in _PLACE.findall(text))
