@@ -68,7 +68,9 @@ def test_a_trace_leads_to_its_innermost_frame_in_the_project(repo, source, path,
 
 
 def test_a_frame_gives_the_line_to_open(project):
-    hit = project.locate("/srv/app/shop/client.py:17").results[0]
+    answer = project.locate("/srv/app/shop/client.py:17")
+    hit = answer.results[0]
+    assert not answer.weak
     assert (hit.symbol, hit.line) == ("send_with_retry", 17) and 17 in hit.snippet_lines
 
 

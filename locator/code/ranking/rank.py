@@ -40,7 +40,10 @@ def rank(query: Query, candidates: list[Candidate], count: int, *, similar: bool
         from locator.code.ranking.report_signals import measure_report  # noqa: PLC0415
 
         evidence = measure_report(query.report, candidates)
-        return Ranking(order(candidates, evidence, weights.REPORT, count), evidence.coverage < _GOOD_COVERAGE)
+        good = evidence.coverage >= _GOOD_COVERAGE or any(
+            one.quoted or "frame" in one.clues for one in candidates
+        )
+        return Ranking(order(candidates, evidence, weights.REPORT, count), not good)
     evidence = measure(query, candidates)
     table = weights.KEYWORD if evidence.closeness is None else weights.HYBRID
     if similar:

@@ -24,13 +24,15 @@ _FILES_BY_POINTERS = 16
 _QUOTED_LINES = 30
 _QUOTED_RUN = 4
 _READ_FOR_COPIES = 30
+_COMMON_WORD = 1 / 3
+"""The rarity of a name such as `where`, which is no term."""
 
 
 def for_report(reader: Reader, report: Report) -> dict[int, Candidate]:
     rarity = _rarities(reader.db, {*report.weights, *report.title_terms})
     body = _shares({term: report.weights.get(term, 0) * rarity[term] for term in rarity}, _TERMS)
     title = _shares({term: rarity.get(term, 0) for term in report.title_terms}, _TITLE_TERMS)
-    pointers = Pointers(reader.db, report, lambda name: rarity.get("".join(terms(name)[-1:]), 1 / 3))
+    pointers = Pointers(reader.db, report, lambda name: rarity.get("".join(terms(name)[-1:]), _COMMON_WORD))
     output = [quotes.squeezed(line) for line in report.output[:_QUOTED_LINES]]
     quoting = reader.search.by_phrases(quotes.term_runs(output, _QUOTED_RUN), [])
     proposed = _proposed(reader.search, list(body), list(title), pointers)
