@@ -87,5 +87,10 @@ def test_a_file_comes_before_the_places_that_mention_it(repo, query):
     assert first(repo, "a.py", code, query)[0] == "queue/upload_queue.py"
 
 
+def test_a_tests_title_within_the_query_is_no_quote(repo):
+    found = first(repo, "a.test.js", 'test("reject an upload", run)', "reject an upload over quota")
+    assert found[0] == "queue/upload_queue.py"
+
+
 def test_a_member_leads_to_its_definition_and_not_to_its_calls(repo):
     assert first(repo, "a.py", "jobs.reject_upload(1)", "jobs.reject_upload")[0] == "queue/upload_queue.py"

@@ -20,6 +20,7 @@ from locator.search.meaning import Meaning
 
 _FILES_READ_FOR_QUOTES = 3
 _CHUNKS_READ_FOR_QUOTES = 6
+_LEAST_IN_A_TEST = 0.75
 
 
 def gather(
@@ -95,8 +96,11 @@ def _add_quotes(found: Collection[Candidate], query: Query, definitions: list[Na
     is_member = query.is_name and any(one.name == query.name for one in definitions)
     text = quotes.squeezed(query.text)
     for one in found:
-        only_strings = is_member and "data" not in roles(one.file.path, one.file.language)
-        one.quoted, one.line = quotes.quote_in(one.lines(), text, only_strings=only_strings)
+        own_roles = roles(one.file.path, one.file.language)
+        quote = quotes.quote_in(one.lines(), text, only_strings=is_member and "data" not in own_roles)
+        # Tests are titled in everyday words, which a query shares by chance.
+        if not (one.test or "test" in own_roles) or quote.size >= len(text) * _LEAST_IN_A_TEST:
+            one.quoted, one.line = quote
 
 
 def _add_meaning(found: Collection[Candidate], meaning: Meaning) -> None:
