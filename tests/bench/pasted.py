@@ -11,7 +11,8 @@ from tests.bench import data
 from tests.bench.bench import heading, row
 from tests.bench.locate import source_tree
 
-MESSAGES_A_TREE = 30
+TREES = [tree["name"] for tree in data.repositories(data.OWN_QUERIES[0])]
+MESSAGES_A_TREE = 20
 # A string of four words or more, which a call that fails or logs starts with.
 MESSAGE = re.compile(
     r"""(?i)^[^#/*"']*(?:err|exception|panic|warn|log|raise)[^"']*"((?:[^"\\ ]+ ){3,}[^"\\]+)\""""
@@ -43,7 +44,7 @@ def messages(project):
 def score(bench):
     bench.enter(bench.work, models=False)
     firsts, chance = {form: [] for form in FORMS}, random.Random(0)
-    for name in bench.size(data.TREES, ["requests"]):
+    for name in bench.size(TREES, ["requests"]):
         project = Project(source_tree(bench, name))
         with project.watching():
             for path, line, text in messages(project)[:MESSAGES_A_TREE]:
