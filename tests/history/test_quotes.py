@@ -45,7 +45,7 @@ def test_a_dropped_design_never_stands_alone(agent, project, first_written):
         )
     if first_written:
         one.writes("net.py", "def pause_between_attempts(attempt):\n    return PAUSES[attempt]\n")
-    one.says(f"{'Hm' if first_written else 'Scrap that'}: dice are plenty for this job.")
+    one.says(f"{'Hm' if first_written else 'Scrap that'}: no tables allowed. Plain dice are plenty today.")
     one.writes("net.py", PAUSE).commits("Add helper")
     assert "dice are plenty" in said(project.why("net.py:2"))
 

@@ -63,7 +63,8 @@ class Remarks:
         needed.append(_on_the_question(candidates))
         passages = fill(self._texts, candidates, room, weights, needed)
         if kept := self._after_a_change_of_mind(candidates, passages):
-            passages = fill(self._texts, candidates, room, weights, [*needed, kept])
+            needed += [kept, kept[-1:]]  # The best tends to say what was wrong, and the last what to do.
+            passages = fill(self._texts, candidates, room, weights, needed)
         quotes = [self._quote(passage) for passage in passages]
         asked = [quote for quote in quotes if quote.kind in ("request", "plan")]
         if all(is_bare(quote.text) for quote in asked):
