@@ -78,7 +78,11 @@ async def test_wrong_arguments_get_an_error_to_act_on(connect, repo, tmp_path):
     (tmp_path / "outside.py").write_text("private = 1\n")
     (repo.root / "link.py").symlink_to(tmp_path / "outside.py")
     cases = [
-        ("why", {"path": "a.py"}, "no argument 'path'. `why` takes target (required), limit, remote, page."),
+        (
+            "why",
+            {"path": "a.py"},
+            "no argument 'path'. `why` takes target (required), question, limit, remote, page.",
+        ),
         ("why", {}, "target: Field required"),
         ("locate", {"query": "x", "k": "many"}, "k: Input should be a valid integer"),
         ("locate", {"query": "x", "k": 0}, "greater than or equal to 1"),
