@@ -86,12 +86,14 @@ def index_cost(root):
         yield from (parse.parse(job, PATIENCE_SECONDS) for job in jobs)
 
     project = Project(root)
+    # Loading the grammars' library belongs to neither side.
+    shared = cpu(outline, "a.json", "{}")
     gc.set_threshold(parse.GC_THRESHOLD)
     with (
         mock.patch.object(writer, "parse_all", parse_here),
         mock.patch.object(parse, "outline", outline_twice),
     ):
-        whole = cpu(project.files)
+        whole = shared + cpu(project.files)
     query = """SELECT (SELECT total(length(refs)) FROM texts), page_count * page_size
         FROM pragma_page_count, pragma_page_size"""
     added, size = project._services.code.index.read(lambda db: db.execute(query).fetchone())

@@ -111,10 +111,10 @@ class ScopedFile(MarkedFile):
     def in_scope(self, name: str, scope: Declaration | None) -> list[Declaration]:
         """Those that a bare name can mean, and that stand directly in that scope."""
         if name not in self._by_scope:
-            self._by_scope[name] = by_parent = defaultdict(list)
+            self._by_scope[name] = defaultdict(list)
             for one in self.declared(name):
                 if one.role != "field" and not one.owners:
-                    by_parent[one.parent].append(one)
+                    self._by_scope[name][one.parent].append(one)
         return self._by_scope[name].get(scope, [])
 
     def definitions(self, within: Span) -> list[Declaration]:
