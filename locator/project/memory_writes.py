@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from locator.errors import LocatorError
 from locator.memory.actor import TIDY, Actor
@@ -12,7 +13,6 @@ from locator.memory.anchors.checkout import Checkout
 from locator.memory.anchors.tracking import capture, renewed, verified
 from locator.memory.entries import Anchor, Version, to_dict
 from locator.memory.kinds import DOCUMENT, NARRATIVES
-from locator.memory.proposing.tidy import suggestions
 from locator.memory.results import Documents, Review, Saved
 from locator.memory.storing import documents, excerpts, exchange
 from locator.memory.storing.drafts import changes_of, draft_of, listed
@@ -152,11 +152,17 @@ class MemoryWriteService(Service):
         return self._saved(scope, written, actor)
 
     def tidy(self) -> Review:
+        from locator.history.fate import fates_of  # noqa: PLC0415
+        from locator.memory.proposing.tidy import suggestions  # noqa: PLC0415
+
         self.stores.records.require_writable()
         notes, made = self.services.transcripts.refresh(), set()
         self.services.memory.refresh()
-        drafts = suggestions(self.stores.records, self.services.memory.viewer())
+        commits = self.services.commits
+        fates = partial(fates_of, commits.cache, current=self.workspace.has_git and not commits.is_behind)
+        drafts, backlog = suggestions(self.stores.records, self.services.memory.viewer(), fates)
         with self._writer("project", TIDY) as writer:
+            backlog.save(writer.db)
             for draft in drafts:
                 past = history(writer.db, draft.memory)
                 # Someone may have written meanwhile.

@@ -66,11 +66,31 @@ def test_the_budget_is_never_exceeded(project):
 
 
 def test_a_long_narrative_crowds_out_no_other(project):
-    project.remember("architecture", SAMPLES[0] * 200)
+    project.remember("architecture", f"{SAMPLES[0]} " * 200)
     project.remember("state", "Releasing 1.0")
     project.remember("decision", "Use full jitter")
     text = project.context().text
     assert "Releasing 1.0" in text and "Use full jitter" in text and text.count("checkout workers") > 20
+    assert text.count("The checkout") == text.count(SAMPLES[0])
+
+
+def test_an_entry_is_whole_or_absent(project):
+    long = " ".join([SAMPLES[0]] * 15)
+    project.remember("decision", long)
+    for budget in range(60, 700, 40):
+        answer = project.context(budget=budget)
+        assert (long in answer.text) == ("checkout" in answer.text) == bool(answer.ids)
+    assert answer.ids
+
+
+def test_a_session_is_told_in_whole_sentences_with_its_id(project, tmp_path):
+    endless = "and then " * 100
+    converse(
+        project, tmp_path, "s1", ("user", f"Add retries to fetch. {endless}"), ("assistant", "I changed:")
+    )
+    converse(project, tmp_path, "s2", ("user", f"Rename the cart {endless}"), ("assistant", "Renamed it."))
+    (line,) = [line for line in project.context().text.splitlines() if line.startswith("- ")]
+    assert line.startswith("- session s1 (codex, ") and line.endswith(': asked "Add retries to fetch."')
 
 
 def test_the_estimate_is_above_real_tokenizers(with_model):

@@ -23,7 +23,7 @@ def test_a_correction_is_proposed_as_a_lesson_once(project, tmp_path):
     turns = [turn for text in said for turn in (("assistant", "Done."), ("user", text))]
     converse(project, tmp_path, "s1", ("user", "Install the dependencies"), *turns)
     review = project.tidy()
-    assert proposed(review) == [("new", "lesson", "don't use pip here. Use uv instead.")]
+    assert proposed(review) == [("new", "lesson", said[0])]
     assert project.get(project.memory(review.proposals[0].id).turn).text == said[0]
     assert project.memories().total == 0 and project.tidy().proposals == []
     project.reject(review.proposals[0].id)

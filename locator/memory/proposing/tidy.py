@@ -4,11 +4,15 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
+from locator.identity.people import People
 from locator.memory.entries import VERSION, Version, derived_id
 from locator.memory.kinds import DOCUMENT, NARRATIVES
 from locator.memory.proposing import mining
+from locator.memory.proposing.anchoring import Fates
+from locator.memory.proposing.decisions import Backlog, Miner
 from locator.memory.reading.context import LEAST_CONFIDENCE
 from locator.memory.reading.views import Viewer
 from locator.memory.storing import duplicates, ledger
@@ -22,23 +26,27 @@ _MOST_COMPARED = 50
 MOST_OF_A_SORT = 5
 """For one run, so that a review stays short."""
 SAME_WORDS = 0.8
-_CORRECTION_AGE = 30 * DAY
 _IDLE_TASK = 90 * DAY
 
 
-def suggestions(records: Records, viewer: Viewer) -> list[Version]:
-    """Drafts. One for a memory that exists has the version that it was worked out from as its id."""
+def suggestions(records: Records, viewer: Viewer, fates: Fates) -> tuple[list[Version], Backlog]:
+    """Drafts, and the backlog to save with them.
+
+    One for a memory that exists has the version that it was worked out from as its id.
+    """
     with records.reading() as db:
         live = ledger.histories(
             db, "status = 'accepted' AND NOT waiting AND kind != ? ORDER BY time", DOCUMENT
         )
         live = [past for past in live if past.shown.kind not in NARRATIVES and not _was_kept(past)]
+        people, backlog = People(db, records.replica, records.person), Backlog.load(db)
+        miner, is_new = Miner(db, backlog, people, viewer, fates), partial(_is_new, db)
         new = [
-            list(islice(filter(lambda one: _is_new(db, one), drafts), MOST_OF_A_SORT))
-            for drafts in (_lessons(db, viewer.now), _procedures(db))
+            *islice(filter(is_new, miner.drafts()), min(MOST_OF_A_SORT, miner.room())),
+            *islice(filter(is_new, _procedures(db, people)), MOST_OF_A_SORT),
         ]
     old = [islice(drafts, MOST_OF_A_SORT) for drafts in (_merges(live), _retirements(live, viewer))]
-    return list({draft.memory: draft for drafts in (*new, *old) for draft in drafts}.values())
+    return list({draft.memory: draft for drafts in (new, *old) for draft in drafts}.values()), backlog
 
 
 def _was_kept(past: History) -> bool:
@@ -53,16 +61,8 @@ def _is_new(db: sqlite3.Connection, draft: Version) -> bool:
     return not any(duplicates.likeness(past.shown.text, draft.text) >= duplicates.ALIKE for past in near)
 
 
-def _lessons(db: sqlite3.Connection, now: float) -> Iterator[Version]:
-    for text, session, turn in mining.corrections(db, now - _CORRECTION_AGE):
-        memory = derived_id("correction", *words.terms(text))
-        yield Version(
-            "", memory, "lesson", text, session=session, turn=turn, reason="the user said so to an agent"
-        )
-
-
-def _procedures(db: sqlite3.Connection) -> Iterator[Version]:
-    for steps, sessions in mining.routines(db):
+def _procedures(db: sqlite3.Connection, people: People) -> Iterator[Version]:
+    for steps, sessions in mining.routines(db, people.mine):
         text = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
         trigger = next((word for word in reversed(steps[-1].split()) if word.isalpha()), "")
         reason = f"these commands ran in this order in {sessions} sessions"

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 
 from locator.memory.kinds import NARRATIVES
 from locator.memory.model import Memory
@@ -12,16 +11,19 @@ from locator.memory.reading.views import Viewer
 from locator.memory.storing import ledger
 from locator.memory.storing.duplicates import has_own_word
 from locator.memory.storing.state import History
+from locator.search.rationale.sentences import LONGEST, sentences
+from locator.search.rationale.wording import is_bare, wording
+from locator.sessions.schema import short_session
 from locator.sessions.times import iso
 from locator.store.cache import LISTED
-from locator.tokens import clip_tokens
+from locator.tokens import count_tokens
 
 LEAST_CONFIDENCE = 0.2
 """Below this, a lesson has faded or a command keeps failing."""
 PROFILE = ("decision", "fact", "task", "command", "procedure")
 _UNREVIEWED = "from an agent, not reviewed"
 _RECENT_SESSIONS = 3
-_DIGEST_PART = 35
+_DIGEST_PART = 50
 _USE_WORTH = 7 * 86_400
 """For each of its first ten uses, a lesson counts as this much more recent."""
 
@@ -143,15 +145,28 @@ def _items(shelves: Sequence[Shelf], pick: Callable[[Shelf], Iterable[Memory]]) 
 def _digests(
     db: sqlite3.Connection, *, leave_out: str = "", only: Sequence[str] | None = None
 ) -> Iterator[Item]:
-    query = """SELECT agent, ended, digest FROM sessions WHERE turns AND request != '' AND id != ?1
+    query = """SELECT id, agent, ended, digest FROM sessions WHERE turns AND request != '' AND id != ?1
         AND (?2 = 'null' OR id IN (SELECT value FROM json_each(?2))) ORDER BY ended DESC LIMIT ?3"""
-    short = partial(clip_tokens, most=_DIGEST_PART)
-    for agent, ended, stored in db.execute(query, (leave_out, json.dumps(only), _RECENT_SESSIONS)).fetchall():
+    rows = db.execute(query, (leave_out, json.dumps(only), _RECENT_SESSIONS)).fetchall()
+    for id, agent, ended, stored in rows:
         digest = json.loads(stored)
-        parts = {
-            "asked": digest["request"],
-            "ended": digest["outcome"],
-            "open": "; ".join(digest["left_open"]),
-        }
-        body = " ".join(f'{name} "{short(" ".join(text.split()))}"' for name, text in parts.items() if text)
-        yield Item("", f"- {agent}, {iso(ended)[:10]}: {body}")
+        # Without what was asked, the rest means nothing.
+        if (asked := _whole_sentences(digest["request"])) and not is_bare(asked):
+            parts = [("asked", asked), ("ended", _whole_sentences(digest["outcome"]))]
+            parts += [("open", _whole_sentences(text)) for text in digest["left_open"][:1]]
+            body = " ".join(f'{name} "{text}"' for name, text in parts if text)
+            yield Item("", f"- session {short_session(id)} ({agent}, {iso(ended)[:10]}): {body}")
+
+
+def _whole_sentences(text: str) -> str:
+    """Those that open a text, as far as they fit, are whole, and lead into nothing that is left out."""
+    said = [one for one in sentences(text) if one.form != "heading"]
+    kept = ""
+    for one in said:
+        longer = " ".join(f"{kept} {one.text}".split())
+        is_cut = one.text.endswith("…") or (len(one.text) > LONGEST // 3 and one.text[-1] not in ".!?")
+        is_apart = one.form != "prose" or one.paragraph != said[0].paragraph or "lead_in" in wording(one.text)
+        if is_cut or is_apart or count_tokens(longer) > _DIGEST_PART:
+            break
+        kept = longer
+    return kept

@@ -1,9 +1,11 @@
-"""Fits sections of entries into a budget of tokens."""
+"""Fits sections of entries into a budget of tokens. Only a pinned one is ever cut, and after a sentence."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from locator.tokens import clip_tokens, count_tokens
+from locator.search.rationale.sentences import sentences
+from locator.tokens import count_tokens
 
 PINNED = "Pinned"
 PINNED_SHARE = 0.6
@@ -13,7 +15,7 @@ SHARES = {"Project": 0.55, "Lessons": 0.25, "Recent sessions": 0.2}
 SHORTEST_LINE = 12
 MOST_MISSES = 5
 _SHORTEST_CLIP = 40
-_LONGEST_LINE = 250
+_REST = " (The entry goes on.)"
 _HEADING = "Project memory from locator. `locator get ID` opens an entry."
 _MORE = "{:,} more: `locator recall QUERY`."
 
@@ -41,7 +43,7 @@ def pack(sections: Sections, budget: int, total: int, waiting: int) -> tuple[str
     chosen = {PINNED: _shared_out(pinned, left)}
     left -= _section_cost(PINNED, chosen[PINNED])
     for name, queue in queues.items():
-        left -= queue.fill(left, clip=True)
+        left -= queue.fill(left)
         chosen[name] = queue.chosen
 
     ids = tuple(item.id for items in chosen.values() for item in items if item.id)
@@ -61,22 +63,16 @@ class _Queue:
         self.chosen: list[Item] = []
         self._title, self._items, self._passed = _cost(_title(name)), iter(items), list[Item]()
 
-    def fill(self, room: int, *, clip: bool = False) -> int:
+    def fill(self, room: int) -> int:
         """Chooses what fits in `room`, and returns the tokens spent."""
         left, waiting, self._passed = room, self._passed, []
         while len(self._passed) < MOST_MISSES and left > SHORTEST_LINE:
             if not (item := waiting.pop(0) if waiting else next(self._items, None)):
                 break
             free = left - (0 if self.chosen else self._title)
-            line = clip_tokens(
-                item.line,
-                min(free - 1, _LONGEST_LINE)
-                if (clip or not self.chosen) and free > _SHORTEST_CLIP
-                else _LONGEST_LINE,
-            )
-            if _cost(line) <= free:
-                left = free - _cost(line)
-                self.chosen.append(Item(item.id, line))
+            if (cost := _cost(item.line)) <= free:
+                left = free - cost
+                self.chosen.append(item)
             else:
                 self._passed.append(item)
         self._passed += waiting
@@ -96,7 +92,17 @@ def _shared_out(items: list[Item], room: int) -> list[Item]:
     for done, at in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
         sizes[at] = min(sizes[at], room // (len(sizes) - done))
         room -= sizes[at]
-    return [Item(item.id, clip_tokens(item.line, size - 1)) for item, size in zip(items, sizes, strict=False)]
+    cut = (Item(item.id, _opening(item.line, size)) for item, size in zip(items, sizes, strict=False))
+    return [item for item in cut if item.line]
+
+
+def _opening(line: str, room: int) -> str:
+    """All of it, or as many whole sentences as fit."""
+    if _cost(line) <= room:
+        return line
+    ends = [one.end for one in sentences(line) if one.text[-1] in ".!?。！？" or line[one.end :][:1] == "\n"]
+    fitting = bisect_right(ends, room, key=lambda end: _cost(line[:end] + _REST))
+    return line[: ends[fitting - 1]] + _REST if fitting else ""
 
 
 def _title(name: str) -> str:

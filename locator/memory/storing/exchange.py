@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from locator.errors import LocatorError
+from locator.memory.actor import TIDY
 from locator.memory.entries import (
     COUNTERS,
     MARK,
@@ -47,6 +48,27 @@ def records_since(db: sqlite3.Connection, seq: int = 0) -> Iterator[dict[str, An
     query = """SELECT e.body FROM changes c CROSS JOIN memory_entries e ON e.id = c.id AND e.type = c.kind
         WHERE c.seq > ? ORDER BY c.seq"""
     return (json.loads(body) for (body,) in db.execute(query, (seq,)))
+
+
+def _private_versions(db: sqlite3.Connection) -> set[str]:
+    """The ids of those that quote conversations without a person's leave: mined, and never accepted."""
+    mined = """id IN (SELECT memory FROM memory_entries
+        WHERE json_extract(body, '$.source') = ? AND json_extract(body, '$.parents') = '[]')"""
+    found = set()
+    for past in ledger.histories(db, mined, TIDY.name):
+        accepted = {id for id, one in past.versions.items() if past.verdict(one) == "accept"}
+        for id, one in past.versions.items():
+            if accepted.isdisjoint({id, *past.ancestors([one])}):
+                found.add(id)
+    return found
+
+
+def shareable(db: sqlite3.Connection) -> Iterator[dict[str, Any]]:
+    """All but the private versions, and the verdicts on them."""
+    private = _private_versions(db)
+    return (
+        record for record in records_since(db) if private.isdisjoint((record["id"], record.get("version")))
+    )
 
 
 def merge(db: sqlite3.Connection, records: Iterable[Mapping[str, Any]], *, actor: str = "user") -> int:

@@ -146,7 +146,7 @@ class Plan:
 
     def _add_memories(self, db: sqlite3.Connection) -> None:
         samples: dict[str, str] = {}  # Each memory's latest version.
-        for record in exchange.records_since(db):
+        for record in exchange.shareable(db):
             is_version = record["type"] == VERSION
             if is_version and _is_personal(record):
                 continue
