@@ -395,7 +395,7 @@ class Project:
         return self._services.memory_writes.decide(id, "reject", actor, version)
 
     def tidy(self) -> Review:
-        """Proposes merges, retirements, lessons from corrections, and procedures. Returns what is new."""
+        """Proposes what the conversations decided, and merges and retirements. Returns what is new."""
         return self._services.memory_writes.tidy()
 
     def add_documents(

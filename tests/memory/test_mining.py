@@ -74,6 +74,7 @@ def test_an_answer_comes_with_its_question(project, repo):
     [
         "Should we use jitter instead of a fixed okapi pause?",
         "Use jitter instead of a fixed okapi pause for now, because it is quick.",
+        f"> {SAID}",
         "Add an okapi pause with jitter to each attempt.",
     ],
 )

@@ -162,7 +162,7 @@ def global_(choice: str) -> None:
 @command.command("tidy")
 @json_option
 def tidy(as_json: bool) -> None:
-    """Propose merges, retirements, lessons from your corrections, and procedures from repeated commands."""
+    """Propose decisions, lessons and procedures from your conversations, and merges and retirements."""
     show_review(open_project().tidy(), as_json, "Nothing new to propose.")
 
 

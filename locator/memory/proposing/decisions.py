@@ -12,9 +12,8 @@ from locator.memory.entries import VERSION, Version, derived_id, from_dict
 from locator.memory.proposing.anchoring import Fates, anchor_for
 from locator.memory.proposing.statements import Statement, answered, statements_in
 from locator.memory.reading.views import Viewer
-from locator.memory.storing import duplicates
 from locator.search import words
-from locator.search.rationale.wording import agrees, only_steers
+from locator.search.rationale.wording import agrees, only_steers, telling_terms
 from locator.sessions.queries import Edit
 from locator.sessions.recalling.exchanges import Exchange, edits, exchange_around
 from locator.sessions.schema import short_session
@@ -28,6 +27,7 @@ _BACKLOG = "mining backlog"
 _PATIENCE = 14 * DAY
 """For so long, code that is not here may yet be written or merged."""
 _LONGEST_YES = 60
+_FEWEST_SHARED, _SHARED_PART = 3, 0.55
 _MOST_EDITS = 150
 _APPROVAL = """b.kind = 'result' AND b.ok AND EXISTS (
     SELECT 1 FROM blocks c WHERE c.call_id = b.call_id AND c.call_id != '' AND c.tool = 'ExitPlanMode')"""
@@ -197,4 +197,7 @@ def _is_one_offer(text: str) -> bool:
 
 
 def _are_alike(old: str, new: str) -> bool:
-    return old in new or new in old or duplicates.likeness(old, new) >= duplicates.ALIKE
+    """Also where one is a shorter telling, as an answer is of the plan that follows from it."""
+    ours, theirs = telling_terms(old), telling_terms(new)
+    needed = max(_FEWEST_SHARED, _SHARED_PART * min(len(ours), len(theirs)))
+    return old in new or new in old or len(ours & theirs) >= needed

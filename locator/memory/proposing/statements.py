@@ -51,7 +51,7 @@ _PATTERNS = {
     r"|\bfrom now on\b|\bin (?:the )?future,|\bi (?:already )?told you\b|^remember(?: that| to|[:,])"
     r"|\bwe (?:don'?t|do not) use\b|^(?:no|nope)\W+(?:don'?t|do not) use\b",
     "dangles": r"\b(?:option|approach|step|phase|task) [\dA-D]\b|#\d|\blines? \d|\w:\d\d"
-    r"|\b(?:above|below|the same for)\b",
+    r"|\b(?:above|below|the same for|the one|the (?:method|function) is)\b",
     "hedges": r"\b(?:maybe|perhaps|probably|wonder\w*|not sure|i guess|might|could|in theory|seems?|hmm+"
     r"|consider|something like)\b",
     "reports": r"\b(?:was|were|wasn't|currently|right now|noticed|root cause|bug|incorrectly|this causes)\b",
@@ -139,7 +139,8 @@ def _quotes(text: str) -> Iterator[_Quote]:
 def _is_claim(one: Sentence) -> bool:
     if one.form not in ("prose", "item") or _ASKS.match(one.text) or "?" in one.text:
         return False
-    return wording(one.text).isdisjoint(("lead_in", "retraction"))
+    is_quoted = one.text.startswith(">")
+    return not is_quoted and wording(one.text).isdisjoint(("lead_in", "retraction"))
 
 
 def _adjoin(text: str, first: Sentence, second: Sentence) -> bool:
