@@ -27,7 +27,7 @@ _BACKLOG = "mining backlog"
 _PATIENCE = 14 * DAY
 """For so long, code that is not here may yet be written or merged."""
 _LONGEST_YES = 60
-_FEWEST_SHARED, _SHARED_PART = 3, 0.55
+_FEWEST_SHARED, _SHARED_PART = 4, 0.5
 _MOST_EDITS = 150
 _APPROVAL = """b.kind = 'result' AND b.ok AND EXISTS (
     SELECT 1 FROM blocks c WHERE c.call_id = b.call_id AND c.call_id != '' AND c.tool = 'ExitPlanMode')"""
