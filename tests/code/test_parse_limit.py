@@ -19,9 +19,9 @@ def in_the_child(tmp_path, monkeypatch):
             f"import os, sys, time, {module} as module\n"
             "if 'locator.code.parse' in sys.orig_argv:\n"
             f"    real = module.{function}\n"
-            "    def wrapped(*args):\n"
+            "    def wrapped(*args, **options):\n"
             f"        {statement}\n"
-            "        return real(*args)\n"
+            "        return real(*args, **options)\n"
             f"    module.{function} = wrapped\n"
         )
         (tmp_path / "site").mkdir()
