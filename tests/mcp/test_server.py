@@ -90,7 +90,7 @@ async def test_wrong_arguments_get_an_error_to_act_on(connect, repo, tmp_path):
         ("locate", {"query": "x", "like": "a.py:1"}, "not both"),
         ("recall", {"query": "x", "agent": "nobody"}, "The agents are claude"),
         ("get", {"id": "ffffffff"}, "ffffffff"),
-        ("search", {}, "The tools are locate, why"),
+        ("search", {}, "The tools are locate, outline"),
         ("why", {"target": "../outside.py:1"}, "outside the project"),
         ("why", {"target": f"{tmp_path}/outside.py"}, "outside the project"),
         ("locate", {"like": "link.py:1"}, "outside the project"),
