@@ -18,6 +18,8 @@ from tests.bench.bench import Bench
 # Name: the function, and the data that it needs. In this order, later ones reuse what earlier ones indexed.
 BENCHMARKS = {
     "locate": ("locate:score", ["trees"]),
+    "pasted": ("pasted:score", ["trees"]),
+    "reports": ("reports:score", ["swebench", "reported"]),
     "tokens": ("agents:tokens", ["trees", "labels"]),
     "fit": ("fit_ranker:leave_out", ["trees", "labels"]),
     "race": ("race:race", ["tokio", "semble"]),
@@ -37,7 +39,7 @@ BENCHMARKS = {
     "scale": ("scale:usual", ["linux"]),
     "ten-times": ("scale:ten_times", ["linux", "entire"]),
 }
-ONLY_BY_NAME = ("fit", "rerank", "ten-times")
+ONLY_BY_NAME = ("fit", "reports", "rerank", "ten-times")
 
 
 def reference_loop():
