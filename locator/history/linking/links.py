@@ -72,7 +72,8 @@ def judge(named: Iterable[Link], matches: Sequence[FileMatch], wanted: Wanted) -
     explained = sum(link.evidence.total() for link in shown)
     many = sum(link.written for link in shown) >= _MANY_LINES
     enough = explained >= (_ENOUGH_WITH_MANY if many else _ENOUGH_OF_A_COMMIT) * telling
-    enough = enough or sum(match.fresh for match in matches) >= _ENOUGH_IF_FRESH
+    if any(link.written for link in shown):
+        enough = enough or sum(match.fresh for match in matches) >= _ENOUGH_IF_FRESH
     return shown if enough or any(link.claim or link.mentions for link in shown) else []
 
 
