@@ -28,6 +28,7 @@ BENCHMARKS = {
     "rerank": ("recall:reranked", ["locomo"]),
     "sessions": ("sessions:speed", ["entire"]),
     "links": ("links:score", ["entire"]),
+    "every-link": ("every_link:score", ["entire", "checkpoints"]),
     "why": ("why:speed", ["entire"]),
     "web": ("web:speed", ["entire"]),
     "redaction": ("redaction:score", ["trees", "credsweeper"]),

@@ -11,6 +11,7 @@ TOKIO, LOCOMO, ENTIRE = "tokio-rs/tokio", "snap-research/locomo", "entireio/cli"
 CREDSWEEPER = "Samsung/CredSweeper"
 SWEBENCH = ["mwaskom/seaborn", "pallets/flask", "psf/requests", "pydata/xarray", "pylint-dev/pylint"]
 SWEBENCH += ["pytest-dev/pytest", "sphinx-doc/sphinx", "sympy/sympy"]
+AGENTV, CIPHER_BOX = "EntityProcess/agentv", "FSM1/cipher-box"
 
 
 def repositories(queries):
@@ -24,6 +25,7 @@ _CLONES = {
     "tokio": [TOKIO],
     "locomo": [LOCOMO],
     "entire": [ENTIRE],
+    "checkpoints": [AGENTV, CIPHER_BOX],
     "credsweeper": [CREDSWEEPER],
     "reported": SWEBENCH,
 }
@@ -53,7 +55,7 @@ def missing(folder, piece):
 def how(piece, folder=None):
     if piece in _OTHERS:
         return _OTHERS[piece]
-    clone = 'git clone --bare "https://github.com/$r" "repos/${r/\\//+}"'
+    clone = 'git clone --mirror "https://github.com/$r" "repos/${r/\\//+}"'
     return f"run in bash: for r in {' '.join(missing(folder, piece))}; do {clone}; done"
 
 
