@@ -82,6 +82,16 @@ def test_a_map_fits_its_budget_and_counts_the_rest(shop, budget):
     assert f"Left out: {answer.left_out} symbols" in answer.notes[0]
 
 
+def test_a_word_that_only_spells_a_functions_name_is_no_use_of_it(repo):
+    files = {
+        f"app/{name}s.py": f"def {name}(text):\n    return text\n" for name in ("search", "split", "stem")
+    }
+    noise = "from app.search.terms import Term\n\nprint(a.split(), b.split(), c.split())\n"
+    files |= {f"app/user{n}.py": noise for n in range(5)}
+    repo.commit("Add", files | {"app/main.py": "import stems\n\nstems.stem('a')\n"})
+    assert names(Project(repo.root).outline(budget=100))[0] == "stem"
+
+
 def test_a_query_brings_its_code_into_a_small_map(shop):
     assert "refund_money" not in names(shop.outline(budget=100))
     assert names(shop.outline("shop", budget=100, query="refund money"))[0] == "refund_money"

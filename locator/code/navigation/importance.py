@@ -1,5 +1,6 @@
 """Which definitions matter most: PageRank over the files, by the names that each takes from another."""
 
+import posixpath
 import re
 import sqlite3
 from collections import Counter, defaultdict
@@ -31,6 +32,7 @@ _FEW_USES = 15
 _KIND_WEIGHTS = {"constant": 0.3, "type": 0.7, "module": 0.3}
 _LONG = 200
 _INTERNAL = re.compile(r"(?:^|/)(?:_[a-z]|internal/|detail/|(?:helper|util)s?[/.])")
+_QUALIFIED = re.compile(r"\b(\w+)(?:\.|::|->|:)(?=(\w+))")
 _PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z]{0,7}")
 
 
@@ -44,6 +46,8 @@ class _Uses(NamedTuple):
     bare: Counter[str]
     members: Counter[str]
     """After a dot, or the like."""
+    qualified: Counter[tuple[str, str]]
+    """The same, each with the word before its dot."""
 
 
 def importance(
@@ -80,11 +84,14 @@ def _uses(file: MarkedFile) -> _Uses:
     def names(starts: set[int]) -> Counter[str]:
         return Counter(map(file.word_at, starts))
 
-    members = file.uses & file.starts("member")
-    bare = names(file.uses - members)
+    # The words of an imported module's path name no definition.
+    uses = file.uses.difference(*(range(*span) for span in file.spans("source")))
+    members = uses & file.starts("member")
+    bare = names(uses - members)
     for local in names(file.starts("local") - file.starts("name")):
         bare.pop(local, None)
-    return _Uses(bare, names(members))
+    pairs = _QUALIFIED.findall(file.text.decode(errors="replace"))
+    return _Uses(bare, names(members), Counter(pairs))
 
 
 def _votes(
@@ -103,8 +110,10 @@ def _votes(
                 count = uses.members[name] + uses.bare[name] * is_own
                 likely = is_own or entry.owner in mentioned
             else:
-                count = uses.bare[name] or uses.members[name]
-                likely = name in uses.bare or not mentioned.isdisjoint(re.split("[/.]", entry.path))
+                # `words.split` is a use of the function in words.py, but `text.split` is not.
+                modules = set(posixpath.splitext(entry.path)[0].split("/")[-2:])
+                sure = uses.bare[name] or sum(uses.qualified[module, name] for module in modules)
+                count, likely = sure or uses.members[name] * (not _PLAIN_WORD.fullmatch(name)), sure > 0
             chance = 1.0 if likely else _OWNER_UNNAMED if _PLAIN_WORD.fullmatch(name) else 0.5
             if count:
                 guesses.append((number, chance, count**_REPEATS * (_OWN_FILE if is_own else 1)))
