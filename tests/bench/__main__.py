@@ -35,6 +35,7 @@ BENCHMARKS = {
     "agents": ("agents:speed", []),
     "lsp": ("lsp:speed", []),
     "memory": ("memory:scale", []),
+    "mined": ("mined:first_proposals", ["entire"]),
     "anchors": ("memory:on_real_code", ["trees"]),
     "sync": ("sync:traffic", []),
     "install": ("install:size", []),
