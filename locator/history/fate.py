@@ -35,7 +35,7 @@ _LARGEST_GAP = 8
 _NEARLY_ALL, _MOST, _FEW = 0.8, 0.5, 0.2
 # Masked lines match nothing, and imports change with every move of a module.
 _TELLS_NOTHING = re.compile(r'\[REDACTED\]|\[FORGOTTEN\]|^(?:import|from[\w.]+import|#include|"[\w./@-]+"$)')
-_BESIDE_THE_CODE = re.compile(r"(?:\b|_)(?:tests?|specs?)(?:\b|_)|\.(?:md|rst|txt)$")
+BESIDE_THE_CODE = re.compile(r"(?:\b|_)(?:tests?|specs?)(?:\b|_)|\.(?:md|rst|txt)$")
 
 
 class _File:
@@ -157,7 +157,7 @@ class _Judge:
                 stretches[-1][1].append(number)
         if not stretches:
             return ""
-        path, numbers = max(stretches, key=lambda one: (not _BESIDE_THE_CODE.search(one[0]), len(one[1])))
+        path, numbers = max(stretches, key=lambda one: (not BESIDE_THE_CODE.search(one[0]), len(one[1])))
         return f"{path}:{numbers[0]}" + f"-{numbers[-1]}" * (len(numbers) > 1)
 
     def _is_ours(self, path: str) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from locator.code.results import MemoryNote
+    from locator.sessions.results import Fate
 
 TargetKind = Literal["line", "span", "symbol", "file", "commit", "range"]
 QuoteKind = Literal["request", "plan", "remark", "thinking"]
@@ -141,6 +142,64 @@ class CommitStory:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """One request, with what was decided for it and why."""
+
+    asked: tuple[Quote, ...]
+    decided: tuple[Quote, ...]
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """Something that was tried and given up."""
+
+    quotes: tuple[Quote, ...]
+    fate: Fate | None = None
+    """What became of its code. None where only the agent's words say so."""
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ConversationBrief:
+    id: str
+    agent: str
+    short_id: str
+    title: str
+    owner: str
+    share: float
+    """Of a range's net diff, from 0 to 1. Tests, documents and removed lines count less."""
+    commits: tuple[str, ...]
+    files: tuple[str, ...]
+    """The three in which it did most."""
+    topics: tuple[Topic, ...]
+    """The one that led to most of the work first."""
+    dropped: tuple[Dropped, ...]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unexplained:
+    """A commit with no known conversation."""
+
+    sha: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A range for its reviewer. Conversations and commits come by their share, the largest first."""
+
+    conversations: tuple[ConversationBrief, ...]
+    unexplained: tuple[Unexplained, ...]
+    files: int
+    added: int
+    removed: int
+    """The size of the net diff, in files and lines."""
+    decisions: tuple[MemoryNote, ...] = ()
+    """Accepted memories that are anchored to lines which it changes."""
+
+
+@dataclass(frozen=True)
 class Why:
     target: str
     kind: TargetKind
@@ -155,6 +214,8 @@ class Why:
     question: str = ""
     lead: int | None = None
     """The index of the commit to read first: it answers the question best, or is behind most of the lines."""
+    brief: Brief | None = None
+    """For a range that was asked no question."""
 
 
 @dataclass(frozen=True)

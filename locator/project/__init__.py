@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
     from locator.code.navigation.results import References, Target
     from locator.code.results import Changes, Definition, Located, Outlined
-    from locator.history.results import Block, Why
+    from locator.history.results import Block, ConversationBrief, Why
     from locator.identity.results import Moved, Projects
     from locator.memory.actor import Actor
     from locator.memory.results import Anchored, Context, Documents, Memories, MemoryView, Review, Saved
@@ -235,6 +235,10 @@ class Project:
         view = self._services.sessions.view(id, offset, limit, file)
         return replace(view, commits=self._services.commits.of_session(view.session))
 
+    def session_brief(self, id: str) -> ConversationBrief:
+        """What a conversation asked, decided and dropped, in its own words."""
+        return self._services.why.briefs.of_session(id)
+
     def import_sessions(
         self, path: str | os.PathLike[str], *, progress: Progress | None = None
     ) -> SessionsReport:
@@ -286,7 +290,7 @@ class Project:
 
         `target` is "PATH:LINE", "PATH:LINE-LINE", a path, a symbol, a commit or a range such as
         "main..HEAD". `text` stands in for the file's content, as an editor's unsaved buffer does.
-        At most `limit` commits are told: by default 8 of a story and 100 of a range.
+        At most `limit` commits are told: by default 8 of a story and 100 of a range, which also has a `brief`.
         With a `question`, such as "why not a mutex?", the commits (by default up to 3) and quotes are those
         that answer it best, of all that are behind the target.
         """

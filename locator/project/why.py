@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
 from locator.history.commits.repository import Repository
@@ -14,6 +15,9 @@ from locator.history.linking.linker import Linker, opened
 from locator.history.results import Block, Why
 from locator.project.services import Service
 from locator.search.words import checked_query
+
+if TYPE_CHECKING:
+    from locator.project.briefs import Briefs
 
 
 class WhyService(Service):
@@ -26,9 +30,11 @@ class WhyService(Service):
             found = Explainer(linker, question).why(
                 target, text, limit, lambda name: self.services.code.definitions(name)
             )
+            is_briefed = found.kind == "range" and found.commits and not question
+            brief = self.briefs.of_range(linker, found) if is_briefed else None
         places = [(span.path, span.start_line, span.end_line) for span in found.spans]
         memories = dict.fromkeys(note for one in self.services.anchors.notes_on(places, text) for note in one)
-        return replace(found, memories=list(memories), notes=[*notes, *found.notes])
+        return replace(found, brief=brief, memories=list(memories), notes=[*notes, *found.notes])
 
     def provenance(self, path: str, text: str | None) -> list[Block]:
         self.services.transcripts.refresh()
@@ -41,6 +47,12 @@ class WhyService(Service):
             return []
         with self._linker() as linker:
             return Quoter(linker).cited_turns(shas)
+
+    @property
+    def briefs(self) -> "Briefs":
+        from locator.project.briefs import Briefs  # noqa: PLC0415
+
+        return Briefs(self.services)
 
     @cached_property
     def _provenance(self) -> Provenance:

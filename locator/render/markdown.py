@@ -1,6 +1,7 @@
 """Stored text in Markdown, where it must stay text: no HTML, images or links."""
 
 import re
+from collections.abc import Callable, Iterable
 
 from locator.render.plain import inert
 
@@ -12,7 +13,9 @@ _IN_A_LINE = re.compile(f"({_CODE_SPAN})|{_LIVE}|{_EMPHASIS}")
 _IN_PROSE = re.compile(f"({_CODE_SPAN})|{_LIVE}|~(?=~~)")
 # What would let a turn pass for a heading of ours.
 _HEADING = re.compile(r"^( {0,3})(?=#|[=-]+\s*$)")
-_IN_A_COMMENT = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]")
+_IN_A_COMMENT = re.compile(rf"({_CODE_SPAN})|[\\`\[\]<>|&$]|{_EMPHASIS}|^[#+=-]")
+_IN_COMMENTED_PROSE = re.compile(rf"{_IN_PROSE.pattern}|\$")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 
 
@@ -23,8 +26,30 @@ def literal(text: str) -> str:
 
 def escaped(text: str) -> str:
     """For a pull request, where it may begin a line, and where tables, formulas and mentions are live too."""
-    # GitHub notifies whoever follows an @, even an escaped one. A word joiner prevents it.
-    return _IN_A_COMMENT.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\u2060")
+    return unmentioned(_IN_A_COMMENT.sub(_escape, " ".join(inert(text).split())))
+
+
+def unmentioned(text: str) -> str:
+    """GitHub notifies whoever follows an @, even an escaped one. A word joiner prevents it."""
+    return text.replace("@", "@\u2060")
+
+
+def commented(text: str) -> str:
+    """`prose` for a pull request."""
+    return unmentioned(prose(text, _IN_COMMENTED_PROSE))
+
+
+def joined(passages: Iterable[str]) -> str:
+    """With a mark for each gap. An item of a list keeps a line of its own."""
+    marked = ((" …\n" if _ITEM.match(one) else " … ") * bool(at) + one for at, one in enumerate(passages))
+    return "".join(marked)
+
+
+def labelled(label: str, passages: Iterable[str], convert: Callable[[str], str]) -> str:
+    """What someone said, after our own Markdown. Each passage of several is a paragraph."""
+    first, *others = [convert(passage) for passage in passages]
+    starts_a_block = _ITEM.match(first) or first.startswith(("```", ">", "|"))
+    return "\n\n".join([label + ("\n\n" if starts_a_block else " ") + first, *others])
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -32,7 +57,7 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{inert(text.replace(chr(13) + chr(10), chr(10))).rstrip()}\n{fence}"
 
 
-def prose(text: str) -> str:
+def prose(text: str, live: re.Pattern[str] = _IN_PROSE) -> str:
     """What someone wrote, with its lists, emphasis and code blocks, and nothing that is live."""
     lines = iter(inert(text.replace("\r\n", "\n")).strip("\n").split("\n"))
     kept = []
@@ -46,7 +71,7 @@ def prose(text: str) -> str:
             # Fenced anew at the margin, so that every renderer agrees on where the block ends.
             kept.append(fenced("\n".join(code), opening[2]))
         else:
-            kept.append(_HEADING.sub(r"\1\\", _IN_PROSE.sub(_escape, line)))
+            kept.append(_HEADING.sub(r"\1\\", live.sub(_escape, line)))
     return "\n".join(kept)
 
 

@@ -3,11 +3,14 @@
 import dataclasses
 import json
 import re
+import textwrap
 from datetime import datetime
 from typing import Any
 
 # Everything that a terminal would obey, or that would reorder a line, except newline and tab.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDTH = 100
+_SHORT_ID = 8
 
 
 def inert(text: str) -> str:
@@ -19,6 +22,20 @@ def clip(text: str, limit: int) -> str:
     """On one line, and at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def wrapped(lead: str, text: str, turn_id: str = "") -> str:
+    """A paragraph after its label, with the command that opens its source."""
+    indent = " " * min(len(lead), 10)
+    lines = textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=lead,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
 
 
 def local_time(time: str | None) -> datetime | None:

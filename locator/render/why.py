@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from locator.render.background import background_markdown, background_text, link
-from locator.render.markdown import escaped, literal, prose, quoted
-from locator.render.plain import clip, day
+from locator.render.brief import THINKING, render_brief, render_brief_markdown
+from locator.render.markdown import commented, escaped, joined, labelled, literal, prose, quoted
+from locator.render.plain import clip, day, wrapped
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
 from locator.sessions.schema import REPOSITORY, short_session
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 NONE_KNOWN = "No conversation is known."
 STALE = "the code has changed since"
-_WIDTH = 100
 _SUBJECT = 200
 _BODY = 600
 _BODY_IN_A_LIST = 240
@@ -34,7 +33,6 @@ _HOVER_MEMORIES = 3
 _HOVER_OTHER_COMMITS = 2
 _SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:", "thinking": "agent:"}
 _HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent", "thinking": "Agent"}
-_THINKING = "(thinking, not said aloud) "
 _PARTS = {
     "introduced": "Introduced by",
     "changed": "Changed by",
@@ -51,33 +49,26 @@ _LABELS = {
 
 def render_why(answer: Why) -> str:
     """For people and agents alike. Each quote ends with the command that opens it."""
+    if answer.brief:
+        return render_brief(answer, answer.brief)
     hinted: set[str] = set()
     parts = []
     for in_passing, commits in groupby(_lead_first(answer), _in_passing):
         told = ["\n".join(_commit_text(commit, answer, hinted)) for commit in commits]
         parts += ["\n".join(told)] if in_passing else told
-    if answer.kind == "range" and answer.commits:
-        parts.insert(0, _tally(answer))
-        if unknown := [commit for commit in answer.commits if not commit.sessions]:
-            parts.append("Without a known conversation: " + ", ".join(_short(c.sha) for c in unknown))
     if answer.omitted:
         parts.append(f"{_more(answer)}; raise --limit to see {'it' if answer.omitted == 1 else 'them'}.")
     for memory in answer.memories:
         stale = " (stale: the code has changed)" if memory.stale else ""
-        parts.append(_wrapped(f"{memory.kind}{stale}: ", clip(memory.text, _BODY), memory.id))
+        parts.append(wrapped(f"{memory.kind}{stale}: ", clip(memory.text, _BODY), memory.id))
     return "\n\n".join(parts) or f"No commits in {answer.target}."
 
 
 def render_why_markdown(answer: Why) -> str:
-    """Stored text stays text in it: it can add no markup, image, HTML or mention."""
-    parts = [escaped(_tally(answer))] if answer.kind == "range" and answer.commits else []
-    apart = [c for c in answer.commits if not c.sessions and answer.kind == "range"]
-    for commit in _lead_first(answer):
-        if commit not in apart:
-            parts += _commit_markdown(commit, answer)
-    if apart:
-        rows = map(_row_markdown, apart)
-        parts += ["### No known conversation", "\n".join(rows)]
+    """Stored text stays text in it: it can add no link, image, HTML or mention."""
+    if answer.brief:
+        return render_brief_markdown(answer, answer.brief)
+    parts = [part for commit in _lead_first(answer) for part in _commit_markdown(commit, answer)]
     if answer.omitted:
         parts.append(f"{_more(answer)}, not shown.")
     for memory in answer.memories:
@@ -95,7 +86,7 @@ def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
         if main.sessions:
             parts += _exchange(main.sessions[0])
         elif main.body:
-            parts.append(literal(clip(main.body, _HOVER_QUOTE)))
+            parts.append(prose(_gist(main.body, _HOVER_QUOTE)))
         parts += background_markdown(main, literal, alone=False)
         # Those whose lines have all been replaced since are left to the page.
         others = [
@@ -159,28 +150,29 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
         turns = list(_by_turn(session))
         start = _start_of_the_reason(turns)
         speakers = _SPEAKERS | ({"request": "user:"} if session.owner == REPOSITORY else {})
-        said = [_wrapped(f"  {speakers[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
+        said = [wrapped(f"  {speakers[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
         lines += [*said[start:], *(["  Earlier in that session:", *said[:start]] if start else [])]
     if rest := commit.sessions[_SESSIONS:]:
-        lines.append(_wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
+        lines.append(wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     if commit.body:
-        lines.append(_wrapped("  commit: " if commit.sessions else "  ", _body(commit, answer)))
+        lines.append(wrapped("  commit: " if commit.sessions else "  ", " ".join(_body(commit, answer).split())))
     background = background_text(commit, alone=_leads(commit, answer))
-    lines += [_wrapped("  ", aside) for aside in [*background, *_asides(commit, hinted)]]
+    lines += [wrapped("  ", aside) for aside in [*background, *_asides(commit, hinted)]]
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
 
 
 def _commit_markdown(commit: CommitStory, answer: Why) -> list[str]:
     if _in_passing(commit):
         return [f"{_lead(commit)}{_title_markdown(commit)}"]
-    parts = [f"{'###' if answer.kind == 'range' else '####'} {_lead(commit)}{_title_markdown(commit)}"]
+    parts = [f"#### {_lead(commit)}{_title_markdown(commit)}"]
     facts = [f"{_byline(commit, answer)}."] * bool(commit.sha) + _asides(commit)
-    parts += filter(None, [escaped(" ".join(facts)), escaped(_body(commit, answer))])
+    parts += filter(None, [escaped(" ".join(facts)), commented(_body(commit, answer))])
     for session in commit.sessions[:_SESSIONS]:
         parts.append(escaped(_introduction(session)) + ("." if not session.turns else ":"))
         for turn in _by_turn(session):
-            speaker = _HEADINGS[turn.kind]
-            parts.append(f"> **{speaker}:** {escaped(_words(turn))} (`locator get {turn.id[:_SHORT_ID]}`)")
+            label = f"**{_HEADINGS[turn.kind]}** (`locator get {turn.id[:_SHORT_ID]}`):"
+            words = THINKING * (turn.kind == "thinking") + turn.text + " …" * turn.clipped
+            parts.append(quoted(labelled(label, [words], commented)))
     parts += background_markdown(commit, escaped, alone=_leads(commit, answer))
     return parts if commit.sessions else [*parts, NONE_KNOWN]
 
@@ -201,11 +193,6 @@ def _label(commit: CommitStory) -> str:
 
 def _leads(commit: CommitStory, answer: Why) -> bool:
     return len(answer.commits) == 1 or (answer.lead is not None and commit is answer.commits[answer.lead])
-
-
-def _row_markdown(commit: CommitStory) -> str:
-    facts = [*background_markdown(commit, escaped, alone=False), escaped(" ".join(_asides(commit)))]
-    return f"- {_title_markdown(commit)}. {' · '.join(filter(None, facts))}".rstrip()
 
 
 def _title_markdown(commit: CommitStory) -> str:
@@ -237,8 +224,9 @@ def _body(commit: CommitStory, answer: Why) -> str:
 
 def _gist(text: str, room: int, question: str = "") -> str:
     """Whole sentences, where they fit."""
-    chosen = excerpt(text, room, question) or text
-    return clip(chosen + " …" * (not text.endswith(chosen[-20:])), 2 * room)
+    chosen = excerpt(text, room, question, joined) or text
+    chosen += " …" * (not text.endswith(chosen[-20:]))
+    return chosen if len(chosen) <= 2 * room else clip(chosen, 2 * room)
 
 
 def _asides(commit: CommitStory, hinted: set[str] | None = None) -> list[str]:
@@ -278,7 +266,7 @@ def _by_turn(session: Conversation) -> Iterator[Quote]:
     """The passages of one turn as one quote."""
     for _, group in groupby(session.turns, lambda quote: (quote.id, quote.kind)):
         quotes = list(group)
-        text, score = " … ".join(quote.text for quote in quotes), max(quote.score for quote in quotes)
+        text, score = joined(quote.text for quote in quotes), max(quote.score for quote in quotes)
         yield replace(quotes[0], text=text, score=score)
 
 
@@ -290,13 +278,8 @@ def _start_of_the_reason(turns: Sequence[Quote]) -> int:
 
 def _words(turn: Quote) -> str:
     return (
-        _THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
+        THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
     )
-
-
-def _tally(answer: Why) -> str:
-    count, known = len(answer.commits), sum(bool(commit.sessions) for commit in answer.commits)
-    return f"{count} commit{'s' * (count != 1)} in {answer.target}, {known} with a known conversation."
 
 
 def _more(answer: Why) -> str:
@@ -309,19 +292,6 @@ def _commits(count: int, which: str) -> str:
 
 def _short(sha: str | None) -> str:
     return (sha or "")[:7]
-
-
-def _wrapped(lead: str, text: str, turn_id: str = "") -> str:
-    indent = " " * min(len(lead), 10)
-    lines = textwrap.wrap(
-        text,
-        _WIDTH,
-        initial_indent=lead,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
 
 
 def _weight(commit: CommitStory) -> tuple[bool, bool, bool, int]:
@@ -358,5 +328,5 @@ def _exchange(session: Conversation) -> list[str]:
 
 def _said(turn: Quote, agent: str, limit: int = 0) -> str:
     words = _gist(turn.text, limit) if limit else turn.text
-    words = _THINKING * (turn.kind == "thinking") + words + " …" * (turn.clipped and not words.endswith("…"))
-    return f"**{'You' if turn.role == 'user' else agent}:** {literal(words)}"
+    words = THINKING * (turn.kind == "thinking") + words + " …" * (turn.clipped and not words.endswith("…"))
+    return labelled(f"**{'You' if turn.role == 'user' else agent}:**", [words], prose)

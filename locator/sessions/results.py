@@ -113,7 +113,7 @@ class SessionSummary:
     id: str
     agent: str
     title: str
-    """The agent's own title, or else the start of the first request."""
+    """The agent's own title, or else the request, plan or commit that says what it was about."""
     started: str
     ended: str
     turns: int

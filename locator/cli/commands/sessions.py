@@ -5,6 +5,7 @@ import click
 from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json, styled
 from locator.cli.conversations import agent_option, file_option, since_option
 from locator.errors import LocatorError
+from locator.render.brief import render_session_brief
 from locator.render.sessions import render_session, render_sessions
 
 offset_option = click.option(
@@ -69,15 +70,21 @@ def list_(as_json: bool, **options: Any) -> None:
 @click.argument("id")
 @file_option
 @click.option("--digest", is_flag=True, help="Only the digest: request, outcome, files, commands, open ends.")
+@click.option("--brief", is_flag=True, help="Only what was asked, decided and dropped, in its own words.")
 @click.option("--full", is_flag=True, help="Do not fold thinking, tool output and edits.")
 @click.option("-k", "--limit", type=click.IntRange(1), metavar="N", help="How many turns to show (all).")
 @offset_option
 @json_option
-def show_(id: str, digest: bool, full: bool, limit: int | None, as_json: bool, **options: Any) -> None:
+def show_(id: str, digest: bool, brief: bool, full: bool, limit: int | None, as_json: bool, **options: Any) -> None:
     """Replay a conversation, after its digest.
 
     With --file it is a timeline of that file: each read and edit, after the request that led to it.
     """
+    if brief:
+        if digest or full or limit or any(options.values()):
+            raise click.UsageError("--brief tells the whole conversation, so it goes only with --json.")
+        _show_brief(id, as_json)
+        return
     view = open_project().session(id, limit=0 if digest else limit, **options)
     if as_json:
         show_json(view)
@@ -89,6 +96,15 @@ def show_(id: str, digest: bool, full: bool, limit: int | None, as_json: bool, *
         raise SystemExit(1)
     if not digest:
         _note_rest(view.offset + len(view.turns), view.total)
+
+
+def _show_brief(id: str, as_json: bool) -> None:
+    told = open_project().session_brief(id)
+    if as_json:
+        show_json(told)
+    else:
+        show(render_session_brief(told))
+    note(*told.notes)
 
 
 def _note_rest(shown: int, total: int) -> None:

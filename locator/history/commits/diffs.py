@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from locator.git import GitFailed, literal
 from locator.history.commits.log import Changed, Commit, against_first_parent, changed_files, read_commits
@@ -14,6 +14,7 @@ from locator.text import decode
 
 MAX_FILES = 150
 """Of a larger commit only the files asked about are read."""
+_MAX_NET_FILES = 1000
 _MAX_BLOB = "core.bigFileThreshold=2m"  # Git treats larger files as binary, and prints no lines.
 _PATCH = ("--stdin", "--always", "--root", "-r", "-M", "-p", "-U0", "--no-ext-diff", "--no-textconv")
 _COMMIT_LINE = re.compile(rb"^([0-9a-f]{40}|[0-9a-f]{64})$", re.M)
@@ -100,6 +101,12 @@ class Diffs:
             allowed = [path for path in wanted if not self._repository.deny.denies(path)]
             self._partial[sha, wanted] = self._read_paths(sha, allowed)
         return self._partial[sha, wanted]
+
+    def net(self, base: str, tip: str, shas: Iterable[str]) -> list[FileDiff]:
+        """From `base` to `tip`, in the files that these commits changed."""
+        paths = list(dict.fromkeys(file.path for sha in shas for file in self.files(sha)))[:_MAX_NET_FILES]
+        whole = replace(self.commit(tip), parents=(base,) if base else ())
+        return self._read([whole], paths).get(tip, []) if paths else []
 
     def _read_paths(self, sha: str, paths: Sequence[str]) -> list[FileDiff]:
         return self._read([self._commits[sha]], paths).get(sha, []) if paths else []

@@ -52,6 +52,8 @@ class Commits:
     kind: TargetKind
     shas: list[str]
     """Oldest first."""
+    ends: tuple[str, ...] = ()
+    """Of a range: the commit that it leaves out, and its tip."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,7 @@ def _range(repository: Repository, first: str, last: str) -> Commits:
     # Three dots mean what they mean to `git diff` and in a pull request: what `last` adds.
     wanted = as_input([ends[last], f"^{ends[first]}"])
     listing = repository.walk("rev-list", "--no-merges", "--topo-order", "--reverse", "--stdin", stdin=wanted)
-    return Commits("range", listing.decode().split())
+    return Commits("range", listing.decode().split(), (ends[first], ends[last]))
 
 
 def _named(repository: Repository, name: str, sha: str, text: str | None, definitions: Definitions) -> Target:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from locator.search.rationale.signals import Candidate, Signals, Source, Text, measure, score
@@ -38,12 +38,12 @@ def choose(
     return fill([source.text for source in sources], measure(sources, topics), room, weights)
 
 
-def excerpt(text: str, room: int, question: str = "") -> str:
+def excerpt(text: str, room: int, question: str = "", join: Callable[[Iterable[str]], str] = " … ".join) -> str:
     """What one text says of the reason, with " … " between its passages."""
     if len(text) <= room:
         return text
     passages = choose([Source(Text(text))], {"question": telling_terms(question)}, room)
-    return " … ".join(passage.text for passage in passages)
+    return join(passage.text for passage in passages)
 
 
 def fill(

@@ -8,7 +8,9 @@ from dataclasses import asdict
 
 from locator.sessions.queries import IN_ORDER
 from locator.sessions.results import CommandRun, Digest
+from locator.sessions.titles import title_from
 
+_TITLED = "titled"
 _TEXT_SIZE = 600
 _LINE_SIZE = 160
 _MOST_FILES = 40
@@ -33,8 +35,23 @@ def refresh(db: sqlite3.Connection, session: int) -> None:
         """UPDATE sessions SET (started, ended, turns, request, digest) = (
             SELECT coalesce(min(time), 0), coalesce(max(time), 0), count(*), ?2, ?3
             FROM turns WHERE session = ?1) WHERE n = ?1""",
-        (session, _line(digest.request), json.dumps(asdict(digest), ensure_ascii=False)),
+        (session, made_title(db, session), json.dumps(asdict(digest) | {_TITLED: True}, ensure_ascii=False)),
     )
+
+
+def lacks_title(db: sqlite3.Connection, session: int) -> bool:
+    """Whether the bare first request stands in for it, as in a store that an earlier version wrote."""
+    query = "SELECT 1 FROM sessions WHERE n = ? AND title = '' AND json_extract(digest, ?) IS NULL"
+    return bool(db.execute(query, (session, f"$.{_TITLED}")).fetchone())
+
+
+def made_title(db: sqlite3.Connection, session: int) -> str:
+    blocks = "FROM turns t CROSS JOIN blocks b ON b.turn = t.n WHERE t.session = ?"
+    asked = "b.kind = 'text' AND t.subagent = '' AND 'user' IN (b.origin, t.role)"
+    requests = db.execute(f"SELECT b.text {blocks} AND {asked} {IN_ORDER}, b.n", (session,)).fetchall()
+    committing = "b.shell AND b.ok IS NOT 0 AND instr(b.text, 'commit')"
+    commands = db.execute(f"SELECT b.text {blocks} AND {committing} {IN_ORDER}, b.n", (session,)).fetchall()
+    return _line(title_from([text for (text,) in requests], (text for (text,) in commands)))
 
 
 def stored_digest(text: str) -> Digest:
