@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from locator.render.markdown import fenced, literal, prose, quoted
+from locator.render.markdown import commented, escaped, fenced, labelled, literal, prose, quoted
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 LIVE = {"html_block", "html_inline", "image", "link_open"}
@@ -26,7 +26,21 @@ def tokens(markdown):
 def test_nothing_stored_becomes_live(first, second):
     line = f"**You:** {literal(first)} {literal(second)}"
     page = "\n\n".join([line, prose(first), quoted(prose(second)), fenced(first), prose(second)])
+    page += f"\n\n{escaped(first)}\n\n" + quoted(labelled("**You:**", [first, second], commented))
     assert not LIVE & {token.type for token in tokens(page)}
+
+
+@pytest.mark.parametrize("convert", [prose, commented])
+def test_lists_and_code_stay_what_they_are(convert):
+    found = tokens(labelled("**Agent:**", ["- rename `<hook>.old` if `quiet_mode`\n- tell them"], convert))
+    code = [token.content.replace("\u2060", "") for token in found if token.type == "code_inline"]
+    assert code == ["<hook>.old", "quiet_mode"]
+    assert [token.type for token in found].count("list_item_open") == 2
+
+
+@pytest.mark.parametrize("convert", [escaped, commented])
+def test_a_comment_mentions_nobody(convert):
+    assert "@team" not in convert("ask @team, `@team` and\n```\n@team\n```")
 
 
 @pytest.mark.parametrize(

@@ -290,7 +290,7 @@ class Project:
 
         `target` is "PATH:LINE", "PATH:LINE-LINE", a path, a symbol, a commit or a range such as
         "main..HEAD". `text` stands in for the file's content, as an editor's unsaved buffer does.
-        At most `limit` commits are told: by default 8 of a story and 100 of a range, which also has a `brief`.
+        At most `limit` commits are told: by default 8 of a story and 100 of a range, which has a `brief` too.
         With a `question`, such as "why not a mutex?", the commits (by default up to 3) and quotes are those
         that answer it best, of all that are behind the target.
         """

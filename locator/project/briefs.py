@@ -39,7 +39,9 @@ class Briefs(Service):
         commits.refresh()
         return fates_of(commits.cache, attempts, current=self.workspace.has_git and not commits.is_behind)
 
-    def _touched(self, linker: Linker, diff: Sequence[FileDiff], base: str, tip: str) -> tuple[MemoryNote, ...]:
+    def _touched(
+        self, linker: Linker, diff: Sequence[FileDiff], base: str, tip: str
+    ) -> tuple[MemoryNote, ...]:
         """Anchors are looked for at both ends, so that a decision whose code was deleted is found too."""
         sides = [
             (tip, file.path, [(run.new_start, len(run.added)) for run in file.runs if run.added])

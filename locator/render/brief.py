@@ -41,9 +41,7 @@ def render_brief(answer: Why, brief: Brief) -> str:
     if central := _central_commit(brief, commits):
         head += ["", wrapped("", f"{_LARGEST} {_row(central)}")]
         head += [wrapped("  ", clip(excerpt(central.body, _BODY), 2 * _BODY))] * bool(central.body)
-    decisions = [
-        wrapped(f"  {_kind(one)}: ", clip(one.text, _STATEMENT), one.id) for one in brief.decisions
-    ]
+    decisions = [wrapped(f"  {_kind(one)}: ", clip(one.text, _STATEMENT), one.id) for one in brief.decisions]
     unexplained = [f"  {_row(commits[one.sha])}  ({_percent(one.share)})" for one in brief.unexplained]
     tail = [
         *_listed("Decisions that it touches:", decisions),

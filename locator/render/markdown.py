@@ -1,12 +1,13 @@
-"""Stored text in Markdown, where it must stay text: no HTML, images or links."""
+"""Stored text in Markdown, where it must stay text: no HTML, images or links. Lists and code stay."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from locator.render.plain import inert
 
-# A code span that would be harmless even if a renderer failed to see it as one.
-_CODE_SPAN = r"(?<!`)`(?:[^`<\]\\\n]|<(?==?\s)|\](?![(:]))+`(?!`)"
+_CODE_SPAN = r"(?<!`)`[^`\n]+`(?!`)"
+# A word joiner here keeps a code span harmless even where a renderer fails to see it as one.
+_OPENS_MARKUP = re.compile(r"<(?!=?\s)|\](?=[(:])")
 _LIVE = r"[\\`\[]|<(?!=?\s)|&(?=#?\w+;)"
 _EMPHASIS = r"[*~]|(?<![^\W_])_|_(?![^\W_])"
 _IN_A_LINE = re.compile(f"({_CODE_SPAN})|{_LIVE}|{_EMPHASIS}")
@@ -20,7 +21,7 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 
 
 def literal(text: str) -> str:
-    """For the middle of one line. Of its Markdown only plain code spans keep their meaning."""
+    """For the middle of one line. Of its Markdown only code spans keep their meaning."""
     return _IN_A_LINE.sub(_escape, " ".join(inert(text).split()))
 
 
@@ -80,4 +81,4 @@ def quoted(markdown: str) -> str:
 
 
 def _escape(match: re.Match[str]) -> str:
-    return match[1] or f"\\{match[0]}"
+    return _OPENS_MARKUP.sub("\\g<0>\u2060", match[1]) if match[1] else f"\\{match[0]}"

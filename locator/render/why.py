@@ -155,7 +155,9 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     if commit.body:
-        lines.append(wrapped("  commit: " if commit.sessions else "  ", " ".join(_body(commit, answer).split())))
+        lines.append(
+            wrapped("  commit: " if commit.sessions else "  ", " ".join(_body(commit, answer).split()))
+        )
     background = background_text(commit, alone=_leads(commit, answer))
     lines += [wrapped("  ", aside) for aside in [*background, *_asides(commit, hinted)]]
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
@@ -277,9 +279,7 @@ def _start_of_the_reason(turns: Sequence[Quote]) -> int:
 
 
 def _words(turn: Quote) -> str:
-    return (
-        THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
-    )
+    return THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
 
 
 def _more(answer: Why) -> str:

@@ -29,7 +29,7 @@ _ROUTINE = re.compile(r"merge\b|wip\b|fixup!", re.I)
 
 
 def title_from(requests: Sequence[str], commands: Iterable[str]) -> str:
-    """The first request. If any session could have begun so, its first commit's subject or a later request."""
+    """The first request. If that is only a chore, the first commit's subject or else a later request."""
     asked = list(filter(None, map(_matter, requests[:_MOST_REQUESTS])))
     if asked and _names_a_matter(asked[0]):
         return asked[0]

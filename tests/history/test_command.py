@@ -45,7 +45,7 @@ def test_a_reviewers_brief(repo, home, cli):
     typed = repo.commit("Ping @team <img src=x> [a](http://b) \x1b[2J", {"notes.txt": "hello\n"})
     text = cli("why", f"{built.first}..HEAD").stdout
     assert "2 commits in" in text
-    assert f"Without a known conversation: {typed[:7]}" in text
+    assert f"No known conversation:\n  {typed[:7]}" in text
     assert "\x1b" not in text
     known, unknown = cli("why", f"{built.first}...", "--format", "markdown").stdout.split(
         "### No known conversation"

@@ -75,7 +75,9 @@ def list_(as_json: bool, **options: Any) -> None:
 @click.option("-k", "--limit", type=click.IntRange(1), metavar="N", help="How many turns to show (all).")
 @offset_option
 @json_option
-def show_(id: str, digest: bool, brief: bool, full: bool, limit: int | None, as_json: bool, **options: Any) -> None:
+def show_(
+    id: str, digest: bool, brief: bool, full: bool, limit: int | None, as_json: bool, **options: Any
+) -> None:
     """Replay a conversation, after its digest.
 
     With --file it is a timeline of that file: each read and edit, after the request that led to it.

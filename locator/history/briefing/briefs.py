@@ -87,7 +87,9 @@ def _given_up(
         (edits, fate)
         for edits, fate in zip(attempts, fates, strict=True)
         if fate
-        and (fate.state in _GONE or (fate.state == "never committed" and not teller.went_into_a_commit(edits)))
+        and (
+            fate.state in _GONE or (fate.state == "never committed" and not teller.went_into_a_commit(edits))
+        )
     ]
 
 

@@ -13,7 +13,7 @@ from locator.history.results import ConversationBrief, Dropped, Quote, Topic
 from locator.search.rationale.choose import choose
 from locator.search.rationale.signals import Source
 from locator.search.rationale.weights import WEIGHTS
-from locator.search.rationale.wording import telling_terms
+from locator.search.rationale.wording import REASONS, telling_terms
 from locator.sessions.queries import IN_ORDER, Edit
 from locator.sessions.recalling.exchanges import exchange_around, was_committed
 from locator.sessions.recalling.views import summary
@@ -32,6 +32,7 @@ _LEAST_SHARE = 0.1
 """Of the conversation's work, for a topic after the first."""
 _LINES_COMPARED = 200
 _SHARED_TERMS = 2
+_GROUNDS = REASONS | {"fault", "contrast", "rule"}
 _ASIDES = frozenset(("chatter", "row", "heading", "lead_in"))
 # A reviewer wants the idea, which the commit's subject names, more than the details of its lines.
 _WEIGHTS = {**WEIGHTS, "subject": WEIGHTS["question"], "choice": WEIGHTS["cause"], "item": -1.2, "lines": 0.4}
@@ -99,13 +100,14 @@ class Teller:
                 break
             asked = self._opening(request)
             remarks = self._remarks(deeds)
-            remarks.candidates = [
+            fresh = [
                 one
                 for one in remarks.candidates
                 if _ASIDES.isdisjoint(one.signals)
                 and not self._dialogue.said[one.source].subagent
                 and not any(remarks.sentence(one) in quote.text for quote in (*asked, *told))
             ]
+            remarks.candidates = [one for one in fresh if not _GROUNDS.isdisjoint(one.signals)] or fresh
             decided = remarks.quotes(ROOM if rank else room, _WEIGHTS) if remarks.candidates else []
             told += [*asked, *decided]
             yield Topic(asked, tuple(decided))

@@ -38,7 +38,9 @@ def choose(
     return fill([source.text for source in sources], measure(sources, topics), room, weights)
 
 
-def excerpt(text: str, room: int, question: str = "", join: Callable[[Iterable[str]], str] = " … ".join) -> str:
+def excerpt(
+    text: str, room: int, question: str = "", join: Callable[[Iterable[str]], str] = " … ".join
+) -> str:
     """What one text says of the reason, with " … " between its passages."""
     if len(text) <= room:
         return text
