@@ -61,6 +61,24 @@ def note(*lines: str) -> None:
         click.secho(inert(line), err=True, dim=True)
 
 
+def show_answer(answer: Any, as_json: bool, render: Callable[[Any], str]) -> None:
+    """As JSON, or as its text if it has any; and then its notes."""
+    if as_json:
+        show_json(answer)
+    elif text := render(answer):
+        show(text)
+    note(*answer.notes)
+
+
+def show_styled(answer: Any, as_json: bool, render: Callable[..., str]) -> None:
+    """The same, for a renderer that takes a `style`, and so makes stored text inert itself."""
+    if as_json:
+        show_json(answer)
+    elif text := render(answer, style=styled):
+        click.echo(text)
+    note(*answer.notes)
+
+
 def show_reports(reports: Mapping[str, "Report"], as_json: bool) -> None:
     if as_json:
         show_json(reports)

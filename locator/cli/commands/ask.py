@@ -1,7 +1,7 @@
 import click
 
 from locator.agents.ask import ask, render_answer
-from locator.cli.common import json_option, note, open_project, show, show_json
+from locator.cli.common import json_option, open_project, show_answer
 from locator.cli.remote import project_or_remote, remote_option
 
 
@@ -35,7 +35,6 @@ def command(
     project = open_project()
     memory = project if remote is None else project_or_remote(remote)
     answer = ask(project, memory, agent, " ".join(question), model=model, timeout=timeout)
-    show_json(answer) if as_json else show(render_answer(answer, remote))
-    note(*answer.notes)
+    show_answer(answer, as_json, lambda answer: render_answer(answer, remote))
     if not answer.answered:
         raise SystemExit(1)

@@ -1,6 +1,6 @@
 import click
 
-from locator.cli.common import json_option, note, open_project, show, show_json
+from locator.cli.common import json_option, open_project, show_answer
 from locator.render.check import render_annotations, render_checked
 
 
@@ -22,10 +22,8 @@ def command(base: str | None, no_index: bool, form: str, as_json: bool) -> None:
     2 if the folder that the setting sync.source names is missing.
     """
     checked = open_project().check(base=base, index=not no_index)
-    if as_json or form == "json":
-        show_json(checked)
-    else:
-        show(render_annotations(checked) if form == "github" else render_checked(checked))
-    note(*checked.notes)
+    show_answer(
+        checked, as_json or form == "json", render_annotations if form == "github" else render_checked
+    )
     if not checked.ok:
         raise SystemExit(1)

@@ -1,6 +1,6 @@
 import click
 
-from locator.cli.common import json_option, note, open_project, show, show_json
+from locator.cli.common import json_option, open_project, show_answer
 
 
 @click.command("context")
@@ -16,8 +16,4 @@ def command(query: tuple[str, ...], budget: int, as_json: bool) -> None:
     it is what is pinned and what bears on the query. Prints nothing when there is nothing.
     """
     answer = open_project().context(" ".join(query), budget=budget)
-    if as_json:
-        show_json(answer)
-    elif answer.text:
-        show(answer.text)
-    note(*answer.notes)
+    show_answer(answer, as_json, lambda answer: answer.text)

@@ -3,8 +3,7 @@ import os
 import click
 
 from locator.cli.commands.remember import show_saved
-from locator.cli.common import json_option, note, open_project, show, show_json
-from locator.memory.results import Documents
+from locator.cli.common import json_option, note, open_project, show_answer
 from locator.render.memory import render_documents
 
 
@@ -21,9 +20,8 @@ def add(paths: tuple[str, ...], as_json: bool) -> None:
 
     Later edits are followed. One that an agent adds waits for `locator review`.
     """
-    _show(
-        open_project().add_documents([os.path.abspath(os.path.expanduser(path)) for path in paths]), as_json
-    )
+    answer = open_project().add_documents([os.path.abspath(os.path.expanduser(path)) for path in paths])
+    show_answer(answer, as_json, render_documents)
 
 
 @command.command("list")
@@ -31,7 +29,7 @@ def add(paths: tuple[str, ...], as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the documents."""
     answer = open_project().documents()
-    _show(answer, as_json)
+    show_answer(answer, as_json, render_documents)
     if not answer.documents:
         note("No documents yet. `locator doc add PATH` adds one.")
         raise SystemExit(1)
@@ -45,11 +43,3 @@ def remove(path: str, as_json: bool) -> None:
     show_saved(
         open_project().remove_document(os.path.abspath(path) if os.path.exists(path) else path), as_json
     )
-
-
-def _show(answer: Documents, as_json: bool) -> None:
-    if as_json:
-        show_json(answer)
-    elif answer.documents:
-        show(render_documents(answer))
-    note(*answer.notes)

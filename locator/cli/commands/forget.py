@@ -3,7 +3,14 @@ from functools import partial
 
 import click
 
-from locator.cli.common import confirm, json_option, note, open_project, show, show_json, yes_option
+from locator.cli.common import (
+    confirm,
+    json_option,
+    note,
+    open_project,
+    show_answer,
+    yes_option,
+)
 from locator.errors import LocatorError
 from locator.render.sessions import render_forgotten
 from locator.render.stored_secrets import stored_secret_lines
@@ -65,11 +72,7 @@ def command(
         if not yes:
             confirm(f"{render_forgotten(answer)}\nForget it for good?", yes)
         answer = forget()
-    if as_json:
-        show_json(answer)
-    else:
-        show(render_forgotten(answer))
-    note(*answer.notes)
+    show_answer(answer, as_json, render_forgotten)
 
 
 def _secret() -> str:

@@ -1,6 +1,6 @@
 import click
 
-from locator.cli.common import from_here, json_option, note, show_json, styled
+from locator.cli.common import from_here, json_option, show_styled
 from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_passage
 
@@ -23,9 +23,4 @@ def command(id: str, around: int, remote: str | None, as_json: bool) -> None:
     commit, or any unique start of an id from `recall` or `why`. An id wins over a symbol that looks like one.
     """
     project = project_or_remote(remote)
-    passage = project.get(from_here(project, id), around=around)
-    if as_json:
-        show_json(passage)
-    else:
-        click.echo(render_passage(passage, style=styled))
-    note(*passage.notes)
+    show_styled(project.get(from_here(project, id), around=around), as_json, render_passage)

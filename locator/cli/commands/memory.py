@@ -14,6 +14,7 @@ from locator.cli.common import (
     open_project,
     show,
     show_json,
+    show_styled,
     styled,
     yes_option,
 )
@@ -72,12 +73,7 @@ def list_(everywhere: bool, as_json: bool, **options: Any) -> None:
 @json_option
 def show_(id: str, as_json: bool) -> None:
     """Show a memory with its versions, what relates to it, and the change that made it stale."""
-    view = open_project().memory(id)
-    if as_json:
-        show_json(view)
-    else:
-        click.echo(render_memory(view, style=styled))
-    note(*view.notes)
+    show_styled(open_project().memory(id), as_json, render_memory)
 
 
 @command.command("edit")

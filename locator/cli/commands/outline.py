@@ -1,6 +1,12 @@
 import click
 
-from locator.cli.common import from_here, json_option, note, open_project, progress_bars, show_json, styled
+from locator.cli.common import (
+    from_here,
+    json_option,
+    open_project,
+    progress_bars,
+    show_styled,
+)
 from locator.render.outline import render_outlined
 
 
@@ -19,10 +25,6 @@ def command(path: str, budget: int | None, query: str, as_json: bool) -> None:
     project = open_project()
     with progress_bars() as progress:
         answer = project.outline(from_here(project, path), budget=budget, query=query, progress=progress)
-    if as_json:
-        show_json(answer)
-    elif answer.results:
-        click.echo(render_outlined(answer, style=styled))
-    note(*answer.notes)
+    show_styled(answer, as_json, render_outlined)
     if not answer.results:
         raise SystemExit(1)

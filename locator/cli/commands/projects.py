@@ -1,8 +1,7 @@
 import click
 
-from locator.cli.common import json_option, note, open_project, show, show_json
+from locator.cli.common import json_option, note, open_project, show, show_answer, show_json
 from locator.errors import LocatorError
-from locator.identity.results import Moved
 from locator.render.projects import render_moved, render_stores
 from locator.store.projects import list_stores
 
@@ -35,16 +34,11 @@ def list_(as_json: bool) -> None:
 @json_option
 def adopt(id: str, as_json: bool) -> None:
     """Make this checkout use the store whose id starts so. Nothing is merged or deleted."""
-    _show(open_project().adopt_project(id), as_json)
+    show_answer(open_project().adopt_project(id), as_json, render_moved)
 
 
 @command.command("detach")
 @json_option
 def detach(as_json: bool) -> None:
     """Give this checkout a new store of its own. Nothing is deleted."""
-    _show(open_project().detach_project(), as_json)
-
-
-def _show(moved: Moved, as_json: bool) -> None:
-    show_json(moved) if as_json else show(render_moved(moved))
-    note(*moved.notes)
+    show_answer(open_project().detach_project(), as_json, render_moved)

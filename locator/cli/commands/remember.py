@@ -3,7 +3,13 @@ from typing import Any
 
 import click
 
-from locator.cli.common import from_here, json_option, note, open_project, show, show_json, stdin_text
+from locator.cli.common import (
+    from_here,
+    json_option,
+    open_project,
+    show_answer,
+    stdin_text,
+)
 from locator.errors import LocatorError
 from locator.memory.results import Saved
 from locator.render.memory import render_saved
@@ -56,8 +62,4 @@ def given_text(text: str) -> str:
 
 
 def show_saved(saved: Saved, as_json: bool) -> None:
-    if as_json:
-        show_json(saved)
-    else:
-        show(render_saved(saved))
-    note(*saved.notes)
+    show_answer(saved, as_json, render_saved)
