@@ -59,6 +59,10 @@ def tombstones(db: sqlite3.Connection, kind: str = "") -> list[Tombstone]:
     return [Tombstone(*row) for row in db.execute(query, (kind,) if kind else ())]
 
 
+def forgotten_before(stones: Iterable[Tombstone]) -> float:
+    return max((float(stone.key) for stone in stones if stone.kind == "before"), default=0.0)
+
+
 def text_tombstone_key(text: str) -> str:
     """A length and a short hint, which say where to look, and a slow salted hash, which confirms it."""
     data = text.encode()

@@ -30,7 +30,7 @@ from locator.sessions.times import LATEST
 from locator.store.cache import LISTED
 from locator.store.journal import log_write, mark_changed
 from locator.store.records import Records
-from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, tombstone
+from locator.store.tombstones import FORGOTTEN, ForgottenTexts, Tombstone, bury, forgotten_before, tombstone
 from locator.text import storable
 
 TYPES = (VERSION, MARK)
@@ -120,7 +120,7 @@ def erase(db: sqlite3.Connection, stones: Sequence[Tombstone]) -> int:
         suspects = [one.cleaned(texts.mask) for one in map(_version, rows) if _holds(one, texts)]
         ledger.put(db, suspects)
         touched |= {one.memory for one in suspects}
-    return len(touched) + excerpts.erase(db, stones, _cutoff(stones), texts)
+    return len(touched) + excerpts.erase(db, stones, forgotten_before(stones), texts)
 
 
 def forget_in(records: Records, stones: Sequence[Tombstone], *, dry_run: bool) -> int:
@@ -156,10 +156,6 @@ def _holds(version: Version, texts: ForgottenTexts) -> bool:
 
     version.cleaned(collect)
     return texts.mask(whole := "\0".join(pieces)) != whole
-
-
-def _cutoff(stones: Iterable[Tombstone]) -> float:
-    return max((float(stone.key) for stone in stones if stone.kind == "before"), default=0.0)
 
 
 def _is_higher_count(one: Entry, known: Entry) -> bool:

@@ -15,7 +15,7 @@ from locator.sessions.results import Copy, counted
 from locator.sessions.schema import REPOSITORY, TurnRecord, fingerprint, session_key, short_session, turn_id
 from locator.sessions.storing.passages import SAID
 from locator.store.cache import LISTED
-from locator.store.tombstones import Tombstone
+from locator.store.tombstones import Tombstone, forgotten_before
 
 _MOST_SESSIONS = 3
 """A phrase that more of them hold is a habit of speech, and no quote."""
@@ -27,7 +27,7 @@ class TurnCopies:
     def __init__(self, db: sqlite3.Connection, stones: Sequence[Tombstone]) -> None:
         self._db = db
         self._whole = {stone.key for stone in stones if stone.kind == "session"}
-        self._cutoff = max((float(stone.key) for stone in stones if stone.kind == "before"), default=0.0)
+        self._cutoff = forgotten_before(stones)
         self._named = {stone.key for stone in stones if stone.kind == "turn"}
         condition = f"t.id IN {LISTED} OR (t.time < ? AND t.replica != ?)"
         going = condition, json.dumps(list(self._named)), self._cutoff, REPOSITORY

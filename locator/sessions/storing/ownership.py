@@ -10,7 +10,7 @@ from locator.identity.registry import PLAIN_FOLDER, POINTER, Registry
 from locator.sessions.model import Transcript, Turn
 from locator.sessions.schema import session_key, turn_id
 from locator.sessions.storing.roots import Roots, normal
-from locator.store.tombstones import ForgottenTexts, Tombstone
+from locator.store.tombstones import ForgottenTexts, Tombstone, forgotten_before
 from locator.workspace import Workspace, data_home
 
 
@@ -28,8 +28,8 @@ class Ownership:
             for store in (*self._note.left, *self._note.replaces):
                 stones = self._registry.ask(store, "SELECT kind || ' ' || key FROM tombstones")
                 self._forgotten.update(stone.partition(" ")[::2] for stone in stones)
-        self._oldest = max((float(key) for kind, key in self._forgotten if kind == "before"), default=0.0)
-        self._texts = ForgottenTexts(Tombstone(kind, key, 0, "", "") for kind, key in self._forgotten)
+        forgotten = [Tombstone(kind, key, 0, "", "") for kind, key in self._forgotten]
+        self._oldest, self._texts = forgotten_before(forgotten), ForgottenTexts(forgotten)
 
     def own_part(self, transcript: Transcript, file: Path) -> Transcript | None:
         """Without what belongs to the folder's earlier project, or was forgotten in an earlier store."""

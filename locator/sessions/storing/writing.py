@@ -11,7 +11,7 @@ from locator.sessions import queries
 from locator.sessions.schema import COPIER, REPOSITORY, SessionRecord, TurnRecord, session_key
 from locator.sessions.storing import digest, passages
 from locator.store.journal import mark_changed
-from locator.store.tombstones import ForgottenTexts, Tombstone, tombstone, tombstones
+from locator.store.tombstones import ForgottenTexts, Tombstone, forgotten_before, tombstone, tombstones
 
 
 def merge(
@@ -32,7 +32,7 @@ class Writer:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.forgotten = ForgottenTexts.of(db)
-        self._oldest = max((float(stone.key) for stone in tombstones(db, "before")), default=0.0)
+        self._oldest = forgotten_before(tombstones(db, "before"))
         self._touched: set[int] = set()
         passages.make_current(db)
 
