@@ -65,6 +65,13 @@ def session_turns(
     return list(turns_where(db, page, session, agent, -1 if limit is None else limit, offset))
 
 
+def callers(db: sqlite3.Connection, agent: str, session: str, call_id: str) -> list[TurnRecord]:
+    """The turns of a session that made a call."""
+    condition = """s.id = ? AND s.agent = ? AND t.n IN (
+        SELECT turn FROM blocks WHERE call_id != '' AND call_id = ? AND kind != 'result')"""
+    return list(turns_where(db, condition, session, agent, call_id))
+
+
 def turns_where(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[TurnRecord]:
     """`condition` is SQL over `turns t` and `sessions s`."""
     rows = db.execute(

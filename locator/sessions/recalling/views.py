@@ -13,7 +13,6 @@ from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, 
 from locator.sessions.schema import TurnRecord, session_key, short_session
 from locator.sessions.storing.digest import shorten, stored_digest
 from locator.sessions.times import iso
-from locator.store.cache import LISTED
 from locator.store.records import Records
 
 TITLE = "iif(s.title != '', s.title, s.request)"
@@ -193,9 +192,7 @@ def _open_turn(records: Records, turn: TurnRecord, around: int) -> Passage:
         earlier = "SELECT count(*) FROM turns WHERE session = ? AND (time, seq, id) < (?, ?, ?)"
         offset = db.execute(earlier, place).fetchone()[0]
         ids = [id for side in "<>" for id in _beside(db, place, turn.subagent, side, around)]
-        turns = tuple(
-            map(turn_view, queries.turns_where(db, f"t.id IN {LISTED}", json.dumps([turn.id, *ids])))
-        )
+        turns = tuple(map(turn_view, queries.turns_by_id(db, [turn.id, *ids])))
     text, time = _full_text(turn.blocks), iso(turn.time)
     return Passage(turn.id, "turn", text, turn.session, turn.agent, time, title, turn.owner, turns, offset)
 

@@ -115,12 +115,10 @@ class _Recorder:
 
     def _call(self, call_id: str) -> tuple[str, list[Block]]:
         if call_id and call_id not in self._calls:
-            condition = """s.id = ? AND s.agent = ? AND t.n IN (
-                SELECT turn FROM blocks WHERE call_id != '' AND call_id = ? AND kind != 'result')"""
-            values = (self._session.id, self._session.agent, storable(call_id))
-            for turn in list(queries.turns_where(self._db, condition, *values))[-1:]:
+            stored_id = storable(call_id)
+            for turn in queries.callers(self._db, self._session.agent, self._session.id, stored_id)[-1:]:
                 self.turns.setdefault(turn.id, turn)
-                calls = [b for b in turn.blocks if b.call_id == values[2] and b.kind != "result"]
+                calls = [b for b in turn.blocks if b.call_id == stored_id and b.kind != "result"]
                 self._calls[call_id] = turn.id, calls
         return self._calls.get(call_id, ("", []))
 

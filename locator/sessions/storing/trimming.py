@@ -46,9 +46,7 @@ class Trimmer:
         return self._denied.output(text)
 
     def _calls(self, result: Block, turn: TurnRecord) -> list[Block]:
-        condition = """s.id = ? AND s.agent = ? AND t.n IN (
-            SELECT turn FROM blocks WHERE call_id != '' AND call_id = ? AND kind != 'result')"""
-        callers = queries.turns_where(self._db, condition, turn.session, turn.agent, result.call_id)
+        callers = queries.callers(self._db, turn.agent, turn.session, result.call_id)
         session = queries.session_record(self._db, turn.agent, turn.session)
         # A command may name the file by its whole path, and a pattern may start at the root.
         root = f"{session.root}/" if session and session.root else ""
