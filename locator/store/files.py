@@ -6,16 +6,23 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 
 def write_atomically(file: Path, data: bytes | bytearray, *, keep_mode: bool = False) -> None:
     """`keep_mode` is for a file that may hold keys: its draft is never open to more people than it is."""
-    mode = stat.S_IMODE(file.stat().st_mode) if keep_mode and file.exists() else None
+    with replacing(file, stat.S_IMODE(file.stat().st_mode) if keep_mode and file.exists() else None) as out:
+        out.write(data)
+
+
+@contextmanager
+def replacing(file: Path, mode: int | None) -> Iterator[BinaryIO]:
+    """A draft, which takes the file's place once it is whole."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb", opener=partial(os.open, mode=0o666 if mode is None else mode)) as out:
-            out.write(data)
+            yield out
             out.flush()
             os.fsync(out.fileno())
         if mode is not None:

@@ -1,7 +1,6 @@
 """`export` and `import`: everything that cannot be rebuilt, in one file of JSON Lines."""
 
 import hashlib
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from locator.share.merging.forgetting import as_shared
 from locator.share.merging.local import CARRIERS, Local
 from locator.share.merging.restoring import authorship, sender_of
 from locator.share.results import Counts
+from locator.store.files import replacing
 from locator.store.journal import writes
 from locator.store.tombstones import Tombstone, tombstones
 
@@ -34,25 +34,17 @@ def export(local: Local, file: Path) -> Counts:
     """The file appears whole or not at all, and only its owner can read it."""
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise LocatorError(f"Cannot write {file}. Name an ordinary file in a folder that exists.")
-    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
     checksum, types, memories = hashlib.sha256(), Counter[str](), set()
-    try:
-        draft.touch(0o600, exist_ok=False)
-        with draft.open("wb") as out, local.records.reading() as db:
-            head = {"type": _START, "format": wire.FORMAT, "project": local.marks, **authorship(local, db)}
-            out.write(wire.encode(head))
-            for record in _everything(db):
-                out.write(line := wire.encode(record))
-                checksum.update(line)
-                types[record["type"]] += 1
-                if record["type"] == VERSION:
-                    memories.add(record["memory"])
-            out.write(wire.encode({"type": _END, "records": types.total(), "sha256": checksum.hexdigest()}))
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(file, 0o600) as out, local.records.reading() as db:
+        head = {"type": _START, "format": wire.FORMAT, "project": local.marks, **authorship(local, db)}
+        out.write(wire.encode(head))
+        for record in _everything(db):
+            out.write(line := wire.encode(record))
+            checksum.update(line)
+            types[record["type"]] += 1
+            if record["type"] == VERSION:
+                memories.add(record["memory"])
+        out.write(wire.encode({"type": _END, "records": types.total(), "sha256": checksum.hexdigest()}))
     return Counts(len(memories), types[wire.SESSION], types[wire.TURN], types[wire.TOMBSTONE])
 
 
