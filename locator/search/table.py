@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from locator.search import ann
 from locator.search.embedders import Vectors
@@ -42,8 +43,6 @@ class VectorTable:
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         """Stores vectors under keys that are not here yet."""
-        import pyarrow as pa  # noqa: PLC0415
-
         halves = vectors.astype(np.float16)
         column = pa.FixedSizeListArray.from_arrays(pa.array(halves.ravel()), halves.shape[1])
         rows = pa.table({"key": pa.array(keys, pa.int64()), "vector": column})
@@ -65,8 +64,6 @@ class VectorTable:
         """Removes vectors from disk, old versions included."""
         if self._table is None or not keys:
             return
-        import pyarrow as pa  # noqa: PLC0415
-
         # A delete only marks rows, and compaction leaves lightly marked files alone, so write it anew.
         gone, schema = np.fromiter(keys, np.int64), self._table.schema
         kept = [

@@ -91,9 +91,9 @@ class VectorStore:
 
     def purge(self) -> None:
         """Removes from disk, under every model, each vector whose text has left the corpus."""
-        from locator.search.table import VectorTable  # noqa: PLC0415
-
         if tables := list(self.corpus.folder.glob("*.lance")):
+            from locator.search.table import VectorTable  # noqa: PLC0415
+
             with locked(self.corpus.folder / "write.lock"):
                 live = set(self.corpus.keys())
                 for folder in tables:

@@ -1,13 +1,14 @@
 """Vectors as the files of a Lance dataset, with the columns `key`, `source` and `vector`."""
 
-import os
 import tempfile
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from locator.search.ann import connect
 from locator.search.embedders import Vectors
 from locator.share.formats import wire
 from locator.share.formats.manifests import piece_of
@@ -33,8 +34,6 @@ def joined(batches: list[Rows]) -> Rows:
 
 
 def pack(piece: str, rows: Rows) -> list[File]:
-    import pyarrow as pa  # noqa: PLC0415
-
     halves = rows.vectors.astype(np.float16)
     columns = {
         "key": pa.array(rows.keys, pa.int64()),
@@ -42,7 +41,7 @@ def pack(piece: str, rows: Rows) -> list[File]:
         "vector": pa.FixedSizeListArray.from_arrays(pa.array(halves.ravel()), halves.shape[1]),
     }
     with tempfile.TemporaryDirectory() as folder:
-        _connect(folder).create_table(_TABLE, pa.table(columns))
+        connect(Path(folder)).create_table(_TABLE, pa.table(columns))
         top = Path(folder, f"{_TABLE}.lance")
         files = {f"{piece}/{file.relative_to(top).as_posix()}": file for file in sorted(top.rglob("*"))}
         return [(path, file.read_bytes()) for path, file in files.items() if piece_of(path)]
@@ -59,7 +58,7 @@ def unpack(piece: str, files: list[File]) -> Rows:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
         try:
-            table = _connect(folder).open_table(_TABLE).search().limit(_MOST_ROWS).to_arrow()
+            table = connect(Path(folder)).open_table(_TABLE).search().limit(_MOST_ROWS).to_arrow()
             keys, sources = (
                 table[name].to_numpy().astype(np.int64, casting="equiv") for name in ("key", "source")
             )
@@ -71,10 +70,3 @@ def unpack(piece: str, files: list[File]) -> Rows:
     if not (np.linalg.norm(vectors, axis=1) < 1 + _LENGTH_TOLERANCE).all():
         raise wire.Malformed("its vectors are not of unit length")
     return Rows(keys.tolist(), sources.tolist(), vectors)
-
-
-def _connect(folder: str) -> Any:
-    os.environ.setdefault("LANCEDB_LOG", "error")
-    import lancedb  # noqa: PLC0415
-
-    return lancedb.connect(folder)

@@ -16,14 +16,8 @@ def normal_url(workspace: Workspace, given: str) -> str:
     """One spelling for each remote. A folder in the checkout is named from its root, as in every worktree."""
     if not given.strip() or not given.isprintable():
         raise LocatorError(f"{given!r} is not a remote. {_KINDS}")
-    if given.startswith("s3://"):
-        from locator.share.storage.s3 import Bucket  # noqa: PLC0415
-
-        return Bucket(given).url
-    if given.startswith("hf://"):
-        from locator.share.storage.hub import Dataset  # noqa: PLC0415
-
-        return Dataset(given).url
+    if given.startswith(("s3://", "hf://")):
+        return open_storage(workspace, given).url
     if re.match(r"[A-Za-z][\w+.-]+://|[\w.-]+@[\w.-]+:", given):
         raise LocatorError(f"locator cannot sync with that kind of address. {_KINDS}")
     named = Path(os.path.abspath(workspace.root / os.path.expanduser(given)))
