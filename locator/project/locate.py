@@ -118,8 +118,10 @@ class LocateService(Service):
         """Code that was written for a reason that has these terms."""
         if not self.workspace.has_git or not reasons.could_match(terms):
             return []
-        if not reasons.is_prepared(commit_cache := CommitCache(self.workspace)):
-            if (length := reasons.history_length(commit_cache)) < 2:  # A first commit explains nothing.
+        commit_cache = CommitCache(self.workspace)
+        if not reasons.is_prepared(commit_cache, stamp := commit_cache.refs_stamp()):
+            length = reasons.history_length(self.workspace.root, stamp)
+            if length < 2:  # A first commit explains nothing.
                 return []
             if length > reasons.FEW_COMMITS or not self.services.commits.read_if_few():
                 self.services.vectors.start_background()
