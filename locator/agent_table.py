@@ -25,6 +25,8 @@ class Agent(NamedTuple):
     session_variable: str = ""
     precedence: int = 0
     """An agent that another started has the signs of both. The higher one is taken for the writer."""
+    is_timed: bool = True
+    """Whether its transcripts say when an edit was made."""
     traces: Traces | None = None
     """Where its transcripts are, by a project's roots. Its reader is loaded only if one exists."""
 
@@ -72,7 +74,8 @@ AGENTS = {agent.name: agent for agent in (
     Agent("hermes", "Hermes", ".hermes", "HERMES_HOME", program="hermes", project_folder=".hermes",
           signs=("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
     Agent("cursor", "Cursor", ".cursor", program="cursor-agent", project_folder=".cursor",
-          signs=("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), session_variable="CURSOR_CONVERSATION_ID"),
+          signs=("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), session_variable="CURSOR_CONVERSATION_ID",
+          is_timed=False),
     Agent("copilot", "Copilot CLI", ".copilot", "COPILOT_HOME", program="copilot", project_folder=".github",
           signs=("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID",
           traces=_in_home("session-state")),

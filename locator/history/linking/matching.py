@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from locator.agent_table import AGENTS
 from locator.history.commits.diffs import FileDiff, Run
 from locator.history.commits.lines import MIN_TELLING, essence, essences, unwrapped
 from locator.history.linking.writes import SessionKey, Write
@@ -17,7 +18,7 @@ RECENT = 2 * 86_400
 _SAME_SITTING = 3 * 3600
 _ROUNDING = 1.0
 # These record no time for an edit, so theirs is that of the transcript's file, which may be after the commit.
-UNTIMED_AGENTS = ("cursor",)
+UNTIMED_AGENTS = tuple(name for name, agent in AGENTS.items() if not agent.is_timed)
 LOOK_AHEAD = RECENT
 _MIN_FRAGMENT = 12
 _MAX_FRAGMENT_SEARCHES = 200_000
