@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from locator.memory.entries import VERDICTS, Entry, Mark, Version
 from locator.memory.model import Status
 
-_DAY = 86_400
 LESSON_START = 0.6
 LESSON_GAIN = 0.2
 """Each use closes this share of the gap to full confidence."""
-LESSON_HALF_LIFE = 90 * _DAY
+LESSON_HALF_LIFE = 90 * 86_400
 _STATUSES: dict[str, Status] = {"active": "accepted", "done": "done", "retired": "retired", "moved": "moved"}
 
 

@@ -46,7 +46,6 @@ _ASSENT = re.compile(
 )
 
 REASONS = frozenset(("cause", "purpose", "choice"))
-SIGNALS = (*_PHRASES, "deed", "lead_in", "asks")
 
 
 @cache
@@ -61,15 +60,11 @@ def _terms_of(words: str) -> frozenset[str]:
 
 
 def wording(text: str) -> set[str]:
-    """Which of `SIGNALS` a sentence or a short passage shows."""
+    """The kinds of `_PHRASES` that a sentence or a short passage shows, and "deed", "lead_in" or "asks"."""
     text = text.lower().replace("’", "'").rstrip("*_ \n")
     found = {match.lastgroup or "" for match in _phrases().finditer(text)}
     ends = {"deed": _DEED.match(text), "lead_in": text.endswith(":"), "asks": text.endswith("?")}
     return found | {name for name, shown in ends.items() if shown}
-
-
-def gives_reason(text: str) -> bool:
-    return not wording(text).isdisjoint(REASONS)
 
 
 def telling_terms(text: str) -> set[str]:
