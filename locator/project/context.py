@@ -9,6 +9,7 @@ from locator.memory.model import Context
 from locator.memory.reading.context import Shelf, general, relevant
 from locator.memory.reading.packing import pack
 from locator.memory.reading.views import Viewer
+from locator.memory.storing import ledger
 from locator.project.services import Service
 from locator.tokens import count_tokens
 
@@ -32,7 +33,7 @@ class ContextService(Service):
                 sections, total = relevant(shelves, ids, [one for one in sessions if one != session])
             else:
                 sections, total = general(shelves, session)
-            waiting = shelves[0].waiting()
+            waiting = ledger.waiting(shelves[0].db)
             text, packed = pack(sections, budget, total, 0 if query else waiting)
         if ids:
             self.services.memory.count_uses(id for id in packed if id in ids)

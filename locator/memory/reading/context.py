@@ -56,9 +56,6 @@ class Shelf:
         query = "SELECT count(*) FROM memories WHERE status = 'accepted' AND kind != 'doc'"
         return int(self.db.execute(query).fetchone()[0])
 
-    def waiting(self) -> int:
-        return ledger.waiting(self.db)
-
     def chosen(self, ids: Sequence[str]) -> list[Memory]:
         found = ledger.histories(self.db, f"status = 'accepted' AND id IN {LISTED}", json.dumps(ids))
         return [self._viewer.memory(past) for past in found]

@@ -235,17 +235,9 @@ def matches(records: Records, prefix: str, open_memory: Callable[[str], Passage]
             for id in (one.memory, *past.versions)
             if id.startswith(prefix) or id == list(past.versions)[-1]
         )
-        opened, stones = partial(_open_memory, open_memory, name), partial(_stones, VERSION, one.memory)
-        found.append(Match(name, one.kind, _label(one.text), opened, stones))
+        found.append(_match(name, one, lambda around, name=name: open_memory(name), (VERSION, one.memory)))
     return found + [
-        Match(
-            one.id,
-            one.kind,
-            _label(one.text),
-            partial(_open_excerpt, records, one),
-            partial(_stones, EXCERPT, one.id),
-        )
-        for one in others
+        _match(one.id, one, partial(_open_excerpt, records, one), (EXCERPT, one.id)) for one in others
     ]
 
 
@@ -271,16 +263,8 @@ def passage_of(memory: Memory) -> Passage:
     )
 
 
-def _stones(kind: str, id: str) -> list[tuple[str, str]]:
-    return [(kind, id)]
-
-
-def _label(text: str) -> str:
-    return shorten(" ".join(text.split()), _LABEL_SIZE)
-
-
-def _open_memory(open_memory: Callable[[str], Passage], id: str, around: int) -> Passage:
-    return open_memory(id)
+def _match(id: str, one: Version | Excerpt, opened: Callable[..., Passage], stone: tuple[str, str]) -> Match:
+    return Match(id, one.kind, shorten(" ".join(one.text.split()), _LABEL_SIZE), opened, lambda: [stone])
 
 
 def _open_excerpt(records: Records, one: Excerpt, around: int) -> Passage:
