@@ -20,7 +20,6 @@ class Golden:
     line: int
     query: str
     targets: tuple[str, ...]
-    category: str = ""
 
 
 def read_golden(file: Path) -> list[Golden]:
@@ -51,9 +50,9 @@ def _table_rows(lines: list[str]) -> Iterator[Golden]:
     header, separator, names = _header(lines)
     for number, cells in _cells(lines, separator):
         if number > header and any(cells):
-            category, query, listed = _by_name(cells, names) if names else _by_place(cells)
+            query, listed = _by_name(cells, names) if names else _by_place(cells)
             targets = (target.strip() for cell in listed for target in cell.split(","))
-            yield Golden(number, query, tuple(dict.fromkeys(filter(None, targets))), category)
+            yield Golden(number, query, tuple(dict.fromkeys(filter(None, targets))))
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -64,7 +63,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             has_query = any(name in _QUERY_HEADINGS for name in names)
             if has_query and any(name.removesuffix("s") in _TARGET_HEADINGS for name in names):
                 return number, separator, names
-            if not place and len(names) > 1 and _by_place(names)[1] in _QUERY_HEADINGS:
+            if not place and len(names) > 1 and _by_place(names)[0] in _QUERY_HEADINGS:
                 return number, separator, []
             if place >= _HEAD_LINES:
                 break
@@ -81,16 +80,17 @@ def _cells(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
     return [(number, [cell.strip() for cell in cells]) for number, cells in rows]
 
 
-def _by_place(cells: list[str]) -> tuple[str, str, list[str]]:
-    category, query, *listed = cells if any(cells[2:]) else ["", *cells]
-    return category, query, listed
+def _by_place(cells: list[str]) -> tuple[str, list[str]]:
+    """Of three columns or more, the first is a category."""
+    query, *listed = cells[1:] if any(cells[2:]) else cells
+    return query, listed
 
 
-def _by_name(cells: list[str], names: list[str]) -> tuple[str, str, list[str]]:
+def _by_name(cells: list[str], names: list[str]) -> tuple[str, list[str]]:
     named = list(zip(names, cells, strict=False))
     query = next((cell for name, cell in named if name in _QUERY_HEADINGS), "")
     listed = [cell for name, cell in named if name.removesuffix("s") in _TARGET_HEADINGS]
-    return dict(named).get("category", ""), query, listed + cells[len(names) :]
+    return query, listed + cells[len(names) :]
 
 
 def _json_rows(lines: list[str]) -> Iterator[Golden]:
@@ -102,4 +102,4 @@ def _json_rows(lines: list[str]) -> Iterator[Golden]:
                 row = {}
             targets = row.get("targets") or []
             listed = dict.fromkeys(map(str, targets if isinstance(targets, list) else [targets]))
-            yield Golden(number, str(row.get("query") or ""), tuple(listed), str(row.get("category") or ""))
+            yield Golden(number, str(row.get("query") or ""), tuple(listed))
