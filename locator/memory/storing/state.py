@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from locator.memory.entries import VERDICTS, Entry, Mark, Version
 from locator.memory.model import Status
+from locator.sessions.times import DAY
 
 LESSON_START = 0.6
 LESSON_GAIN = 0.2
 """Each use closes this share of the gap to full confidence."""
-LESSON_HALF_LIFE = 90 * 86_400
+LESSON_HALF_LIFE = 90 * DAY
 _STATUSES: dict[str, Status] = {"active": "accepted", "done": "done", "retired": "retired", "moved": "moved"}
 
 

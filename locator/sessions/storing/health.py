@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from locator.sessions import readers
@@ -61,15 +62,8 @@ def problems(
 
 
 def _newest_own(sources: Sequence[Source], owns: Callable[[str], bool]) -> list[Source]:
-    found: list[Source] = []
-    for source in sources:
-        if (
-            len(found) < _NEWEST
-            and source.stamp()
-            and (not (cwd := readers.recorded_cwd(source)) or owns(cwd))
-        ):
-            found.append(source)
-    return found
+    own = (one for one in sources if one.stamp() and (not (cwd := readers.recorded_cwd(one)) or owns(cwd)))
+    return list(islice(own, _NEWEST))
 
 
 def _status(path: str | Path) -> tuple[float, int]:

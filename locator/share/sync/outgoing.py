@@ -26,7 +26,7 @@ from locator.share.sync.screening import Screen
 from locator.share.sync.snapshot import Snapshot
 from locator.store.cache import LISTED
 from locator.store.journal import changes_since
-from locator.store.tombstones import Tombstone, tombstones
+from locator.store.tombstones import Tombstone, forgotten_before, tombstones
 
 _TURNS_AT_ONCE = 500
 _SAMPLES = 5
@@ -112,8 +112,8 @@ class Plan:
 
     def _note_namesakes(self, remains: list[wire.Record | None], stones: list[Tombstone]) -> None:
         """They may be the user's own, from a machine that has named no person."""
-        own = (float(s.key) for s in stones if s.kind == "before" and s.replica == self._replica)
-        limit, name = max(own, default=0.0), self._local.records.owner
+        limit = forgotten_before(stone for stone in stones if stone.replica == self._replica)
+        name = self._local.records.owner
         turns = (one for one in remains if one and one["type"] == wire.TURN)
         note = (
             f"{self._remote.url} keeps old turns of someone who is also named {name}. If they are yours, "

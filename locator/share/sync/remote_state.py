@@ -10,7 +10,7 @@ from typing import NamedTuple
 from locator.sessions.schema import REPOSITORY
 from locator.share.formats import wire
 from locator.store.cache import LISTED
-from locator.store.tombstones import Tombstone
+from locator.store.tombstones import Tombstone, forgotten_before
 
 NO_SOURCE = 0
 """Of a vector made from code or a commit."""
@@ -62,10 +62,10 @@ class Known:
         if any(stone.kind == "text" for stone in stones):
             return True
         named = json.dumps([f"turn:{s.key}" if s.kind == "turn" else s.key for s in stones])
-        cutoff = max((float(stone.key) for stone in stones if stone.kind == "before"), default=0.0)
         query = f"""SELECT 1 FROM {_OF_REMOTE} AND p.path = ?
             AND (key IN {LISTED} OR parent IN {LISTED} OR time < ?) LIMIT 1"""
-        return bool(self._db.execute(query, (self._url, piece, named, named, cutoff)).fetchone())
+        values = (self._url, piece, named, named, forgotten_before(stones))
+        return bool(self._db.execute(query, values).fetchone())
 
     def add_manifests(self, bodies: Mapping[str, bytes]) -> None:
         rows = [(self._url, path, body) for path, body in bodies.items()]
