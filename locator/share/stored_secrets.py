@@ -38,22 +38,10 @@ def stored_secrets(db: sqlite3.Connection, scope: str) -> dict[str, StoredSecret
 def _texts(db: sqlite3.Connection, scope: str) -> Iterator[tuple[str, str, list[str]]]:
     for record in exchange.records_since(db):
         if record["type"] == VERSION:
-            yield record["memory"], "memory", _texts_of(record)
+            yield record["memory"], "memory", wire.texts_of(record)
     for one in excerpts.select(db, excerpts.alive()):
         yield one.id, one.kind, [one.title, one.text]
     for session in queries.session_records(db) if scope == "project" else ():
         for turn in queries.session_turns(db, session.agent, session.id):
-            yield turn.id, "turn", _texts_of(wire.from_turn(turn))
-        yield session.id, "session", _texts_of(wire.from_session(session))
-
-
-def _texts_of(record: wire.Record) -> list[str]:
-    """The same that a push looks at."""
-    texts: list[str] = []
-
-    def collect(text: str) -> str:
-        texts.append(text)
-        return text
-
-    wire.map_text(record, collect)
-    return list(filter(None, texts))
+            yield turn.id, "turn", wire.texts_of(wire.from_turn(turn))
+        yield session.id, "session", wire.texts_of(wire.from_session(session))

@@ -160,6 +160,18 @@ def checked(line: bytes, types: tuple[str, ...]) -> Record:
     return record
 
 
+def texts_of(record: Record) -> list[str]:
+    """All that `map_text` reaches."""
+    texts: list[str] = []
+
+    def collect(text: str) -> str:
+        texts.append(text)
+        return text
+
+    map_text(record, collect)
+    return list(filter(None, texts))
+
+
 def _fields(one: Any) -> Record:
     return {name: getattr(one, name) for name in one.__slots__}
 

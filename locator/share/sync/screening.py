@@ -38,14 +38,7 @@ class Screen:
 
 
 def _objection(record: wire.Record) -> str:
-    rules: set[str] = set()
-
-    def scan(text: str) -> str:
-        rules.update(find_secrets(text) if text else ())
-        return text
-
-    wire.map_text(record, scan)
-    if rules:
+    if rules := {rule for text in wire.texts_of(record) for rule in find_secrets(text)}:
         return f"it seems to hold a secret ({', '.join(sorted(rules))})"
     line = wire.encode(record)
     try:
