@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from locator.git import GitFailed
 from locator.history.commits.diffs import Diffs, unquoted
-from locator.history.commits.lines import MIN_TELLING, aligned, essence, split_lines
+from locator.history.commits.lines import MIN_TELLING, aligned, essence, ranges, split_lines
 from locator.history.commits.log import read_commits
 from locator.history.commits.moves import Moves, Place
 from locator.history.commits.prefetch import prefetch_versions
@@ -36,16 +36,6 @@ class Origin(NamedTuple):
     line: int
     old_path: str = ""
     """The file's name before that commit."""
-
-
-def ranges(numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
-    """Neighbouring numbers as (first, last)."""
-    ordered = sorted(numbers)
-    start = 0
-    for at, number in enumerate(ordered):
-        if at + 1 == len(ordered) or ordered[at + 1] > number + 1:
-            yield ordered[start], number
-            start = at + 1
 
 
 class Tracer:
@@ -190,7 +180,7 @@ class Tracer:
         if not (wanted := set(numbers)):
             return {}
         self._prefetch(revision or self._repository.head, path)
-        spans = list(ranges(wanted))
+        spans = ranges(wanted)
         if len(spans) > _MAX_RANGES:
             spans = [(spans[0][0], spans[-1][1])]
         options = ["blame", "--incremental", "-w", "--no-textconv", "--no-ignore-revs-file"]

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
-from locator.history.commits.lines import MIN_TELLING, essence, essences
+from locator.history.commits.lines import MIN_TELLING, essence, essences, ranges
 
 Marks = dict[str, list[int]]
 """By path."""
@@ -41,13 +41,7 @@ def marked_lines(data: bytes) -> dict[int, list[int]]:
 
 def spans(lines: Mapping[int, list[int]], marks: Iterable[int]) -> list[tuple[int, int]]:
     places = (lines.get(mark, ()) for mark in marks)
-    found: list[tuple[int, int]] = []
-    for number in sorted(n for numbers in places if len(numbers) <= _MOST_REPEATS for n in numbers):
-        if found and number - found[-1][1] <= _LARGEST_GAP:
-            found[-1] = found[-1][0], number
-        else:
-            found.append((number, number))
-    return found
+    return ranges((n for numbers in places if len(numbers) <= _MOST_REPEATS for n in numbers), _LARGEST_GAP)
 
 
 def mark(line_essence: str) -> int:

@@ -1,6 +1,7 @@
 """When two lines are the same code, and when a line is worth matching at all."""
 
 import re
+from collections.abc import Iterable
 
 _WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
 _MAX_COMPARED = 300
@@ -30,6 +31,17 @@ def unwrapped(line_essence: str) -> str:
 def split_lines(text: str) -> list[str]:
     """As git counts them: a form feed or U+2028 ends no line."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def ranges(numbers: Iterable[int], step: int = 1) -> list[tuple[int, int]]:
+    """Numbers that are at most `step` apart, as (first, last)."""
+    found: list[tuple[int, int]] = []
+    for number in sorted(numbers):
+        if found and number - found[-1][1] <= step:
+            found[-1] = found[-1][0], number
+        else:
+            found.append((number, number))
+    return found
 
 
 def aligned(old: list[str], new: list[str]) -> dict[int, int]:

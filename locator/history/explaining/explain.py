@@ -6,7 +6,8 @@ from itertools import islice
 
 from locator.errors import LocatorError
 from locator.history.commits import messages
-from locator.history.commits.blame import Tracer, ranges
+from locator.history.commits.blame import Tracer
+from locator.history.commits.lines import ranges
 from locator.history.commits.log import Commit
 from locator.history.explaining import targets
 from locator.history.explaining.background import with_background

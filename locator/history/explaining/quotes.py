@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
-from locator.history.commits.blame import ranges
+from locator.history.commits.lines import ranges
 from locator.history.commits.log import Commit
 from locator.history.explaining.dialogue import Dialogue
 from locator.history.explaining.remarks import Matter, Remarks

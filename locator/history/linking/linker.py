@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from locator.history.commits.blame import ranges
 from locator.history.commits.diffs import Diffs, FileDiff, Run
-from locator.history.commits.lines import aligned, split_lines
+from locator.history.commits.lines import aligned, ranges, split_lines
 from locator.history.commits.log import read_commits
 from locator.history.commits.moves import Moves
 from locator.history.commits.repository import Repository
