@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -115,8 +116,6 @@ class Registry:
 
     def ask(self, store: str, query: str, *values: object) -> list[Any]:
         """The first column of a query on a store, which is never changed. None of it if that fails."""
-        import sqlite3  # noqa: PLC0415
-
         uri = f"{(self.folder(store) / 'memory.sqlite').as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
             return [row[0] for row in db.execute(query, values)]

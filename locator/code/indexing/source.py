@@ -7,6 +7,7 @@ import re
 
 from locator.code.chunking.languages import NOTEBOOK, language_of
 from locator.code.chunking.notebooks import cells_as_code
+from locator.privacy.redact import redact
 from locator.text import decode
 
 DENIED = "on the deny list"
@@ -56,7 +57,6 @@ def digest(data: bytes) -> str:
 
 def source_text(path: str, data: bytes) -> str:
     """The file's text with secrets masked. Lines keep their numbers."""
-    from locator.privacy.redact import redact  # noqa: PLC0415
 
     text = decode(data)
     if text is None:

@@ -1,6 +1,7 @@
 """A workspace's git repository, as history reads it."""
 
 import os
+import tempfile
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -35,8 +36,6 @@ class Repository:
 
     def _run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
         """The same through GitPython, for ingestion."""
-        import tempfile  # noqa: PLC0415
-
         os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = command()[0]  # It runs this as it is imported.
         from git import Git, GitCommandError  # noqa: PLC0415
 

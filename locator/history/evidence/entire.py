@@ -10,6 +10,7 @@ from locator.history.commits.log import Commit
 from locator.history.commits.repository import Repository
 from locator.history.evidence.mentions import Mention
 from locator.sessions.model import Transcript
+from locator.sessions.readers import read_bytes
 from locator.values import parse_object, records, string
 
 BRANCH = "entire/checkpoints/v1"
@@ -48,8 +49,6 @@ def mentions(repository: Repository, refs: Sequence[str], commit: Commit) -> Ite
 
 
 def _transcripts(repository: Repository, name: str, session: str, time: float) -> Sequence[Transcript]:
-    from locator.sessions.readers import read_bytes  # noqa: PLC0415
-
     parts = []
     for number in count():
         if not (part := repository.blobs([f"{name}.{number:03}" if number else name])[0]):

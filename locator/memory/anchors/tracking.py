@@ -18,6 +18,7 @@ from locator.memory.entries import HIDDEN, Anchor, Version
 from locator.memory.kinds import MAX_ANCHORED_TEXT
 from locator.memory.model import AnchorState, AnchorStatus
 from locator.place import parse_place
+from locator.privacy.redact import redact
 
 if TYPE_CHECKING:
     from locator.code.chunking import Symbol
@@ -123,8 +124,6 @@ def state_of(checkout: Checkout, version: Version, anchor: Anchor) -> AnchorStat
         return AnchorState(*where, status, True)
     from difflib import unified_diff  # noqa: PLC0415
 
-    from locator.privacy.redact import redact  # noqa: PLC0415
-
     names = (f"{anchor.path} (as anchored)", f"{place.path} (now)" if place else "(gone)")
     diff = unified_diff(redact(anchor.text).split("\n"), now.split("\n") if now else [], *names, lineterm="")
     return AnchorState(*where, status, True, "\n".join(diff))
@@ -140,8 +139,6 @@ def find(checkout: Checkout, anchor: Anchor) -> Place | None:
         # A secret that looks like code is not taken for one, unless it is hidden still.
         place = _search(checkout, anchor, checkout.redacted)
     if place and place.name != anchor.name:
-        from locator.privacy.redact import redact  # noqa: PLC0415
-
         return place._replace(name=redact(place.name))
     return place
 
