@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from locator.agents.events import PROMPT, TOOL, Event
 from locator.agents.quoting import defused, wrapped
 from locator.errors import LocatorError
+from locator.identity.registry import FILE_NAME
 from locator.memory.anchors.prefilter import may_have_anchors
 from locator.text import read_text
 from locator.workspace import Workspace
@@ -53,7 +54,7 @@ def _remembered(workspace: Workspace, event: Event, shown: Shown) -> str:
 
 
 def _store(workspace: Workspace) -> str:
-    return str(workspace.data_dir / "memory.sqlite")
+    return str(workspace.data_dir / FILE_NAME)
 
 
 def _context(workspace: Workspace, query: str, tokens: int, event: Event) -> Context:

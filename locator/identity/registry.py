@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from locator.identity.marks import digest
 
 PLAIN_FOLDER = ".locator"
+FILE_NAME = "memory.sqlite"
 POINTER = "project"
 WRITTEN_IN = "project.folder"
 """Beside the pointer: the checkout's folder when it was written. In a copy it names the original."""
@@ -116,7 +117,7 @@ class Registry:
 
     def ask(self, store: str, query: str, *values: object) -> list[Any]:
         """The first column of a query on a store, which is never changed. None of it if that fails."""
-        uri = f"{(self.folder(store) / 'memory.sqlite').as_uri()}?mode=ro"
+        uri = f"{(self.folder(store) / FILE_NAME).as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
             return [row[0] for row in db.execute(query, values)]
         return []
@@ -129,7 +130,7 @@ class Registry:
 
     def is_empty(self, store: str) -> bool:
         """A store that cannot be read is not."""
-        if not (self.folder(store) / "memory.sqlite").exists():
+        if not (self.folder(store) / FILE_NAME).exists():
             return True
         tables = ("memories", "turns", "tombstones", "remotes")
         is_readable = self.ask(store, "SELECT count(*) FROM meta")

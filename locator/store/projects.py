@@ -7,7 +7,7 @@ from pathlib import Path
 from locator.errors import LocatorError
 from locator.git import git_line
 from locator.identity import choosing
-from locator.identity.registry import PLAIN_FOLDER, POINTER, Registry, read_pointer
+from locator.identity.registry import FILE_NAME, PLAIN_FOLDER, POINTER, Registry, read_pointer
 from locator.identity.results import Moved, Projects, Store
 from locator.store.files import disk_use
 from locator.workspace import Workspace, data_home
@@ -95,7 +95,7 @@ def _describe(registry: Registry, store: str, current: str) -> Store:
     folder, notes = registry.folder(store), registry.checkouts(store)
     read = registry.folders_read(store)
     live = {note.folder for note in notes if note.is_live} | {one for one in read if _points_at(one, store)}
-    database = folder / "memory.sqlite"
+    database = folder / FILE_NAME
     times = [*map(registry.last_use, notes), (database if database.exists() else folder).stat().st_mtime]
     return Store(
         id=store,

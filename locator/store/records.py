@@ -12,13 +12,13 @@ from pathlib import Path
 
 from locator.errors import LocatorError
 from locator.git import git_line
+from locator.identity.registry import FILE_NAME as FILE_NAME
 from locator.store.cache import transaction
 from locator.store.files import locked
 from locator.store.sqlite import BUSY_SECONDS, connect, meta, open_read_only, set_meta
 from locator.text import storable
 from locator.workspace import writable
 
-FILE_NAME = "memory.sqlite"
 FORMAT = 1
 """Raised only when older releases must keep out of the whole file. A part's version is its migrations."""
 SCRUB_OWED = "scrub owed"

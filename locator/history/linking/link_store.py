@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import suppress
 
+from locator.identity.registry import FILE_NAME
 from locator.search import words
 from locator.store.cache import CacheDatabase
 from locator.store.files import locked
@@ -46,7 +47,7 @@ def discard_links(workspace: Workspace) -> None:
 def inputs_stamp(workspace: Workspace, refs_stamp: str) -> str:
     """Changes when commits or stored conversations do, and is known without opening either."""
     found = [refs_stamp]
-    for name in ("memory.sqlite", "memory.sqlite-wal"):
+    for name in (FILE_NAME, f"{FILE_NAME}-wal"):
         with suppress(OSError):
             status = (workspace.data_dir / name).stat()
             found += [f"{status.st_size}:{status.st_mtime_ns}"] * bool(status.st_size)
