@@ -14,7 +14,7 @@ from locator.code.ranking.candidates import gather
 from locator.code.ranking.filters import Filters
 from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
-from locator.code.results import LINE_MODES, CodeHit, Located, Reason
+from locator.code.results import LINE_MODES, MAX_LINES, MAX_QUERY_LENGTH, MODES, CodeHit, Located, Reason
 from locator.errors import LocatorError
 from locator.history import reasons
 from locator.history.commits.cache import CommitCache
@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 
 _Answer = tuple[list[CodeHit], rank.Ranking]
 MAX_RESULTS = 1000
-MAX_QUERY_LENGTH = 200_000
-MAX_LINES = 1_000_000
-MODES = ("hybrid", "keyword", *LINE_MODES)
+
 _LAST_WORD = re.compile(r"\S +((?:\./)?\.?\w[\w.-]*(?:/\.?\w[\w.-]*)*/?)$")
 
 

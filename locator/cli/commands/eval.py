@@ -1,8 +1,8 @@
 import click
 
 from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json
+from locator.code.results import MODES
 from locator.errors import LocatorError
-from locator.project.locate import MODES
 from locator.project.reports import VectorReport
 
 _MISS = 0.5

@@ -18,8 +18,7 @@ from locator.cli.common import (
     styled,
 )
 from locator.code.chunking import KINDS
-from locator.code.results import LINE_MODES
-from locator.project.locate import MAX_LINES, MAX_QUERY_LENGTH, MODES
+from locator.code.results import LINE_MODES, MAX_LINES, MAX_QUERY_LENGTH, MODES
 from locator.render.code import grouped, render_hit, render_vimgrep
 
 _LINES = 1000

@@ -5,10 +5,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from locator.code.chunking import KINDS as CODE_KINDS
-from locator.code.results import LINE_MODES
+from locator.code.results import LINE_MODES, MODES
 from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
-from locator.project.locate import MODES
 from locator.render.code import grouped
 from locator.search.words import query_terms
 from locator.sessions.readers import AGENTS
