@@ -12,8 +12,6 @@ from locator.sessions.times import LATEST
 from locator.store.cache import LISTED
 
 IN_ORDER = "ORDER BY t.time, t.seq, t.id"
-"""For `IN`, with a JSON list as its parameter."""
-
 _SESSION = "agent, id, root, branch, title, forked_from, owner, replica, version"
 _JOINED = "blocks b CROSS JOIN turns t ON t.n = b.turn CROSS JOIN sessions s ON s.n = t.session"
 
@@ -26,17 +24,6 @@ class Edit(NamedTuple):
     path: str
     old_text: str
     new_text: str
-
-
-class Command(NamedTuple):
-    agent: str
-    session: str
-    turn: str
-    time: float
-    command: str
-    ok: bool | None
-    output: str
-    """Clipped, but with every line in which git reports a new commit."""
 
 
 def session_record(db: sqlite3.Connection, agent: str, session: str) -> SessionRecord | None:
@@ -99,26 +86,8 @@ def edits(
     return [Edit(*row) for row in rows]
 
 
-def commands(
-    db: sqlite3.Connection, *, containing: str = "", since: float = 0, until: float = LATEST
-) -> list[Command]:
-    """Shell commands with their results, oldest first."""
-    rows = db.execute(
-        f"""SELECT s.agent, s.id, t.id, b.time, b.text, b.ok, (
-            SELECT r.text FROM blocks r CROSS JOIN turns u ON u.n = r.turn
-            WHERE r.call_id != '' AND r.call_id = b.call_id AND r.kind = 'result' AND u.session = t.session
-            AND r.time >= b.time ORDER BY r.time LIMIT 1)
-        FROM {_JOINED} WHERE b.shell AND b.time BETWEEN ? AND ? AND instr(b.text, ?)
-        ORDER BY b.time, t.seq, b.n""",
-        (since, until, containing),
-    )
-    return [Command(*row[:5], _truth(row[5]), row[6] or "") for row in rows]  # type: ignore[call-arg]
-
-
 def _block(row: tuple[Any, ...]) -> Block:
     kind, origin, text, tool, call_id, shell, path, old_text, ok = row
-    return Block(kind, origin, text, tool, call_id, bool(shell), path, old_text, _truth(ok))
-
-
-def _truth(value: int | None) -> bool | None:
-    return None if value is None else bool(value)
+    return Block(
+        kind, origin, text, tool, call_id, bool(shell), path, old_text, None if ok is None else bool(ok)
+    )

@@ -29,10 +29,10 @@ def log_write(db: sqlite3.Connection, actor: str, action: str, subject: str = ""
     )
 
 
-def writes(db: sqlite3.Connection, *, since: float = 0, limit: int = -1) -> list[Write]:
+def writes(db: sqlite3.Connection) -> list[Write]:
     """The newest first."""
-    query = "SELECT time, actor, action, subject, count FROM write_log WHERE time >= ? ORDER BY seq DESC"
-    return [Write(*row) for row in db.execute(f"{query} LIMIT ?", (since, limit))]
+    query = "SELECT time, actor, action, subject, count FROM write_log ORDER BY seq DESC"
+    return [Write(*row) for row in db.execute(query)]
 
 
 def mark_changed(db: sqlite3.Connection, kind: str, ids: Iterable[str]) -> None:

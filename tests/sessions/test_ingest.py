@@ -20,6 +20,13 @@ def stored(project, ask=queries.edits, *args, **options):
         return ask(db, *args, **options)
 
 
+def commands(db):
+    """Each shell command's output."""
+    found = [block for turn in queries.turns_where(db, "1") for block in turn.blocks]
+    outputs = {block.call_id: block.text for block in found if block.kind == "result"}
+    return {block.text: outputs.get(block.call_id, "") for block in found if block.shell}
+
+
 def blocks(project, talk):
     return [block for turn in project.session(talk.id).turns for block in turn.blocks]
 
@@ -33,7 +40,9 @@ def test_each_agents_sample_is_found_with_no_set_up(sample, home, repo):
     assert any("every checkout worker would retry" in hit.text for hit in hits)
     assert {hit.agent for hit in hits} == {sample.partition("-")[0]}
     assert any("random.uniform" in edit.new_text for edit in stored(project, queries.edits, "client.py"))
-    assert "] Retry fetch" in stored(project, queries.commands, containing="git commit")[0].output
+    assert any(
+        "git commit" in run and "] Retry fetch" in output for run, output in stored(project, commands).items()
+    )
     assert project.update_sessions().new_turns == 0
 
 
@@ -163,10 +172,10 @@ def test_long_output_is_clipped_but_commands_edits_and_commit_lines_are_whole(re
     noise, command = "checking a file\n" * 5_000, "git commit -m '" + "word " * 2_000 + "'"
     Talk(repo.root).run(command, f"{noise}[main 1a2b3c4] Fix\n{noise}").edit("a.py", noise, noise * 2)
     project = Project(repo.root)
-    (run,), (edit,) = stored(project, queries.commands), stored(project)
-    assert len(run.output) < 2_000
-    assert "\n[main 1a2b3c4] Fix\n" in run.output
-    assert (run.command, edit.old_text, edit.new_text) == (command, noise, noise * 2)
+    output, (edit,) = stored(project, commands)[command], stored(project)
+    assert len(output) < 2_000
+    assert "\n[main 1a2b3c4] Fix\n" in output
+    assert (edit.old_text, edit.new_text) == (noise, noise * 2)
 
 
 def test_bad_records_are_counted_and_odd_ones_are_stored(repo):
