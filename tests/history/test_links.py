@@ -4,6 +4,7 @@ import pytest
 
 from locator import Project
 from tests.support import shop
+from tests.support.records import merge
 from tests.support.repo import Repo
 
 BASE = "import os\n\n\ndef main():\n    return os.getcwd()\n"
@@ -305,7 +306,6 @@ def test_forgetting_reaches_links(repo, base, agent, origin, project, what):
 def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_path, monkeypatch):
     from locator.sessions import queries
     from locator.sessions.schema import SESSIONS
-    from locator.sessions.storing.writing import merge
     from locator.store.records import Records
 
     one = agent().asked("Tell me a private joke about dentists").says("No.")

@@ -9,10 +9,11 @@ from locator.sessions import queries
 from locator.sessions.model import Block
 from locator.sessions.schema import SESSIONS, SessionRecord, TurnRecord, turn_id
 from locator.sessions.storing import passages
-from locator.sessions.storing.writing import Writer, merge
+from locator.sessions.storing.writing import Writer
 from locator.store.records import Records
 from locator.store.sqlite import set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key
+from tests.support.records import merge
 
 
 def turn(name, session, text, time=100.0, **fields):

@@ -14,11 +14,11 @@ import pytest
 from locator import LocatorError
 from locator.memory.actor import Actor
 from locator.sessions import queries
-from locator.sessions.storing import writing
 from locator.share.results import Counts
 from tests.support import shop
 from tests.support.cli import LOCATOR
 from tests.support.machines import Machine, files_in
+from tests.support.records import merge
 from tests.support.repo import Repo
 from tests.support.talk import files_holding
 
@@ -209,7 +209,7 @@ def test_the_second_scan_holds_a_record_back(ann, drive):
         with project._services.stores.records.writing() as db:
             (*_, turn) = queries.turns_where(db, "1")
             blocks = (replace(turn.blocks[0], text=f"Use {token}"),)
-            writing.merge(db, turns=[replace(turn, blocks=blocks, version=2)])
+            merge(db, turns=[replace(turn, blocks=blocks, version=2)])
     run = ann.cli("sync", drive, "--conversations", "all", "--yes")
     assert f"Held back turn {turn.id}" in run.stderr and token not in run.stderr
     assert files_holding("harmless", drive) and not files_holding(token, drive)

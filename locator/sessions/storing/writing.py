@@ -14,18 +14,6 @@ from locator.store.journal import mark_changed
 from locator.store.tombstones import ForgottenTexts, Tombstone, forgotten_before, tombstone, tombstones
 
 
-def merge(
-    db: sqlite3.Connection, sessions: Iterable[SessionRecord] = (), turns: Iterable[TurnRecord] = ()
-) -> int:
-    """Stores records that are redacted already, unless they were forgotten. Counts the turns that changed."""
-    writer = Writer(db)
-    for session in sessions:
-        writer.put_session(session)
-    stored = sum(writer.put_turn(turn) for turn in turns)
-    writer.finish()
-    return stored
-
-
 class Writer:
     """Works inside the caller's transaction, and must `finish` before that ends."""
 
