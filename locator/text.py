@@ -1,6 +1,7 @@
 """Bytes as people save them, turned into text."""
 
 import codecs
+from os.path import commonprefix
 from pathlib import Path
 
 from locator.errors import LocatorError
@@ -37,6 +38,12 @@ def read_text(file: Path) -> str:
 def storable(text: str) -> str:
     """Without the lone surrogates that undecodable arguments and cut JSON strings leave."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def shared_ends(one: str | list[str], other: str | list[str]) -> tuple[int, int]:
+    """How many characters or lines two texts share at their start, and then at their end."""
+    start = len(commonprefix([one, other]))  # noqa: RUF071
+    return start, len(commonprefix([one[start:][::-1], other[start:][::-1]]))  # noqa: RUF071
 
 
 def _characters(data: bytes) -> str | None:

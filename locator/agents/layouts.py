@@ -116,7 +116,6 @@ def _codex(layout: Layout) -> None:
     layout.register(layout.folder / "config.toml", layout.server("mcp_servers", env_vars=passed_on))
     layout.register(layout.folder / "hooks.json", layout.hooks(_CLAUDE_EVENTS))
     layout.files |= {layout.folder / "skills" / name: text for name, text in bundled.codex_policies().items()}
-    layout.files |= {layout.folder / "skills" / name: text for name, text in bundled.codex_policies().items()}
     layout.todo.append(TRUST_CODEX_HOOKS)
     _needs_trust(layout)
 

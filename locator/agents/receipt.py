@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from locator.store.files import write_atomically
+from locator.text import shared_ends
 from locator.workspace import data_home, writable
 
 # Beyond this many characters a comparison is slow, and the difference is only in layout.
@@ -45,8 +46,7 @@ class Receipt:
 
     def keep_difference(self, file: Path, undone: str, original: str) -> None:
         """Notes such things as an empty table or a missing last newline. The rest may be secret."""
-        start = _shared_start(undone, original)
-        end = _shared_start(undone[start:][::-1], original[start:][::-1])
+        start, end = shared_ends(undone, original)
         old, new = undone[start : len(undone) - end], original[start : len(original) - end]
         steps = SequenceMatcher(None, old, new).get_opcodes() if len(new) < _LONGEST_COMPARISON else []
         edits = [(start + a, start + b, new[c:d]) for kind, a, b, c, d in steps if kind != "equal"]
@@ -64,11 +64,6 @@ class Receipt:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
-
-
-def _shared_start(one: str, other: str) -> int:
-    differing = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(one), len(other)))
 
 
 def _file(folder: Path) -> Path:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from locator.text import shared_ends
+
 _WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
 _MAX_COMPARED = 300
 MIN_TELLING = 8
@@ -51,8 +53,7 @@ def aligned(old: list[str], new: list[str]) -> dict[int, int]:
     from difflib import SequenceMatcher  # noqa: PLC0415
 
     before, after = (["".join(line.split()) for line in side] for side in (old, new))
-    head = _shared_start(before, after)
-    tail = _shared_start(before[head:][::-1], after[head:][::-1])
+    head, tail = shared_ends(before, after)
     middle = SequenceMatcher(None, before[head : len(old) - tail], after[head : len(new) - tail])
     blocks = [(head + a, head + b, size) for a, b, size in middle.get_matching_blocks()]
     blocks += [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
@@ -66,8 +67,3 @@ def closest(line: str, others: list[str]) -> int | None:
     texts = [essence(other)[:_MAX_COMPARED] for other in others[:_MAX_COMPARED]]
     found = get_close_matches(essence(line)[:_MAX_COMPARED], texts, n=1, cutoff=0.55)
     return texts.index(found[0]) if found else None
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
