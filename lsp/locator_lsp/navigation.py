@@ -33,8 +33,8 @@ class Navigator:
         column = _same_word(document.text.line(line), column, document.saved.line(saved))
         return [] if column < 0 else self._folder.project.definitions_at(document.path, saved, column + 1)
 
-    def references(self, target: Target, *, calls: bool = False, tests: bool = False) -> References:
-        return self._folder.project.refs(_place(target), calls=calls, tests=tests)
+    def references(self, target: Target, *, calls: bool = False) -> References:
+        return self._folder.project.refs(_place(target), calls=calls)
 
     def location(self, place: Reference | Target) -> lsp.Location:
         document = self._document(place.path)
@@ -131,23 +131,17 @@ def register(server: Server) -> None:
     async def prepare(params: lsp.CallHierarchyPrepareParams) -> list[lsp.CallHierarchyItem]:
         return await at(params.text_document.uri, params.position, lambda it, target: [it.item(target)])
 
+    async def below(item: lsp.CallHierarchyItem, calls: Callable[[Navigator, Target], list[T]]) -> list[T]:
+        is_leaf = item.kind == lsp.SymbolKind.File
+        return [] if is_leaf else await at(item.uri, item.selection_range.start, calls)
+
     @server.feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
     async def incoming(params: lsp.CallHierarchyIncomingCallsParams) -> list[lsp.CallHierarchyIncomingCall]:
-        is_leaf = params.item.kind == lsp.SymbolKind.File
-        return (
-            []
-            if is_leaf
-            else await at(params.item.uri, params.item.selection_range.start, Navigator.incoming)
-        )
+        return await below(params.item, Navigator.incoming)
 
     @server.feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
     async def outgoing(params: lsp.CallHierarchyOutgoingCallsParams) -> list[lsp.CallHierarchyOutgoingCall]:
-        is_leaf = params.item.kind == lsp.SymbolKind.File
-        return (
-            []
-            if is_leaf
-            else await at(params.item.uri, params.item.selection_range.start, Navigator.outgoing)
-        )
+        return await below(params.item, Navigator.outgoing)
 
 
 def meant_at(navigator: Navigator, document: Document, position: lsp.Position) -> str:
