@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from locator.identity import folders
 from locator.identity.registry import PLAIN_FOLDER, POINTER, Registry
-from locator.sessions.model import Transcript, Turn
+from locator.sessions.model import Transcript
 from locator.sessions.schema import session_key, turn_id
 from locator.sessions.storing.roots import Roots, normal
+from locator.sessions.storing.writing import masked
 from locator.store.tombstones import ForgottenTexts, Tombstone, forgotten_before
 from locator.workspace import Workspace, data_home
 
@@ -43,7 +44,7 @@ class Ownership:
         start = self._note.since if key in self._read_before else 0.0 if is_log else arrived
         start = max(start, self._oldest)
         turns = tuple(
-            self._masked(turn)
+            replace(turn, blocks=masked(turn.blocks, self._texts))
             for turn in transcript.turns
             if (turn.time or self._note.since - 1) >= start
             and ("turn", turn_id(transcript.agent, turn.native_id)) not in self._forgotten
@@ -53,13 +54,6 @@ class Ownership:
         is_whole = len(turns) == len(transcript.turns) and ("title", key) not in self._forgotten
         title, branch = map(self._texts.mask, (transcript.title * is_whole, transcript.branch))
         return replace(transcript, turns=turns, title=title, branch=branch)
-
-    def _masked(self, turn: Turn) -> Turn:
-        mask = self._texts.mask
-        blocks = (
-            replace(b, text=mask(b.text), old_text=mask(b.old_text), path=mask(b.path)) for b in turn.blocks
-        )
-        return replace(turn, blocks=tuple(blocks))
 
     def _owns(self, cwd: str) -> bool:
         """Whether a session that ran there is this project's, and not that of a project inside it."""

@@ -8,10 +8,16 @@ from collections.abc import Container, Iterable
 from dataclasses import astuple, replace
 
 from locator.sessions import queries
+from locator.sessions.model import Block
 from locator.sessions.schema import COPIER, REPOSITORY, SessionRecord, TurnRecord, session_key
 from locator.sessions.storing import digest, passages
 from locator.store.journal import mark_changed
 from locator.store.tombstones import ForgottenTexts, Tombstone, forgotten_before, tombstone, tombstones
+
+
+def masked(blocks: Iterable[Block], forgotten: ForgottenTexts) -> tuple[Block, ...]:
+    mask = forgotten.mask
+    return tuple(replace(b, text=mask(b.text), old_text=mask(b.old_text), path=mask(b.path)) for b in blocks)
 
 
 class Writer:
@@ -91,13 +97,7 @@ class Writer:
         return replace(session, title=mask(title), branch=mask(session.branch), root=mask(session.root))
 
     def masked_turn(self, turn: TurnRecord) -> TurnRecord:
-        if not self.forgotten:
-            return turn
-        mask = self.forgotten.mask
-        blocks = [
-            replace(b, text=mask(b.text), old_text=mask(b.old_text), path=mask(b.path)) for b in turn.blocks
-        ]
-        return replace(turn, blocks=tuple(blocks))
+        return replace(turn, blocks=masked(turn.blocks, self.forgotten)) if self.forgotten else turn
 
     def mask_stored(self, only: Container[str] | None = None) -> int:
         """Clears the forgotten texts out of all sessions and turns, or `only` those named."""
@@ -106,8 +106,8 @@ class Writer:
             if self.forgotten.mask(cursor) != cursor:
                 self._db.execute("UPDATE sources SET cursor = '' WHERE cursor = ?", (cursor,))
         for session in queries.session_records(self._db):
-            if (only is None or session.key in only) and (masked := self.masked_session(session)) != session:
-                self._write_session(masked)
+            if (only is None or session.key in only) and (clean := self.masked_session(session)) != session:
+                self._write_session(clean)
             for turn in queries.session_turns(self._db, session.agent, session.id):
                 if (only is None or turn.id in only) and (cleared := self.masked_turn(turn)) != turn:
                     (number,) = self._db.execute("SELECT n FROM turns WHERE id = ?", (turn.id,)).fetchone()
