@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _Answer = tuple[list[CodeHit], rank.Ranking]
 MAX_RESULTS = 1000
-
 _LAST_WORD = re.compile(r"\S +((?:\./)?\.?\w[\w.-]*(?:/\.?\w[\w.-]*)*/?)$")
 
 

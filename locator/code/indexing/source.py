@@ -57,7 +57,6 @@ def digest(data: bytes) -> str:
 
 def source_text(path: str, data: bytes) -> str:
     """The file's text with secrets masked. Lines keep their numbers."""
-
     text = decode(data)
     if text is None:
         raise Unusable("binary")
