@@ -3,6 +3,7 @@
 import codecs
 from os.path import commonprefix
 from pathlib import Path
+from typing import Any
 
 from locator.errors import LocatorError
 
@@ -42,8 +43,9 @@ def storable(text: str) -> str:
 
 def shared_ends(one: str | list[str], other: str | list[str]) -> tuple[int, int]:
     """How many characters or lines two texts share at their start, and then at their end."""
-    start = len(commonprefix([one, other]))  # noqa: RUF071
-    return start, len(commonprefix([one[start:][::-1], other[start:][::-1]]))  # noqa: RUF071
+    pair: list[Any] = [one, other]
+    start = len(commonprefix(pair))  # noqa: RUF071
+    return start, len(commonprefix([side[start:][::-1] for side in pair]))  # noqa: RUF071
 
 
 def _characters(data: bytes) -> str | None:
