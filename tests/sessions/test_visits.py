@@ -106,3 +106,18 @@ def test_a_query_does_not_look_at_other_folders_until_something_changes(repo, bl
     assert searched == [[repo.root]]
     talk = Talk(blog, "new").user("Add retries").edit("../shop/a.py", "x", "y")
     assert [session.id for session in project.sessions().sessions] == [talk.id]
+
+
+def test_a_command_that_leaves_the_project_again_is_not_kept(repo, blog):
+    talk = Talk(repo.root.parent).user("Add retries").edit("shop/a.py", "x", "retry()")
+    for command in (
+        "(cd shop && git status); git -C blog log",
+        "cd shop && ls && cd - && cat blog/post.md",
+        "pushd shop; ls; popd; cat blog/post.md",
+        'cd shop; cd "$BLOG"; git log',
+        "cat shop/a.py */post.md",
+    ):
+        talk.run(command, "zebra")
+    talk.run("(cd shop && echo $(date) && pytest)", "1 passed")
+    kept = texts(Project(repo.root), talk.id)
+    assert "1 passed" in kept and "zebra" not in kept

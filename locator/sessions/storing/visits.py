@@ -17,6 +17,7 @@ from locator.sessions.storing.tools import named_paths, without_prose
 
 _SEPARATOR = re.compile(r"&&|\|\||;|\n")
 _CHANGE_FOLDER = re.compile(r"""[\s(]*(?:cd|pushd)\s+(?:"([^"]*)"|'([^']*)'|(\S+))""")
+_LOST_TRACK = re.compile(r"\s*(?:popd\b|cd(?:\s+-)?\s*$)|[\s(]*(?:cd|pushd)\s+\S*[$`]")
 _CHANGING = re.compile(
     r"\bgit\b[^\n|;&]*\s(?:commit|apply|mv|rm)\s|\b(?:sed|perl)\s[^|\n]*-p?i|\btee\s+(?!/tmp/)"
     r"""|(?<![\d&=-])>>?\s*["']?(?!/dev/|/tmp/[^/\s]*(?:\s|$))[\w./~]|write_?(?:text|file)""",
@@ -110,6 +111,9 @@ class Visits:
             return bool(call.path) and self._holds(normal(call.path, normal(cwd)))
         folder = normal(cwd)
         for step in filter(str.strip, _SEPARATOR.split(without_prose(call.text))):
+            if _LOST_TRACK.match(step):
+                folder = normal(cwd)
+                continue
             if moved := _CHANGE_FOLDER.match(step):
                 folder = normal(os.path.expanduser(moved[moved.lastindex or 0]), folder)
                 continue
@@ -123,17 +127,20 @@ class Visits:
             ours = {path for path in paths if self._holds(path)}
             if not (ours or self._holds(base)) or any(map(self._is_another_projects, paths - ours)):
                 return False
+            if step.count(")") > step.count("("):  # A subshell ends, and its `cd` with it.
+                folder = normal(cwd)
         return True
 
     def _holds(self, path: str) -> bool:
         return self._owns(path if path in self._checkouts or os.path.isdir(path) else posixpath.dirname(path))
 
     def _is_another_projects(self, path: str) -> bool:
-        return any(
-            _is_under(path, parent)
-            and os.path.exists(f"{parent}/{path[len(parent) + 1 :].partition('/')[0]}")
+        beside = [
+            (parent, path[len(parent) + 1 :].partition("/")[0])
             for parent in self._parents
-        )
+            if _is_under(path, parent)
+        ]
+        return any("*" in name or os.path.exists(f"{parent}/{name}") for parent, name in beside)
 
 
 def exchanges(turns: Collection[Turn]) -> list[list[Turn]]:
