@@ -57,9 +57,11 @@ class CommitService(Keeper):
 
     def opened(self, name: str) -> Passage | None:
         """The commit that git knows by that name, with its diff. It needs no cache."""
-        from locator.history.commits.patch import opened  # noqa: PLC0415
+        from locator.history.commits.patch import is_in_history, opened  # noqa: PLC0415
 
-        return opened(self.workspace, name) if self.workspace.has_git else None
+        found = opened(self.workspace, name) if self.workspace.has_git else None
+        is_private = found and self.stores.confined and not is_in_history(self.workspace, found.id)
+        return None if is_private else found
 
     def corpus(self) -> Corpus:
         return commit_corpus(self.cache, self.workspace.settings.history.embedded_commits)

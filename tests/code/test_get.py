@@ -86,3 +86,25 @@ def test_a_diff_has_no_denied_file_and_no_line_of_a_key(repo):
     shown = commit.text + commit.diff
     assert "+++ b/settings.py" in shown and "yarn.lock" in commit.notes[0]
     assert not any(hidden in shown for hidden in (*body, ".env", "cellar", "left-pad"))
+
+
+def test_a_diff_has_no_file_that_moved_to_a_denied_path_or_lies_in_a_new_folder(repo):
+    repo.commit("Add", {"pay.txt": "Ann earns most\n", "config": "plain\n"})
+    repo.git("rm", "pay.txt", "config")
+    repo.commit("Hide", {"Secrets/pay.txt": "Ann earns most\n", "config/secrets.json": "attic\n"})
+    diff = Project(repo.root).get("HEAD").diff
+    assert "-plain" in diff and "Ann" not in diff and "attic" not in diff
+
+
+def test_others_read_the_history_but_no_stash_and_no_checkpoint(repo):
+    repo.commit("Add", {"client.py": CLIENT})
+    repo.git("checkout", "-b", "entire/checkpoints/v1")
+    checkpoint = repo.commit("Checkpoint", {"full.jsonl": "{}\n"})
+    repo.git("checkout", "main")
+    repo.write("client.py", "draft = 1\n")
+    repo.git("stash")
+    own = Project(repo.root)
+    assert "+draft" in own.get("stash").diff and "+import time" in own.confined().get("main").diff
+    for name in ("stash", checkpoint):
+        with pytest.raises(LocatorError, match="names no commit"):
+            own.confined().get(name)

@@ -1,13 +1,13 @@
 """A commit with its diff, fit to be shown: without denied files, and with secrets masked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from locator.code.chunking.languages import NOTEBOOK, language_of
 from locator.code.indexing.source import Unusable, refuse_generated, source_text
 from locator.history.commits.diffs import Diffs, FileDiff, Run
-from locator.history.commits.log import Commit, against_first_parent, parse_raw
+from locator.history.commits.log import Changed, Commit, against_first_parent, parse_raw
 from locator.history.commits.repository import Repository
 from locator.privacy.redact import redact
 from locator.sessions.results import Passage
@@ -31,11 +31,14 @@ def opened(workspace: Workspace, name: str) -> Passage | None:
     diffs = Diffs(repository)
     commit = diffs.commit(sha)
     message = redact(commit.message)
-    diff, notes = _patch(repository, diffs, sha)
+    changes, denies = _changes(repository, commit), repository.deny.denies
+    # What a move to a denied path takes away is that file's contents.
+    hidden = {change.old_path for change in changes if denies(change.path)}
+    diff, notes = _patch(repository, diffs, sha, hidden)
     return Passage(
         sha,
         "commit",
-        storable("\n".join([message, "", *_listed(repository, commit)]).strip()),
+        storable("\n".join([message, "", *_listed(changes, denies)]).strip()),
         time=iso(commit.authored),
         title=message.partition("\n")[0],
         owner=redact(commit.author),
@@ -44,25 +47,35 @@ def opened(workspace: Workspace, name: str) -> Passage | None:
     )
 
 
-def _listed(repository: Repository, commit: Commit) -> list[str]:
+def is_in_history(workspace: Workspace, sha: str) -> bool:
+    """Unlike a stash, a dropped commit, or one in which a tool keeps conversations."""
+    history = ("--exclude=entire/*", "--branches", "--exclude=*/entire/*", "--remotes", "--tags", "HEAD")
+    return not Repository(workspace).run("rev-list", "--ignore-missing", "-1", sha, "--not", *history, "--")
+
+
+def _changes(repository: Repository, commit: Commit) -> list[Changed]:
     options = ("--stdin", "--always", "--root", "-r", "-z", "--raw", "-M")
     changes = dict(parse_raw(repository.each("diff-tree", *options, stdin=against_first_parent([commit]))))
-    denies = repository.deny.denies
+    return changes.get(commit.sha, [])
+
+
+def _listed(changes: list[Changed], denies: Callable[[str], bool]) -> list[str]:
     files = [
         f"{status} {f'{old} -> ' if old and not denies(old) else ''}{path}"
-        for path, status, old, *_ in changes.get(commit.sha, ())
+        for path, status, old, *_ in changes
         if not denies(path)
     ]
     return files[:_MOST_FILES] + [f"and {len(files) - _MOST_FILES:,} more"] * (len(files) > _MOST_FILES)
 
 
-def _patch(repository: Repository, diffs: Diffs, sha: str) -> tuple[str, list[str]]:
+def _patch(repository: Repository, diffs: Diffs, sha: str, hidden: set[str]) -> tuple[str, list[str]]:
     """Against its first parent; and a note on what it leaves out."""
     parent = next(iter(diffs.commit(sha).parents), "")
     parts: list[str] = []
-    unshown = dict.fromkeys(file.path for file in diffs.files(sha))
+    unshown = dict.fromkeys(file.path for file in diffs.files(sha) if file.path not in hidden)
     room = MAX_CHARACTERS
-    for file in diffs.of(sha):
+    # Git takes a file's name also for the folder that replaced it, with its denied files.
+    for file in [file for file in diffs.of(sha) if file.path in unshown]:
         try:
             refuse_generated(file.path)
             part = _file_patch(repository, file, parent, sha) if room > 0 else ""
