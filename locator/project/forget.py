@@ -21,7 +21,7 @@ class ForgetService(Service):
         matches = [self.services.recall.resolve(id) for id in ([ids] if isinstance(ids, str) else ids)]
         stores = self.stores.by_scope(asked=True)
         stones = tombstones_for(stores["project"], matches, before, text)
-        reach = reach_of(stores, matches, stones, text)
+        reach = reach_of(stores, matches, stones, text, confined=self.stores.confined)
         found = self.apply(reach.stones["project"], text=text, dry_run=dry_run)
         # Last, so that after a kill its id still leads to what is left.
         shared = self.services.memory.forget_globally(reach.stones["global"], dry_run=dry_run)

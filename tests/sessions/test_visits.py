@@ -121,3 +121,18 @@ def test_a_command_that_leaves_the_project_again_is_not_kept(repo, blog):
     talk.run("(cd shop && echo $(date) && pytest)", "1 passed")
     kept = texts(Project(repo.root), talk.id)
     assert "1 passed" in kept and "zebra" not in kept
+
+
+def test_forgetting_names_the_other_project_that_holds_the_session(repo, blog):
+    talk = Talk(repo.root.parent).user("Rename zebracorn in both")
+    talk.edit("shop/a.py", "x", "y").edit("blog/post.md", "x", "y")
+    shop = Project(repo.root)
+    prompt = Project(blog).session(talk.id).turns[0].id
+    for asked, what in (
+        ({"ids": [talk.id]}, talk.id),
+        ({"ids": [prompt]}, prompt),
+        ({"text": "zebracorn"}, "--text"),
+    ):
+        (copy,) = shop.forget(**asked, dry_run=True).copies
+        assert copy.command == f"locator -C {blog} forget {what}"
+        assert not shop.confined().forget(**asked, dry_run=True).copies

@@ -1,9 +1,10 @@
 """Which memories and archived messages hold what is being forgotten, and which of them may go with it."""
 
+import json
 import os
 import shlex
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
@@ -14,8 +15,10 @@ from locator.memory.storing import excerpts, ledger
 from locator.memory.storing.state import History
 from locator.search.phrases import Phrases
 from locator.sessions.results import Copy
+from locator.store.cache import LISTED
 from locator.store.records import FILE_NAME
 from locator.store.sqlite import open_read_only
+from locator.store.tombstones import Tombstone
 
 _REUSES = 8
 """How often a key may have been forgotten and used again, and its copy still be recognised."""
@@ -57,10 +60,6 @@ def copies_in(db: sqlite3.Connection, scope: str, going: Going, replica: str) ->
 def copies_elsewhere(registry: Registry, store: str, going: Going) -> list[Copy]:
     """In another project's store, which is only read: the originals of machine-wide memories."""
     found = []
-    roots = [note.folder for note in registry.checkouts(store) if note.is_live] or registry.folders_read(
-        store
-    )
-    root = next(filter(os.path.isdir, roots), "CHECKOUT")
     with suppress(sqlite3.Error), closing(open_read_only(registry.folder(store) / FILE_NAME)) as db:
         promoted = "id IN (SELECT memory FROM memory_entries WHERE json_extract(body, '$.promote'))"
         for past in ledger.histories(db, promoted):
@@ -70,9 +69,36 @@ def copies_elsewhere(registry: Registry, store: str, going: Going) -> list[Copy]
                 reason, what = "holds the text, and was made machine-wide", "--text"
             else:
                 continue
-            command = shlex.join(["locator", "-C", root, "forget", what])
-            found.append(_copy(past, f"project {store}", reason, command))
+            found.append(_copy(past, f"project {store}", reason, _forgetting_in(registry, store, what)))
     return found
+
+
+def sessions_elsewhere(
+    registry: Registry, store: str, stones: Sequence[Tombstone], text: str | None, own_sessions: Sequence[str]
+) -> Iterator[Copy]:
+    """A session that changed several projects is in the store of each."""
+    whole, turns = (
+        json.dumps([one.key for one in stones if one.kind == kind]) for kind in ("session", "turn")
+    )
+    query = f"SELECT id FROM sessions WHERE agent || ':' || id IN {LISTED}"
+    found = [(id, "session", id) for id in registry.ask(store, query, whole)]
+    query = f"""SELECT t.id FROM turns t JOIN sessions s ON s.n = t.session
+        WHERE t.id IN {LISTED} AND s.agent || ':' || s.id NOT IN {LISTED}"""
+    found += [(id, "turn", id) for id in registry.ask(store, query, turns, whole)]
+    if text:
+        query = f"""SELECT DISTINCT s.id FROM sessions s CROSS JOIN turns t ON t.session = s.n
+            CROSS JOIN blocks b ON b.turn = t.n WHERE s.id IN {LISTED} AND instr(b.text, ?)"""
+        found += [
+            (id, "session", "--text") for id in registry.ask(store, query, json.dumps(own_sessions), text)
+        ]
+    for id, kind, what in found:
+        yield Copy(id, kind, "is stored there too", _forgetting_in(registry, store, what), f"project {store}")
+
+
+def _forgetting_in(registry: Registry, store: str, what: str) -> str:
+    live = [note.folder for note in registry.checkouts(store) if note.is_live]
+    root = next(filter(os.path.isdir, live or registry.folders_read(store)), "CHECKOUT")
+    return shlex.join(["locator", "-C", root, "forget", what])
 
 
 def tombstone_of(copy: Copy) -> tuple[str, str]:

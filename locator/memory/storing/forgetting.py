@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from locator.identity.registry import Registry
 from locator.memory.entries import VERSION
 from locator.memory.storing import excerpts, ledger
-from locator.memory.storing.copies import Going, copies_elsewhere, copies_in, texts_of, tombstone_of
+from locator.memory.storing.copies import (
+    Going,
+    copies_elsewhere,
+    copies_in,
+    sessions_elsewhere,
+    texts_of,
+    tombstone_of,
+)
 from locator.memory.storing.state import History
 from locator.search.phrases import Phrases
 from locator.sessions.recalling.copies import TurnCopies
@@ -32,6 +39,8 @@ def reach_of(
     matches: Sequence[Match],
     stones: Sequence[Tombstone],
     text: str | None,
+    *,
+    confined: bool,
 ) -> Reach:
     """`stones` are those of `matches`, of a time and of `text`. Nothing is changed."""
     records, memories = stores["project"], _named_memories(stores, matches)
@@ -39,6 +48,7 @@ def reach_of(
     pieces = [stone.key for stone in stones if stone.kind == excerpts.EXCERPT]
     with records.reading() as db:
         turns = TurnCopies(db, stones)
+        sessions = [id for (id,) in db.execute("SELECT id FROM sessions")]
         written = [one.text for one in excerpts.select(db, f"id IN {LISTED}", json.dumps(pieces))]
         written += [words for past in pasts for words in texts_of(past)]
         near = [one.session for past in pasts for one in past.versions.values()]
@@ -58,9 +68,12 @@ def reach_of(
             found = list(copies_in(db, scope, going, records.replica))
         copies += found
         more += [tombstone_of(copy) for copy in found if not copy.command]
+    registry = Registry(data_home())
+    others = [] if confined else [store for store in registry.stores() if store != records.folder.name]
+    copies += [
+        copy for store in others for copy in sessions_elsewhere(registry, store, stones, text, sessions)
+    ]
     if "global" in stores and (memories["global"] or text):
-        registry = Registry(data_home())
-        others = [store for store in registry.stores() if store != records.folder.name]
         copies += [copy for store in others for copy in copies_elsewhere(registry, store, going)]
 
     # A key gives a memory the same id in both stores, and only one of them may have been named.
