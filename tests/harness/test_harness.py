@@ -69,6 +69,9 @@ def test_every_tool_runs_and_writes_are_gated(project):
     assert "client.py:4-7" in tools.call("locator_locate", '{"query": "backoff", "k": null}')
     assert "more matching line" in tools.call("locator_locate", {"query": "\\w", "mode": "regex", "k": 1})
     assert "def fetch" in tools.call("locator_get", {"id": "fetch"})
+    assert "words of the question" in tools.call(
+        "locator_why", {"target": "fetch", "question": "Why zebras?"}
+    )
     assert "Proposed" in tools.call(
         "locator_remember", {"kind": "decision", "text": "Full jitter", "at": ["fetch"]}
     )

@@ -198,3 +198,11 @@ async def test_odd_documents_get_empty_answers(editor, repo, tmp_path):
     editor.show("client.py", CLIENT + "# \ud83d\n")
     assert REASON in await editor.hover("client.py", NAME)
     assert editor.client.messages == []
+
+
+async def test_a_question_goes_with_a_target_or_a_place(editor):
+    document, _ = editor.at("client.py", NAME)
+    start = {"line": 6, "character": 0}
+    place = {"textDocument": {"uri": document.uri}, "range": {"start": start, "end": start}}
+    for about in ({"target": "backoff_delay"}, place):
+        assert (await editor.ask("why", **about, question="Why jitter?"))["question"] == "Why jitter?"

@@ -49,6 +49,7 @@ async def test_each_tool_answers_and_history_is_marked_as_quoted(connect, repo, 
         )
         assert (await session("locate", query="backoff", path="test_*")).startswith("test_client.py")
         why = await session("why", target=f"client.py:{shop.JITTER_LINE}")
+        assert "words of the question" in await session("why", target="fetch", question="Why zebras?")
         recalled = await session("recall", query="checkout worker fixed delay", k=1)
         turn = await session("get", id=re.search(r"locator get (\w+)", recalled)[1])
         assert "Tests (" in await session("refs", target="backoff_delay")

@@ -46,6 +46,7 @@ def test_the_api_answers_as_the_commands_do(showcase, team, cli):
         return answer.json()
 
     assert get("why", target="client.py:7") == cli.json("why", "client.py:7")
+    assert get("why", target="fetch", question="Why jitter?")["question"] == "Why jitter?"
     assert get("refs", target="backoff_delay", tests=True) == cli.json("refs", "backoff_delay", "--tests")
     hits = get("locate", query="backoff delay", paths=["*.py", "!test_*"], k=1)["results"]
     assert [hit["symbol"] for hit in hits] == ["backoff_delay"]
