@@ -108,3 +108,11 @@ def test_others_read_the_history_but_no_stash_and_no_checkpoint(repo):
     for name in ("stash", checkpoint):
         with pytest.raises(LocatorError, match="names no commit"):
             own.confined().get(name)
+
+
+def test_a_conversation_that_lies_in_the_project_is_not_code(repo):
+    histories = dict.fromkeys([".aider.chat.history.md", ".specstory/history/a.md"], "# The zebra plan\n")
+    repo.commit("Add", {"plan.md": "# The zebra plan\n", **histories})
+    project = Project(repo.root)
+    assert [hit.path for hit in project.locate("zebra", mode="exact").results] == ["plan.md"]
+    assert project.get("HEAD").diff.count("zebra") == 1

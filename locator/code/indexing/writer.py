@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from locator.code.indexing import source, walk
-from locator.code.indexing.policy import Policy
+from locator.code.indexing.policy import CONVERSATION, Policy
 from locator.code.indexing.pool import parse_all
 from locator.code.indexing.postings import PAIR_BYTES
 from locator.code.indexing.rows import Job, Parsed
@@ -58,7 +58,7 @@ def update(
         digest, problem = stored.fetchone() or ("", "")
         if reason := policy.refusal(path, stamp):
             refused.append(Parsed(name, skipped=reason))
-            newly_denied |= bool(digest) and reason == source.DENIED
+            newly_denied |= bool(digest) and reason in (source.DENIED, CONVERSATION)
         else:
             jobs.append(Job(str(root), path, policy.max_bytes, "" if problem else digest))
     writer = _Writer(db)

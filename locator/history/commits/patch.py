@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from locator.code.chunking.languages import NOTEBOOK, language_of
+from locator.code.indexing.policy import HISTORY_FILE
 from locator.code.indexing.source import Unusable, refuse_generated, source_text
 from locator.history.commits.diffs import Diffs, FileDiff, Run
 from locator.history.commits.log import Changed, Commit, against_first_parent, parse_raw
@@ -78,7 +79,8 @@ def _patch(repository: Repository, diffs: Diffs, sha: str, hidden: set[str]) -> 
     for file in [file for file in diffs.of(sha) if file.path in unshown]:
         try:
             refuse_generated(file.path)
-            part = _file_patch(repository, file, parent, sha) if room > 0 else ""
+            is_shown = room > 0 and not HISTORY_FILE.search(file.path)
+            part = _file_patch(repository, file, parent, sha) if is_shown else ""
         except Unusable:
             continue
         room -= len(part)
