@@ -6,6 +6,7 @@ count neither way. docs/benchmarks.md says how they were made.
 
 import gc
 import random
+import re
 import shutil
 import time
 from pathlib import Path
@@ -26,7 +27,9 @@ LABELS = Path(__file__).with_name("reference_labels")
 
 
 def score(bench):
-    heading("`refs`", "Precision", "Recall", "F1", "Of the true uses, called certain")
+    heading(
+        "`refs`", "Precision", "Recall", "F1", "Of the true uses, called certain", "F1 of whole-word grep"
+    )
     everything = []
     for file in sorted(LABELS.glob("*.tsv"))[: bench.size(None, 1)]:
         project, root = Project(source_tree(bench, file.stem)), data.TREES[file.stem]["root"]
@@ -50,10 +53,11 @@ def score(bench):
 
 
 def score_one(project, labels):
-    definition, _, true, *neither = labels.split("\t")
+    definition, name, true, *neither = labels.split("\t")
     true = set(true.split(","))
     certain = {f"{use.path}:{use.line}": use.certain for use in project.refs(definition).results}
-    found = certain.keys() - set(",".join(neither).split(","))
+    undecided = set(",".join(neither).split(","))
+    found, grepped = certain.keys() - undecided, grep(project, name, definition) - undecided
     right = found & true
     f1 = 2 * len(right) / (len(found) + len(true))
     return (
@@ -61,7 +65,15 @@ def score_one(project, labels):
         len(right) / len(true),
         f1,
         sum(map(certain.get, right)) / len(true),
+        2 * len(grepped & true) / (len(grepped) + len(true)),
     )
+
+
+def grep(project, name, definition):
+    """Every other line that has the name as a word, in files of the definition's kind."""
+    kind = Path(definition.partition(":")[0]).suffix
+    hits = project.locate(rf"\b{re.escape(name)}\b", mode="regex", paths=[f"*{kind}"], k=1000).results
+    return {f"{hit.path}:{hit.line}" for hit in hits} - {definition}
 
 
 def cpu(action, *args, **options):

@@ -34,6 +34,7 @@ FIXED = ("test", "prose", "data", "example", "vendored", "legacy", "header", "sa
 FIXED += ("file_given",)  # These reports often name the wrong file, but who names one expects to see it.
 # The second weight of these is for a program's output alone, and is set by hand too.
 FOR_OUTPUT = ("innermost", "frame", "quoted")
+BM25_ALONE = {"file_words": (1.0, 1.0), "same_file": (-1.0, -1.0)}
 PRIOR, STRENGTH, ROUNDS, FOLDS = 0.5, 2.0, 2, 4
 
 
@@ -112,10 +113,12 @@ def show(label, outcomes):
 
 
 def score(bench):
-    outcomes = [(case.repo, outcome(case, weights.REPORT)) for case in collect(bench, lite=True)]
+    cases = collect(bench, lite=True)
+    outcomes = [(case.repo, outcome(case, weights.REPORT)) for case in cases]
     heading("SWE-bench Lite", "Reports", "File first", "Among five", "Lines")
     show("all eight repositories", [one for _, one in outcomes])
     show("without sympy", [one for repo, one in outcomes if repo != "sympy/sympy"])
+    show("all eight, by the file's BM25 alone", [outcome(case, BM25_ALONE) for case in cases])
 
 
 def examples(case, table):
