@@ -80,3 +80,11 @@ def test_a_conversation_without_code_gives_its_answer(agent, project):
     agent().asked("Why does each worker pause?").says(REASON)
     [topic] = project.session_brief(project.sessions().sessions[0].id).topics
     assert [topic.asked[0].text, topic.decided[0].text] == ["Why does each worker pause?", REASON]
+
+
+def test_a_session_that_was_stored_without_a_title_gets_one(agent, project):
+    agent().asked(PLAN).says(REASON)
+    project.sessions()
+    with project._services.stores.records.writing() as db:
+        db.execute("UPDATE sessions SET request = ?, digest = json_remove(digest, '$.titled')", [PLAN])
+    assert project.sessions().sessions[0].title == "Spread out retries"

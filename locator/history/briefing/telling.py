@@ -33,7 +33,7 @@ _LEAST_SHARE = 0.1
 _LINES_COMPARED = 200
 _SHARED_TERMS = 2
 _GROUNDS = REASONS | {"fault", "contrast", "rule"}
-_ASIDES = frozenset(("chatter", "row", "heading", "lead_in"))
+_ASIDES = frozenset(("chatter", "row", "heading"))
 # A reviewer wants the idea, which the commit's subject names, more than the details of its lines.
 _WEIGHTS = {**WEIGHTS, "subject": WEIGHTS["question"], "choice": WEIGHTS["cause"], "item": -1.2, "lines": 0.4}
 _EDITS = f"""SELECT s.agent, s.id, t.id, b.time, b.path, b.old_text, b.text
@@ -99,18 +99,24 @@ class Teller:
             if rank and _weight(deeds.values()) < _LEAST_SHARE * work.weight:
                 break
             asked = self._opening(request)
-            remarks = self._remarks(deeds)
-            fresh = [
-                one
-                for one in remarks.candidates
-                if _ASIDES.isdisjoint(one.signals)
-                and not self._dialogue.said[one.source].subagent
-                and not any(remarks.sentence(one) in quote.text for quote in (*asked, *told))
-            ]
-            remarks.candidates = [one for one in fresh if not _GROUNDS.isdisjoint(one.signals)] or fresh
-            decided = remarks.quotes(ROOM if rank else room, _WEIGHTS) if remarks.candidates else []
+            decided = self._decided(self._remarks(deeds), [*asked, *told], ROOM if rank else room)
             told += [*asked, *decided]
-            yield Topic(asked, tuple(decided))
+            yield Topic(asked, decided)
+
+    def _decided(self, remarks: Remarks, told: Sequence[Quote], room: int) -> tuple[Quote, ...]:
+        """Where not all fits, only the sentences that give grounds."""
+        fresh = [
+            one
+            for one in remarks.candidates
+            if _ASIDES.isdisjoint(one.signals)
+            and ("lead_in" not in one.signals or "cause" in one.signals)
+            and not self._dialogue.said[one.source].subagent
+            and not any(remarks.sentence(one) in quote.text for quote in told)
+        ]
+        if sum(len(remarks.sentence(one)) for one in fresh) > room:
+            fresh = [one for one in fresh if not _GROUNDS.isdisjoint(one.signals)] or fresh
+        remarks.candidates = fresh
+        return tuple(remarks.quotes(room, _WEIGHTS)) if fresh else ()
 
     def _opening(self, request: int) -> tuple[Quote, ...]:
         """A request states its matter first, and a plan the problem that it solves."""

@@ -11,7 +11,7 @@ from locator.sessions.queries import IN_ORDER
 from locator.sessions.recalling.sources import Filters, Match
 from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, SessionView, TurnView
 from locator.sessions.schema import TurnRecord, session_key, short_session
-from locator.sessions.storing.digest import shorten, stored_digest
+from locator.sessions.storing.digest import lacks_title, made_title, shorten, stored_digest
 from locator.sessions.times import iso
 from locator.store.records import Records
 
@@ -52,6 +52,7 @@ def summary(db: sqlite3.Connection, number: int) -> SessionSummary:
         FROM sessions s WHERE n = ?""",
         (number,),
     ).fetchone()
+    title = made_title(db, number) if lacks_title(db, number) else title
     twin = db.execute("SELECT 1 FROM sessions WHERE id = ? AND agent != ? AND turns", (id, agent)).fetchone()
     short = session_key(agent, id) if twin else short_id(db, id)
     return SessionSummary(id, agent, title, iso(started), iso(ended), turns, branch, owner, parent, short)
