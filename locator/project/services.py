@@ -1,9 +1,8 @@
 """What `Project` is made of. A service is imported and built when first used: a query pays for its own."""
 
-# ruff: noqa: PLC0415
 from __future__ import annotations
 
-from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
     from locator.project.stored_secrets import StoredSecretService
     from locator.project.stores import Stores
     from locator.project.transcripts import TranscriptService
-    from locator.project.vectors import Vectors
+    from locator.project.vectors import VectorService
     from locator.project.why import WhyService
     from locator.search.corpus import Corpus
     from locator.store.progress import Progress
@@ -67,6 +66,27 @@ class Keeper(Service):
 
 
 class Services:
+    """Each attribute is the class of that type, from the module of its own name."""
+
+    vectors: VectorService
+    code: CodeService
+    transcripts: TranscriptService
+    sessions: SessionService
+    commits: CommitService
+    memory: MemoryService
+    memory_writes: MemoryWriteService
+    anchors: AnchorService
+    context: ContextService
+    locate: LocateService
+    navigation: NavigationService
+    references: ReferenceService
+    why: WhyService
+    recall: RecallService
+    share: ShareService
+    forget: ForgetService
+    stored_secrets: StoredSecretService
+    maintenance: MaintenanceService
+
     def __init__(self, stores: Stores) -> None:
         self.stores = stores
 
@@ -74,110 +94,10 @@ class Services:
     def keepers(self) -> tuple[Keeper, ...]:
         return self.code, self.sessions, self.commits, self.memory, self.share, self.stored_secrets
 
-    @cached_property
-    def vectors(self) -> Vectors:
-        from locator.project.vectors import Vectors
+    if not TYPE_CHECKING:  # The checker would let any name pass.
 
-        return Vectors(self.stores)
-
-    @cached_property
-    def code(self) -> CodeService:
-        from locator.project.code import CodeService
-
-        return CodeService(self)
-
-    @cached_property
-    def transcripts(self) -> TranscriptService:
-        from locator.project.transcripts import TranscriptService
-
-        return TranscriptService(self)
-
-    @cached_property
-    def sessions(self) -> SessionService:
-        from locator.project.sessions import SessionService
-
-        return SessionService(self)
-
-    @cached_property
-    def commits(self) -> CommitService:
-        from locator.project.commits import CommitService
-
-        return CommitService(self)
-
-    @cached_property
-    def memory(self) -> MemoryService:
-        from locator.project.memory import MemoryService
-
-        return MemoryService(self)
-
-    @cached_property
-    def memory_writes(self) -> MemoryWriteService:
-        from locator.project.memory_writes import MemoryWriteService
-
-        return MemoryWriteService(self)
-
-    @cached_property
-    def anchors(self) -> AnchorService:
-        from locator.project.anchors import AnchorService
-
-        return AnchorService(self)
-
-    @cached_property
-    def context(self) -> ContextService:
-        from locator.project.context import ContextService
-
-        return ContextService(self)
-
-    @cached_property
-    def locate(self) -> LocateService:
-        from locator.project.locate import LocateService
-
-        return LocateService(self)
-
-    @cached_property
-    def navigation(self) -> NavigationService:
-        from locator.project.navigation import NavigationService
-
-        return NavigationService(self)
-
-    @cached_property
-    def references(self) -> ReferenceService:
-        from locator.project.references import ReferenceService
-
-        return ReferenceService(self)
-
-    @cached_property
-    def why(self) -> WhyService:
-        from locator.project.why import WhyService
-
-        return WhyService(self)
-
-    @cached_property
-    def recall(self) -> RecallService:
-        from locator.project.recall import RecallService
-
-        return RecallService(self)
-
-    @cached_property
-    def share(self) -> ShareService:
-        from locator.project.share import ShareService
-
-        return ShareService(self)
-
-    @cached_property
-    def forget(self) -> ForgetService:
-        from locator.project.forget import ForgetService
-
-        return ForgetService(self)
-
-    @cached_property
-    def stored_secrets(self) -> StoredSecretService:
-        from locator.project.stored_secrets import StoredSecretService
-
-        return StoredSecretService(self)
-
-    @cached_property
-    def maintenance(self) -> MaintenanceService:
-        from locator.project.maintenance import MaintenanceService
-
-        return MaintenanceService(self)
+        def __getattr__(self, name: str) -> Service:
+            if name not in Services.__annotations__:
+                raise AttributeError(name)
+            service = getattr(import_module(f"locator.project.{name}"), Services.__annotations__[name])
+            return vars(self).setdefault(name, service(self))

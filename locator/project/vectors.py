@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from locator.errors import ModelUnavailable
 from locator.project.background import Worker
 from locator.project.reports import Check, Coverage, VectorReport
+from locator.project.services import Service
 from locator.search.corpus import Corpus
 from locator.search.meaning import Meaning
 from locator.search.models import Model, chosen_model
@@ -16,7 +17,6 @@ from locator.store.cores import usable_cores
 from locator.store.progress import Progress
 
 if TYPE_CHECKING:
-    from locator.project.stores import Stores
     from locator.search.embedders import Embedder
 
 # Texts for each thread at a time. In the background few, so that the worker gives way soon.
@@ -24,20 +24,17 @@ _FOREGROUND_BATCH = 128
 _BACKGROUND_BATCH = 32
 
 
-class Vectors:
+class VectorService(Service):
     resident = False
     """Whether this process will answer many queries."""
 
-    def __init__(self, stores: Stores) -> None:
-        self._workspace, self._own = stores.workspace, stores.own
-
     @property
     def model(self) -> Model:
-        return chosen_model(self._workspace.settings.embedding)
+        return chosen_model(self.workspace.settings.embedding)
 
     @property
     def worker(self) -> Worker:
-        return Worker(self._workspace.cache_dir, self.model.id)
+        return Worker(self.workspace.cache_dir, self.model.id)
 
     def store(self, corpus: Corpus) -> VectorStore:
         return VectorStore(corpus, self.model)
@@ -51,8 +48,8 @@ class Vectors:
         try:
             meaning = Meaning.of(query, store, resident=self.resident)
         except ModelUnavailable as error:
-            return None, f"Searched by keyword only. {error}" * self._own
-        if not self._own or store.is_complete():
+            return None, f"Searched by keyword only. {error}" * self.stores.own
+        if not self.stores.own or store.is_complete():
             return meaning, ""
         started = self.start_background()
         if meaning is not None:
@@ -62,8 +59,8 @@ class Vectors:
 
     def start_background(self) -> bool:
         """Asks for missing vectors and for what a query left undone, where the settings allow it."""
-        if allowed := self._workspace.settings.embedding.background:
-            self.worker.start(self._workspace.root)
+        if allowed := self.workspace.settings.embedding.background:
+            self.worker.start(self.workspace.root)
         return allowed
 
     def fill(
@@ -104,7 +101,7 @@ class Vectors:
             from locator.search.cluster import on_cluster  # noqa: PLC0415
 
             return on_cluster(ray, model)
-        threads = self._workspace.settings.embedding.threads or (max(1, cores // 2) if background else cores)
+        threads = self.workspace.settings.embedding.threads or (max(1, cores // 2) if background else cores)
         batch = threads * (_BACKGROUND_BATCH if background else _FOREGROUND_BATCH)
         return nullcontext(
             (lambda texts: _embedder(model, download=True).embed(texts, threads=threads), batch)

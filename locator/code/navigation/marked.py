@@ -4,7 +4,7 @@ import re
 import sqlite3
 import zlib
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -112,12 +112,6 @@ class MarkedFile:
             starts_word = not self.text[at - 1 : at].replace(b"_", b"a").isalpha()
             if starts_word and self.word_end(at) == at + len(wanted) and at in self.uses:
                 yield at
-
-    def names_used(self) -> Counter[str]:
-        """How often each name is used, whatever it refers to. Local variables are among them."""
-        match, text = self.rules.word.match, self.text
-        words = Counter(word[0] for at in self.uses if (word := match(text, at)))
-        return Counter({word.decode(errors="replace"): count for word, count in words.items()})
 
     @cached_property
     def line_starts(self) -> list[int]:
