@@ -69,7 +69,7 @@ def collect(bench, mode):
         files, search = set(project.files()), project._services.locate.with_candidates
         for group, golden in ((group, golden) for group, rows in groups.items() for golden in rows):
             query = Query.parse(golden.query)
-            found = search(query, Filters((), (), ()), mode, 10, [], no_progress, list)
+            _, found = search(query, Filters((), (), ()), mode, 10, [], no_progress, lambda own: ([], own))
             targets = targets_of(golden, files, project.root)
             cases.append(Case(group, str(project.root), golden, targets, found, measure(query, found)))
     return cases
