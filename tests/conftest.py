@@ -39,10 +39,15 @@ def home(tmp_path_factory):
 
 
 @pytest.fixture
-def with_model(home):
+def with_model(home, monkeypatch):
     """Puts the real models in reach: the machine's model cache, and the hub for what it lacks."""
     needs.not_quick()
+    from huggingface_hub import constants as hub
+
     os.environ.update(bare_environment(home, models=True))
+    # The hub's client reads its variables once, in whichever test imports it first.
+    monkeypatch.setattr(hub, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(hub, "HF_HUB_CACHE", os.environ.get("HF_HUB_CACHE") or f"{os.environ['HF_HOME']}/hub")
     from locator.errors import ModelUnavailable
     from locator.search.models import download_default_model
 

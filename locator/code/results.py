@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 LINE_MODES = ("exact", "regex")
 """The modes of `locate` that give matching lines, unranked."""
-MODES = ("hybrid", "keyword", *LINE_MODES)
+RANKED_MODES = ("hybrid", "keyword")
+MODES = (*RANKED_MODES, *LINE_MODES)
 MAX_QUERY_LENGTH = 200_000
 MAX_LINES = 1_000_000
 

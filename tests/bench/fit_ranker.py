@@ -34,7 +34,7 @@ RISES = """meaning words coverage phrase symbol_words type_name definition defin
     file_symbol_count"""
 FALLS = "test header"
 SIGNS = dict.fromkeys(RISES.split(), 1) | dict.fromkeys(FALLS.split(), -1)
-# Set by hand. No query has such a target, so a fit would put these files out of reach altogether.
+# Not fitted. No query has such a target, so a fit would put these files out of reach altogether.
 FIXED = {"prose": -2.0, "data": -2.5, "legacy": -1.0, "vendored": -2.5, "example": -2.5, "history": 9.0}
 FIXED |= {"quoted": 16.0, "near_name": 5.0}
 # Nearly every target is a function, which says more about the queries than about what people seek.

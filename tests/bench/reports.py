@@ -29,10 +29,10 @@ from tests.bench.weight_tables import write
 from tests.support.repo import Repo
 
 DEPTH, LINES_DEPTH, LONGEST_HIT = 40, 10, 200
-# Set by hand: no fix is in such a file, so a fit would put them out of reach.
+# Not fitted: no fix is in such a file, so a fit would put them out of reach.
 FIXED = ("test", "prose", "data", "example", "vendored", "legacy", "header", "same_file")
 FIXED += ("file_given",)  # These reports often name the wrong file, but who names one expects to see it.
-# The second weight of these is for a program's output alone, and is set by hand too.
+# The second weight of these is for a program's output alone, and is not fitted either.
 FOR_OUTPUT = ("innermost", "frame", "quoted")
 BM25_ALONE = {"file_words": (1.0, 1.0), "same_file": (-1.0, -1.0)}
 PRIOR, STRENGTH, ROUNDS, FOLDS = 0.5, 2.0, 2, 4

@@ -30,12 +30,9 @@ def project(repo):
 
 def test_each_chunk_gets_its_own_terms_and_counts_after_text_that_is_not_ascii(project):
     query, anything = Query.parse("retry größe"), Filters((), (), ())
-    found = {
-        c.symbol: c
-        for c in project._services.locate.with_candidates(
-            query, anything, "keyword", 10, [], no_progress, list
-        )
-    }
+    search = project._services.locate.with_candidates
+    _, candidates = search(query, anything, "keyword", 10, [], no_progress, lambda own: ([], own))
+    found = {one.symbol: one for one in candidates}
     for symbol, code in zip(found, SOURCE.split("\n\n\n"), strict=True):
         assert found[symbol].terms.split() == terms(f"{symbol} {code}")
     assert found["retry_upload"].words > found["retry_download"].words > 0

@@ -161,11 +161,13 @@ class SessionsImport(Scenario):
 
 
 class Import(Scenario):
-    """A teammate's export, which also forgets a conversation that both hold."""
+    """An export from the user's other machine, which also forgets a conversation that both hold."""
 
     def prepare(self):
         self.other = Machine.cloning(self.machine.repo, self.folder / "other", "Other")
         for machine in (self.machine, self.other):
+            machine.repo.git("config", "user.name", "Ann")
+            machine.repo.git("config", "user.email", "ann@shop.example")
             common = converse(machine, "common")
         self.machine.index(vectors=False)
         for name in ("north", "south"):

@@ -131,6 +131,9 @@ def test_a_relayed_acceptance_is_logged_as_such(project):
     [
         ({}, Actor()),
         ({"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s"}, Actor("claude", session="s")),
+        ({"CLINE_ACTIVE": "true"}, Actor("cline")),
+        ({"ROO_ACTIVE": "true"}, Actor("roo")),
+        ({"COPILOT_AGENT": "1"}, Actor("copilot-vscode")),
         ({"CODEX_THREAD_ID": "s", "CODEX_CI": "1"}, Actor("codex", session="s")),
         ({"GEMINI_CLI": "1"}, Actor("gemini")),
         ({"OPENCODE": "1", "LOCATOR_SESSION_ID": "s"}, Actor("opencode", session="s")),

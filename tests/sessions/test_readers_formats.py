@@ -220,7 +220,7 @@ def test_hermes_keeps_a_short_answer_that_is_given_twice(home):
 def test_the_generic_example_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs/transcripts.md").read_text(encoding="utf-8")
     reading = read_bytes(re.search(r"```jsonl\n(.*?)```", manual, re.S)[1].encode())
-    assert [(t.agent, t.session, t.cwd) for t in reading.transcripts] == [("aider", "s1", RECORDED_ROOT)]
+    assert [(t.agent, t.session, t.cwd) for t in reading.transcripts] == [("mine", "s1", RECORDED_ROOT)]
     assert [block.kind for block in blocks(reading)] == ["text", "text", "edit", "call", "result"]
     assert edits(reading) == [("client.py", "sleep(1)", "sleep(backoff(n))")]
     assert not reading.skipped

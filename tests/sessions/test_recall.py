@@ -178,7 +178,8 @@ def test_a_chinese_question_finds_an_english_turn(project, with_pytorch, monkeyp
 
 def test_a_reranker_reorders_and_a_missing_one_is_only_a_note(project, repo, with_pytorch, monkeypatch):
     answer = "Thirty seconds is the longest that a retry will ever wait."
-    Talk(repo.root, "cap").agent(answer).agent("The long retry wait is in the changelog, under retry wait.")
+    Talk(repo.root, "cap").agent(answer)
+    Talk(repo.root, "log").agent("The long retry wait is in the changelog, under retry wait.")
     query = "how long does a retry wait"
     before = {hit.text: hit.score for hit in project.recall(query).results}
     monkeypatch.setenv("LOCATOR_SESSIONS_RERANKER", str(repo.root / "no-model"))

@@ -17,11 +17,11 @@ RECORDED_ROOT = "/home/dev/shop"
 SAMPLES = ("claude", "codex", "opencode", "pi", "pi-0.73", "gemini")
 """Recorded from the real agents. These have hooks.jsonl too."""
 MADE_UP = ("hermes", "cursor")
-"""The task in their formats: saved by Hermes's own storage code, and written by hand for Cursor."""
+"""The task in their formats: saved by Hermes's own storage code, and made up for Cursor."""
 MORE = ("copilot", "cline", "qwen", "droid", "aider")
 """Recorded from the real agents too, without their system prompts. They hold no fork and no compaction."""
 MORE_MADE_UP = ("copilot-vscode", "cline-extension", "roo", "specstory")
-"""Written by hand, after public files and the agents' source."""
+"""Made up, after public files and the agents' source."""
 IN_PROJECT = ("aider", "specstory")
 
 _PLACES = {

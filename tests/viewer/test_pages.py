@@ -162,7 +162,7 @@ def test_a_long_session_is_paged_and_a_link_finds_its_turn(repo, viewer):
     talk.agent("noise " * 2000 + "the very end").agent("That is all that I had to say.")
     project = Project(repo.root)
     assert len(re.findall(r"answer\d+x", viewer.get(f"/sessions/{talk.id}").partition("<aside")[0])) == 60
-    [hit] = project.recall("question200x", k=1).results
+    [hit] = project.recall("question200x", k=1, kinds=["user"]).results
     page = viewer.get(f"/get/{hit.id[:8]}")
     assert re.search(rf'request here"[^>]*><span class="anchor" id="t-{hit.id}"></span><p>question200x', page)
     assert "answer100x" not in page

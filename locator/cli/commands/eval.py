@@ -1,7 +1,7 @@
 import click
 
 from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json
-from locator.code.results import MODES
+from locator.code.results import RANKED_MODES
 from locator.errors import LocatorError
 from locator.project.reports import VectorReport
 
@@ -15,7 +15,9 @@ def command() -> None:
 
 @command.command("locate")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False))
-@click.option("--mode", type=click.Choice(MODES), default=MODES[0], help="keyword uses no model.")
+@click.option(
+    "--mode", type=click.Choice(RANKED_MODES), default=RANKED_MODES[0], help="keyword uses no model."
+)
 @json_option
 def locate(file: str, mode: str, as_json: bool) -> None:
     """Score `locate`: NDCG@10, MRR and how often a right result is first.

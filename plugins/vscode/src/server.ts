@@ -10,6 +10,7 @@ const SETTINGS = {
   lenses: "lenses",
   staleHints: "stale_hints",
   documentSymbols: "document_symbols",
+  navigation: "navigation",
 };
 
 /** What runs in the editor in place of one of the server's commands. */
