@@ -79,7 +79,8 @@ class OnnxEmbedder:
         ids = np.array([self._tokenizer.encode(query[:_MAX_CHARACTERS]).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
-        return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
+        # Not linalg.norm, whose last bit depends on the processor's BLAS kernel.
+        return np.asarray(vector / np.sqrt(np.square(vector).sum()), dtype=np.float32)
 
 
 class SentenceTransformerEmbedder:
