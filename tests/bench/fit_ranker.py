@@ -8,6 +8,7 @@ import argparse
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from types import SimpleNamespace
@@ -63,15 +64,22 @@ def as_hit(one):
     )
 
 
+def _measured(query, candidates):
+    """Signals read the files' lines, so they are taken while the index is open."""
+    return [], (candidates, measure(query, candidates))
+
+
 def collect(bench, mode):
     cases = []
     for project, groups in indexed_trees(bench):
         files, search = set(project.files()), project._services.locate.with_candidates
         for group, golden in ((group, golden) for group, rows in groups.items() for golden in rows):
             query = Query.parse(golden.query)
-            _, found = search(query, Filters((), (), ()), mode, 10, [], no_progress, lambda own: ([], own))
+            _, measured = search(
+                query, Filters((), (), ()), mode, 10, [], no_progress, partial(_measured, query)
+            )
             targets = targets_of(golden, files, project.root)
-            cases.append(Case(group, str(project.root), golden, targets, found, measure(query, found)))
+            cases.append(Case(group, str(project.root), golden, targets, *measured))
     return cases
 
 
