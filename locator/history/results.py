@@ -228,12 +228,22 @@ class CommitLabel:
 
 @dataclass(frozen=True)
 class Block:
-    """Neighbouring lines with one origin. `commit` is None for lines that are not committed."""
+    """Neighbouring lines of one commit and one edit. `commit` is None for lines that are not committed."""
 
     start_line: int
     end_line: int
     commit: CommitLabel | None
     sessions: tuple[Conversation, ...] = ()
+
+
+@dataclass(frozen=True)
+class LastVersion:
+    """A file that is gone. `removed_by` is None until that is committed."""
+
+    path: str
+    text: str
+    removed_by: CommitLabel | None
+    moved_to: str = ""
 
 
 def missing_objects_note(names: Collection[str]) -> str:

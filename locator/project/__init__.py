@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
     from locator.code.navigation.results import References, Target
     from locator.code.results import Changes, Definition, Located, Outlined
-    from locator.history.results import Block, ConversationBrief, Why
+    from locator.history.results import Block, ConversationBrief, LastVersion, Why
     from locator.identity.results import Moved, Projects
     from locator.memory.actor import Actor
     from locator.memory.results import Anchored, Context, Documents, Memories, MemoryView, Review, Saved
@@ -297,11 +297,15 @@ class Project:
         return self._services.why.explain(target, text, limit, question)
 
     def provenance(self, path: str, *, text: str | None = None) -> list[Block]:
-        """Every line of a file, in blocks that share a commit and its conversations.
+        """Every line of a file, in blocks that share a commit and the edit of a conversation.
 
         Cheap to call again while `text`, the content of an unsaved buffer, changes.
         """
         return self._services.why.provenance(path, text)
+
+    def last_version(self, path: str) -> LastVersion | None:
+        """A file that was deleted or moved, as git last had it, with secrets masked and what became of it."""
+        return self._services.why.last_version(path)
 
     def remember(
         self,

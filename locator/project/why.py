@@ -12,7 +12,7 @@ from locator.history.explaining.explain import Explainer
 from locator.history.explaining.provenance import Provenance
 from locator.history.explaining.quotes import Quoter
 from locator.history.linking.linker import Linker, opened
-from locator.history.results import Block, Why
+from locator.history.results import Block, LastVersion, Why
 from locator.project.services import Service
 from locator.search.words import checked_query
 
@@ -30,6 +30,8 @@ class WhyService(Service):
             found = Explainer(linker, question).why(
                 target, text, limit, lambda name: self.services.code.definitions(name)
             )
+            if self.stores.confined and found.kind in ("commit", "range") and found.commits:
+                self._require_history(found)
             is_briefed = found.kind == "range" and found.commits and not question
             brief = self.briefs.of_range(linker, found) if is_briefed else None
         places = [(span.path, span.start_line, span.end_line) for span in found.spans]
@@ -40,6 +42,11 @@ class WhyService(Service):
         self.services.transcripts.refresh()
         with self._linker() as linker:
             return self._provenance.blocks(linker, path, text)
+
+    def last_version(self, path: str) -> LastVersion | None:
+        from locator.history.explaining.last_version import last_version  # noqa: PLC0415
+
+        return last_version(Repository(self.workspace), path)
 
     def cited_turns(self, shas: Iterable[str]) -> list[str]:
         """The ids of the turns that `why` quotes, or needs as evidence, for these commits and their lines."""
@@ -57,6 +64,13 @@ class WhyService(Service):
     @cached_property
     def _provenance(self) -> Provenance:
         return Provenance()
+
+    def _require_history(self, found: Why) -> None:
+        """A stash or a dropped commit is not the team's to read."""
+        from locator.history.commits.patch import is_in_history  # noqa: PLC0415
+
+        if not is_in_history(self.workspace, *(commit.sha for commit in found.commits if commit.sha)):
+            raise LocatorError(f"{found.target!r} is on no branch or tag.")
 
     def _linker(self) -> AbstractContextManager[Linker]:
         adopting = self.workspace.settings.history.adopt_transcripts

@@ -38,11 +38,11 @@ Section = tuple[str, str, Sequence["Quote"]]
 def render_brief(answer: Why, brief: Brief) -> str:
     commits = {commit.sha: commit for commit in answer.commits}
     head = [wrapped("", _tally(answer, brief))]
-    if central := _central_commit(brief, commits):
+    if central := central_commit(brief, commits):
         head += ["", wrapped("", f"{_LARGEST} {_row(central)}")]
         head += [wrapped("  ", clip(excerpt(central.body, _BODY), 2 * _BODY))] * bool(central.body)
     decisions = [wrapped(f"  {_kind(one)}: ", clip(one.text, _STATEMENT), one.id) for one in brief.decisions]
-    unexplained = [f"  {_row(commits[one.sha])}  ({_percent(one.share)})" for one in brief.unexplained]
+    unexplained = [f"  {_row(commits[one.sha])}  ({percent(one.share)})" for one in brief.unexplained]
     tail = [
         *_listed("Decisions that it touches:", decisions),
         *_listed("No known conversation:", unexplained),
@@ -58,7 +58,7 @@ def render_brief(answer: Why, brief: Brief) -> str:
             break
         told += more
         del rest[0]
-    others = [f"  {one.short_id}  {clip(one.title, _TITLE)}  ({_percent(one.share)})" for one in rest]
+    others = [f"  {one.short_id}  {clip(one.title, _TITLE)}  ({percent(one.share)})" for one in rest]
     hint = f"All of it: locator why {answer.target} --format markdown. One commit: locator why HASH"
     listed = _listed("Also, each told by `locator sessions show ID --brief`:", others)
     return inert("\n".join([*head, *told, *listed, *tail, "", hint]))
@@ -72,7 +72,7 @@ def render_brief_markdown(answer: Why, brief: Brief) -> str:
     """Stored text can add no HTML, image, link or mention to it."""
     commits = {commit.sha: commit for commit in answer.commits}
     parts = [escaped(_tally(answer, brief))]
-    if central := _central_commit(brief, commits):
+    if central := central_commit(brief, commits):
         parts.append(f"{_LARGEST} {_commit_markdown(central)}")
         parts += [quoted(commented(excerpt(central.body, _BODY)))] * bool(central.body)
     for rank, one in enumerate(brief.conversations):
@@ -82,7 +82,7 @@ def render_brief_markdown(answer: Why, brief: Brief) -> str:
         folded = [part for topic in others for part in topic]
         folded.append("\n".join(f"- {_commit_markdown(commits[sha])}" for sha in one.commits))
         if rank:
-            parts += _details(f"{clip(one.title, _TITLE)} ({_percent(one.share)})", [about, *first, *folded])
+            parts += _details(f"{clip(one.title, _TITLE)} ({percent(one.share)})", [about, *first, *folded])
         else:
             parts += [f"### {escaped(clip(one.title, 2 * _TITLE))}", about, *first]
             parts += _details("More of this conversation" if others else "Its commits", folded)
@@ -152,7 +152,7 @@ def _tally(answer: Why, brief: Brief) -> str:
     )
 
 
-def _central_commit(brief: Brief, commits: dict[str | None, CommitStory]) -> CommitStory | None:
+def central_commit(brief: Brief, commits: dict[str | None, CommitStory]) -> CommitStory | None:
     """The one that outweighs every conversation, if there is one."""
     best = max((one.share for one in brief.conversations), default=0)
     return next((commits[one.sha] for one in brief.unexplained if one.share > best), None)
@@ -164,7 +164,7 @@ def _introduction(one: ConversationBrief, part: str) -> str:
 
 
 def _part(one: ConversationBrief) -> str:
-    return f", {_percent(one.share)} of the change{_hashes(one)}"
+    return f", {percent(one.share)} of the change{_hashes(one)}"
 
 
 def _hashes(one: ConversationBrief) -> str:
@@ -173,7 +173,7 @@ def _hashes(one: ConversationBrief) -> str:
     return f", in {named}" * bool(named) + f" and {more} more" * (more > 0)
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 
@@ -207,7 +207,7 @@ def _commit_markdown(commit: CommitStory) -> str:
 
 
 def _unexplained_markdown(commit: CommitStory, share: float) -> str:
-    facts = [_percent(share), *background_markdown(commit, escaped, alone=False)]
+    facts = [percent(share), *background_markdown(commit, escaped, alone=False)]
     facts += [escaped(f"credits {', '.join(commit.assisted_by)}")] * bool(commit.assisted_by)
     return f"- {_commit_markdown(commit)} · {' · '.join(facts)}"
 

@@ -120,7 +120,7 @@ def render_why_page(
             )
             parts += [quoted(_said(turn, agent)) for turn in _by_turn(session)]
         parts += background_markdown(commit, literal, alone=True)
-        parts += [literal(_pointed(pointer)) for pointer in _worth_fetching(commit)]
+        parts += [literal(_pointed(pointer)) for pointer in worth_fetching(commit)]
     if why.omitted:
         parts.append(f"{_commits(why.omitted, 'more')}: `locator why --limit` shows them.")
     if not why.commits and not why.memories:
@@ -240,13 +240,13 @@ def _asides(commit: CommitStory, hinted: set[str] | None = None) -> list[str]:
     if commit.assisted_by and not commit.sessions:
         asides.append(f"The message credits {', '.join(commit.assisted_by)}.")
     hinted = set() if hinted is None else hinted
-    for pointer in _worth_fetching(commit)[:_SESSIONS]:
+    for pointer in worth_fetching(commit)[:_SESSIONS]:
         asides.append(_pointed(replace(pointer, hint="") if pointer.hint in hinted else pointer))
         hinted.add(pointer.hint)
     return asides
 
 
-def _worth_fetching(commit: CommitStory) -> tuple[Pointer, ...]:
+def worth_fetching(commit: CommitStory) -> tuple[Pointer, ...]:
     """None, where the conversations that we hold wrote most of the lines."""
     written = sum(span.end_line - span.start_line + 1 for one in commit.sessions for span in one.spans)
     return () if 2 * written > _line_count(commit) else commit.pointers

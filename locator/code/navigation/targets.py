@@ -8,7 +8,7 @@ from locator.code.navigation.matching import meanings_at
 from locator.code.navigation.meanings import declarations_in
 from locator.code.navigation.resolver import Resolver
 from locator.code.navigation.scopes import Declaration, ScopedFile
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 
 _LISTED = 12
 
@@ -35,19 +35,11 @@ def named(resolver: Resolver, name: str) -> list[Declaration]:
             f"No symbol is named {name[:100]}. Give PATH:LINE, or search with `locator locate`."
         )
     if len(groups) > 1:
-        places = [
-            f"{one.file.path}:{one.file.line_of(one.at)}  {'.'.join(_owned(one))}" for one, *_ in groups
-        ]
+        places = {f"{one.file.path}:{one.file.line_of(one.at)}": ".".join(_owned(one)) for one, *_ in groups}
+        listed = [f"{place}  {owned}" for place, owned in places.items()][:_LISTED]
         more = [f"and {len(places) - _LISTED:,} more"] if len(places) > _LISTED else []
-        raise LocatorError(
-            "\n  ".join(
-                [
-                    f"{len(places):,} symbols are named {name}. Give the place of one:",
-                    *places[:_LISTED],
-                    *more,
-                ]
-            )
-        )
+        asked = f"{len(groups):,} symbols are named {name}. Give the place of one:"
+        raise Ambiguous("\n  ".join([asked, *listed, *more]), places)
     return [one for one in groups[0] if one.role != "prototype"] or groups[0]
 
 

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from locator.code.chunking.languages import NOTEBOOK, language_of
 from locator.code.indexing.policy import HISTORY_FILE
 from locator.code.indexing.source import Unusable, refuse_generated, source_text
+from locator.git import as_input
 from locator.history.commits.diffs import Diffs, FileDiff, Run
 from locator.history.commits.log import Changed, Commit, against_first_parent, parse_raw
 from locator.history.commits.repository import Repository
@@ -32,7 +33,7 @@ def opened(workspace: Workspace, name: str) -> Passage | None:
     diffs = Diffs(repository)
     commit = diffs.commit(sha)
     message = redact(commit.message)
-    changes, denies = _changes(repository, commit), repository.deny.denies
+    changes, denies = changes_of(repository, commit), repository.deny.denies
     # What a move to a denied path takes away is that file's contents.
     hidden = {change.old_path for change in changes if denies(change.path)}
     diff, notes = _patch(repository, diffs, sha, hidden)
@@ -48,13 +49,15 @@ def opened(workspace: Workspace, name: str) -> Passage | None:
     )
 
 
-def is_in_history(workspace: Workspace, sha: str) -> bool:
+def is_in_history(workspace: Workspace, *shas: str) -> bool:
     """Unlike a stash, a dropped commit, or one in which a tool keeps conversations."""
     history = ("--exclude=entire/*", "--branches", "--exclude=*/entire/*", "--remotes", "--tags", "HEAD")
-    return not Repository(workspace).run("rev-list", "--ignore-missing", "-1", sha, "--not", *history, "--")
+    outside = ("rev-list", "--ignore-missing", "-1", "--stdin", "--not", *history, "--")
+    return not Repository(workspace).run(*outside, stdin=as_input(shas))
 
 
-def _changes(repository: Repository, commit: Commit) -> list[Changed]:
+def changes_of(repository: Repository, commit: Commit) -> list[Changed]:
+    """With renames, and with denied paths."""
     options = ("--stdin", "--always", "--root", "-r", "-z", "--raw", "-M")
     changes = dict(parse_raw(repository.each("diff-tree", *options, stdin=against_first_parent([commit]))))
     return changes.get(commit.sha, [])

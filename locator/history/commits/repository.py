@@ -95,6 +95,19 @@ class Repository:
         """In a partial clone, reading old contents in bulk would download them."""
         return bool(self.promisor)
 
+    @cached_property
+    def staged_renames(self) -> dict[str, str]:
+        """What `git mv` did since HEAD: the old path by the new."""
+        asked = ("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z", self.head, "--")
+        words = self.ask(*asked).split("\0") if self.head else []
+        return dict(zip(words[2::3], words[1::3], strict=True))
+
+    def path_in_head(self, path: str) -> str:
+        """Under which name to look for a file's past."""
+        is_there = not self.head or self.ask("ls-tree", self.head, "--", literal(path))
+        old = path if is_there else self.staged_renames.get(path, path)
+        return path if self.deny.denies(old) else old
+
     def commit_named(self, name: str) -> str:
         return commit_named(self.root, name)
 

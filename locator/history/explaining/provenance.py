@@ -30,13 +30,14 @@ class Provenance:
         repository, quoter = linker.repository, Quoter(linker)
         path = checked_path(repository, name)
         lines = file_lines(repository, path, text)
-        key = (repository.head, repository.shallow, repository.deny.stamp, path)
+        old_path = repository.path_in_head(path)
+        key = (repository.head, repository.shallow, repository.deny.stamp, path, old_path)
         version = linker.version(repository.head)
         with self._lock:
             known = self._known.pop((key, version), None)
         if known is None:
-            # A file that HEAD lacks may still have a past, under the name it had before `git mv`.
-            base = repository.lines_at(repository.head, path) or lines
+            # A file that HEAD lacks may still have a past, in a merge that is under way.
+            base = repository.lines_at(repository.head, old_path) or lines
             known = base, _committed(quoter, path, base)
             version = linker.version(repository.head)  # Conversations may have been adopted meanwhile.
         with self._lock:

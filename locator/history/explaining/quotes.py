@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -53,7 +54,7 @@ class Quoter:
     def by_line(
         self, sha: str, path: str, numbers: Sequence[int], lines: Sequence[str] = ()
     ) -> dict[int, tuple[Conversation, ...]]:
-        """The conversation that wrote each line, with the request that led to it."""
+        """The conversation that wrote each line, with the request that led to it and its own edit first."""
         if not numbers:
             return {}
         wanted = {path: set(numbers)}
@@ -67,9 +68,10 @@ class Quoter:
                 groups[self.dialogue(link.session).request_for(write.turn) if write else -1][number] = write
             for group in groups.values():
                 part = Link(link.session, link.claim, link.mentions, {path: group})
-                found |= dict.fromkeys(
-                    group, self._told(sha, [part], matches, {path: set(group)}, BRIEF_ROOM, nearby=True)
-                )
+                [told] = self._told(sha, [part], matches, {path: set(group)}, BRIEF_ROOM, nearby=True)
+                for written in _by_turn(group):
+                    edit, own = replace(part, lines={path: written}), {path: set(written)}
+                    found |= dict.fromkeys(written, (_conversation(edit, told.turns, matches, own),))
         return found
 
     def cited_turns(self, shas: Iterable[str]) -> list[str]:
@@ -133,6 +135,13 @@ class Quoter:
             texts["file_name"] = PurePosixPath(path).stem
         topics = {name: telling_terms(text) for name, text in texts.items()} | {"question": self._question}
         return Remarks(dialogue, Matter(turns, topics, edit, nearby))
+
+
+def _by_turn(lines: dict[int, Write | None]) -> Iterable[dict[int, Write | None]]:
+    turns: dict[str, dict[int, Write | None]] = defaultdict(dict)
+    for number, write in lines.items():
+        turns[write.turn if write else ""][number] = write
+    return turns.values()
 
 
 def _conversation(

@@ -29,6 +29,7 @@ _FILLER = re.compile(r"(?:[\s(){}\[\];,]|end\b)*")
 _REMOVAL_BATCH = 300
 _REMOVAL_SECONDS = 10
 _ONLY_HERE = "{} is deleted in the working tree, and that is not committed."
+_MOVED = "{} is moved to {}, and that is not committed."
 _LOG = ("--no-merges", "--format=%H", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-decorate")
 
 
@@ -80,7 +81,7 @@ class Story:
         if target.kind == "line":
             return uncommitted
         if target.kind == "file":
-            past = {step.sha: step for step in self._touching(span.path)}
+            past = {step.sha: step for step in self._touching(self._repository.path_in_head(span.path))}
             changes = self._file_changes(self._examined(past))
         else:
             every = self._span_changes(target)
@@ -116,7 +117,9 @@ class Story:
         steps = self._in_order({step.sha: step for step in self._touching(path)}, {})
         if steps and not (self._repository.root / path).exists():
             if self._repository.ask("ls-tree", self._repository.head, "--", literal(path)):
-                self.notes.append(_ONLY_HERE.format(path))
+                moves = {old: new for new, old in self._repository.staged_renames.items()}
+                is_moved = path in moves and not self._repository.deny.denies(moves[path])
+                self.notes.append(_MOVED.format(path, moves[path]) if is_moved else _ONLY_HERE.format(path))
             else:
                 steps[-1].part = "removed"
         return steps
@@ -225,11 +228,12 @@ class Story:
     def _span_changes(self, target: Lines) -> dict[str, list[FileDiff]]:
         """Newest first: what each commit did inside the span."""
         span, head = target.span, self._repository.head
-        same = aligned(self._repository.lines_at(head, span.path), target.lines)
+        path = self._repository.path_in_head(span.path)
+        same = aligned(self._repository.lines_at(head, path), target.lines)
         numbers = [same[n] for n in range(span.start_line, span.end_line + 1) if n in same]
         if not numbers:
             return {}
-        where = f"-L{min(numbers)},{max(numbers)}:{span.path}"
+        where = f"-L{min(numbers)},{max(numbers)}:{path}"
         answer = self._repository.walk("log", *_LOG, where, head)
         denies = self._repository.deny.denies
         return {

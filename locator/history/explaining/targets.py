@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.git import as_input, literal
 from locator.history.commits.lines import split_lines
 from locator.history.commits.repository import Repository
@@ -149,7 +149,7 @@ def _ending_in(repository: Repository, name: str) -> str:
     tracked = repository.ask("ls-files", "-z").split("\0")
     found = [path for path in tracked if path.endswith(f"/{name}") and not repository.deny.denies(path)]
     if len(found) > 1:
-        raise _ambiguous(name, found)
+        raise _ambiguous(name, dict.fromkeys(found, ""))
     return found[0] if found else ""
 
 
@@ -171,8 +171,8 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
     # A constructor or an `impl` block shares the name of the type around it.
     outer = [one for one in found if not any(_inside(one, other) for other in found)]
     outer = _without_signatures(repository, outer)
-    choices = [f"{one.path}:{one.start_line}-{one.end_line} ({one.breadcrumb})" for one in outer]
-    choices += [f"{sha[:12]} (the commit)"] * bool(sha)
+    choices = {f"{one.path}:{one.start_line}-{one.end_line}": one.breadcrumb for one in outer}
+    choices |= {sha[:12]: "the commit"} if sha else {}
     if len(choices) > 1:
         raise _ambiguous(name, choices)
     if sha:
@@ -187,7 +187,7 @@ def _named(repository: Repository, name: str, sha: str, text: str | None, defini
     if re.fullmatch(r"[0-9a-f]{4,}", name) and (
         alike := repository.ask("rev-parse", f"--disambiguate={name}")
     ):
-        raise _ambiguous(name, [one[:12] for one in alike.split()])
+        raise _ambiguous(name, {one[:12]: "" for one in alike.split()})
     if re.search(r"[./]", name) and ":" not in name:
         path = checked_path(repository, name)
         if repository.walk("rev-list", "-1", repository.head, "--", literal(path)):
@@ -223,9 +223,10 @@ def _inside(one: Defined, other: Defined) -> bool:
     return smaller and one.path == other.path and other.start_line <= one.start_line <= other.end_line
 
 
-def _ambiguous(name: str, choices: Sequence[str]) -> LocatorError:
+def _ambiguous(name: str, choices: dict[str, str]) -> Ambiguous:
+    listed = [target + f" ({what})" * bool(what) for target, what in choices.items()][:_MAX_LISTED]
     more = [f"and {len(choices) - _MAX_LISTED} more"] if len(choices) > _MAX_LISTED else []
-    return LocatorError("\n  ".join([f"{name!r} is ambiguous. Name one of:", *choices[:_MAX_LISTED], *more]))
+    return Ambiguous("\n  ".join([f"{name!r} is ambiguous. Name one of:", *listed, *more]), choices)
 
 
 def no_history(repository: Repository, first: str = "") -> LocatorError:

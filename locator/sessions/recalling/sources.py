@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.search.corpus import Corpus
 from locator.search.fusion import Candidate, Ranked, TermCounts, term_forms
 from locator.sessions.results import Passage, RecallHit
@@ -103,4 +103,5 @@ def only_match(prefix: str, matches: Sequence[Match], what: str = "turn, session
             "`locator recall` and `locator sessions list` show ids."
         )
     named = "".join(f"\n  {match.id}  {match.kind}  {match.label}" for match in found[:_MATCHES_NAMED])
-    raise LocatorError(f"{prefix!r} is the start of several ids. Give more of one:{named}")
+    choices = {match.id: f"{match.kind}: {match.label}" for match in found}
+    raise Ambiguous(f"{prefix!r} is the start of several ids. Give more of one:{named}", choices)
