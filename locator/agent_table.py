@@ -1,6 +1,7 @@
 """The coding agents that locator knows. Each row has a reader of its name in `sessions/readers/`."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +30,8 @@ class Agent(NamedTuple):
     """Whether its transcripts say when an edit was made."""
     traces: Traces | None = None
     """Where its transcripts are, by a project's roots. Its reader is loaded only if one exists."""
+    windows_folder: str = ""
+    """Below LOCALAPPDATA, for an agent that does not use `user_folder` on Windows."""
 
     def places(self, roots: Sequence[Path]) -> list[Path]:
         return self.traces(self, roots) if self.traces else []
@@ -40,6 +43,8 @@ class Agent(NamedTuple):
     def home(self) -> Path:
         if moved := os.environ.get(self.variable):
             return Path(os.path.expanduser(moved)).absolute() / self.below_variable
+        if self.windows_folder and sys.platform == "win32":
+            return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / self.windows_folder
         return Path.home() / self.user_folder
 
 
@@ -72,7 +77,7 @@ AGENTS = {agent.name: agent for agent in (
     Agent("gemini", "Gemini CLI", ".gemini", "GEMINI_CLI_HOME", ".gemini", program="gemini",
           project_folder=".gemini", signs=("GEMINI_CLI",), precedence=1),
     Agent("hermes", "Hermes", ".hermes", "HERMES_HOME", program="hermes", project_folder=".hermes",
-          signs=("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID"),
+          signs=("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID", windows_folder="hermes"),
     Agent("cursor", "Cursor", ".cursor", program="cursor-agent", project_folder=".cursor",
           signs=("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), session_variable="CURSOR_CONVERSATION_ID",
           is_timed=False),

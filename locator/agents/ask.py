@@ -20,7 +20,7 @@ NOT_SAID = "The evidence does not say."
 _PASSAGES = 6
 _CODE_HITS = 5
 _EVIDENCE_LENGTH = 2000
-"""Eleven of these stay below the longest command line that Windows allows."""
+"""Hermes takes its prompt as an argument. Eleven of these stay below the longest that Windows allows."""
 _CITATION = re.compile(r"(?<![\w`])\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 _RULES = f"""\
 Answer the question at the end from the numbered evidence alone. Use no tools.

@@ -1,6 +1,7 @@
 """For `doctor`: starts what each agent would start."""
 
 import os
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -13,10 +14,12 @@ from locator.agents.catalog import AGENTS
 from locator.agents.configs import Uneditable
 from locator.agents.entries import Hooks, Server
 from locator.agents.installer import install, read_config
+from locator.agents.launcher import shell_line
 from locator.agents.layouts import TRUST_CODEX_HOOKS, Layout
 from locator.agents.receipt import Receipt
 from locator.agents.survey import installed_layouts
 from locator.agents.worker import failure_file
+from locator.editor_paths import WORKSPACE_FOLDER
 from locator.programs import find_program
 from locator.project.reports import Check
 from locator.workspace import Workspace
@@ -76,8 +79,10 @@ def _reminder(layout: Layout) -> str:
 
 
 def _expected(layout: Layout, launcher: Sequence[str]) -> list[Command]:
-    endings = [("mcp",), ("-C", "${workspaceFolder}", "mcp"), tuple(layout.hook_command[-2:])]
-    return [(*launcher, *ending) for ending in endings] if launcher else []
+    hook = (*launcher, *layout.hook_command[-2:])
+    as_written = tuple(shlex.split(shell_line(hook)))  # On Windows it has other slashes.
+    servers = [(*launcher, "mcp"), (*launcher, "-C", WORKSPACE_FOLDER, "mcp")]
+    return [*servers, hook, as_written] if launcher else []
 
 
 def _registered(layout: Layout) -> list[Command]:
@@ -98,7 +103,7 @@ def _registered(layout: Layout) -> list[Command]:
 
 def _start(command: Command) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        words = [word.replace("${workspaceFolder}", folder) for word in command]
+        words = [word.replace(WORKSPACE_FOLDER, folder) for word in command]
         try:
             if not (program := find_program(words[0])):
                 raise FileNotFoundError("there is no such program")

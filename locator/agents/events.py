@@ -3,6 +3,8 @@
 import json
 import os
 
+from locator.editor_paths import native
+
 START, PROMPT, TOOL, TURN, COMPACT, END = "start", "prompt", "tool", "turn", "compact", "end"
 
 _KINDS = {
@@ -36,7 +38,8 @@ class Event:
         self.tool = self._text("tool_name")
         arguments, roots = payload.get("tool_input"), payload.get("workspace_roots")
         self.arguments: dict[str, object] = arguments if isinstance(arguments, dict) else {"patch": arguments}
-        self.folder = self._text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+        root = str(roots[0]) if isinstance(roots, list) and roots else ""
+        self.folder = native(self._text("cwd") or root)
 
     @classmethod
     def parse(cls, data: bytes) -> "Event":

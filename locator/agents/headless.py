@@ -6,7 +6,9 @@ the project's settings, and its transcript is not one of the project's.
 
 import json
 import os
+import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -47,8 +49,10 @@ def complete(agent: Agent, prompt: str, *, model: str | None, timeout: float) ->
     with tempfile.TemporaryDirectory(prefix="locator-ask-", ignore_cleanup_errors=True) as folder:
         call = _CALLS[agent.name](agent, Path(folder))
         command = [program_of(agent), *call.args, *([f"--model={model}"] if model else [])]
+        command += [call.prompt_flag, prompt] if call.prompt_flag else []
+        _refuse_what_cmd_would_run(agent, command)
         with subprocess.Popen(
-            [*command, call.prompt_flag, prompt] if call.prompt_flag else command,
+            command,
             cwd=folder,
             env={**os.environ, "PWD": folder, **call.env},
             stdin=subprocess.PIPE,
@@ -70,8 +74,19 @@ def complete(agent: Agent, prompt: str, *, model: str | None, timeout: float) ->
     return output.strip()
 
 
+def _refuse_what_cmd_would_run(agent: Agent, command: list[str]) -> None:
+    """Windows starts a batch file through cmd, which cuts its arguments at a line end and obeys their `&`."""
+    if command[0].lower().endswith((".cmd", ".bat")) and re.search(r'[\r\n"%&|<>^]', "".join(command[1:])):
+        raise LocatorError(
+            f"{command[0]} is a batch file, to which this text cannot be passed safely. "
+            f"Put {agent.program}.exe before it on PATH, or ask another agent."
+        )
+
+
 def _end(child: "subprocess.Popen[str]") -> None:
     """Asked first, since a launcher passes that on to the real program and cannot pass on a kill."""
+    if sys.platform == "win32" and (taskkill := find_program("taskkill")):  # There it can pass on neither.
+        subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)
     child.terminate()
     with suppress(subprocess.TimeoutExpired):
         child.wait(_SECONDS_TO_END)
@@ -121,7 +136,7 @@ def _hermes(agent: Agent, folder: Path) -> _Call:
 
 
 def _cursor(agent: Agent, folder: Path) -> _Call:
-    return _Call(["--mode=ask", "--trust", "--output-format=text"], prompt_flag="--print")
+    return _Call(["--print", "--mode=ask", "--trust", "--output-format=text"])
 
 
 _CALLS: dict[str, Callable[[Agent, Path], _Call]] = {

@@ -22,11 +22,23 @@ def launcher() -> list[str]:
 
 
 def shell_line(command: Sequence[str]) -> str:
-    if sys.platform == "win32":
-        # Forward slashes and double quotes mean the same to cmd and to the bash that some agents bring.
-        words = (word.replace("\\", "/") for word in command)
-        return " ".join(word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"' for word in words)
-    return shlex.join(command)
+    return " ".join(map(_for_any_shell, command)) if sys.platform == "win32" else shlex.join(command)
+
+
+def _for_any_shell(word: str) -> str:
+    """On Windows a hook runs in PowerShell, cmd or Git's bash, by the agent and by how that was started.
+
+    PowerShell takes a line that starts with a quote for a string, and the others refuse its `&`. So only the
+    names that need it are quoted: `C:/"Program Files"/locator.exe`.
+    """
+    return "/".join(map(_quoted, re.split(r"[/\\]", word)))
+
+
+def _quoted(name: str) -> str:
+    if re.fullmatch(r"[\w.:-]*", name):
+        return name
+    # Only cmd leaves `$` and a backtick alone between double quotes, and it is the rarest of the three.
+    return f"'{name}'" if re.search("[$`]", name) and "'" not in name else f'"{name}"'
 
 
 def starts_locator(command: Sequence[object], subcommand: str) -> bool:

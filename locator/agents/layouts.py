@@ -10,6 +10,7 @@ from locator.agents import bundled
 from locator.agents.entries import Entry, Hooks, Listed, Server
 from locator.agents.launcher import shell_line
 from locator.editor_folders import applications_folder
+from locator.editor_paths import WORKSPACE_FOLDER
 from locator.settings import SECTIONS
 
 TRUST_CODEX_HOOKS = "Trust the hooks with /hooks in Codex. Until then it skips them without a word."
@@ -165,7 +166,7 @@ def _hermes(layout: Layout) -> None:
 
 def _cursor(layout: Layout) -> None:
     # Cursor does not start a server in the project's folder.
-    layout.register(layout.folder / "mcp.json", layout.server("mcpServers", "-C", "${workspaceFolder}"))
+    layout.register(layout.folder / "mcp.json", layout.server("mcpServers", "-C", WORKSPACE_FOLDER))
     layout.register(layout.folder / "hooks.json", layout.hooks(_CURSOR_EVENTS, flat=True))
     layout.todo.append("Turn the server `locator` on in Cursor's MCP settings, if it asks.")
 
@@ -193,7 +194,7 @@ def _copilot_server(layout: Layout) -> tuple[Path, Server]:
 def _vscode_server(layout: Layout) -> tuple[Path, Server]:
     folder = layout.root / ".vscode" if layout.root else applications_folder() / "Code/User"
     named = {"LOCATOR_AGENT": "copilot-vscode"}  # In the protocol it has the editor's name.
-    return folder / "mcp.json", layout.server("servers", "-C", "${workspaceFolder}", type="stdio", env=named)
+    return folder / "mcp.json", layout.server("servers", "-C", WORKSPACE_FOLDER, type="stdio", env=named)
 
 
 def _copilot_hooks(layout: Layout) -> None:

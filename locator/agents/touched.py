@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from locator.agents.events import Event
+from locator.editor_paths import native
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
 _NEW_TEXT_KEYS = ("new_string", "newString", "newText", "new_str", "new_text")
@@ -43,7 +44,7 @@ def touched(event: Event) -> list[Touch]:
         for touch in _touches(event.tool, call if isinstance(call, dict) else {"command": call})
     ]
     for touch in found:
-        touch.path = os.path.join(event.folder, touch.path)
+        touch.path = os.path.join(event.folder, native(touch.path))
     return [touch for touch in found if os.path.isfile(touch.path)]
 
 

@@ -10,6 +10,7 @@ import click
 
 from locator import __version__
 from locator.cli.failures import asks_for_json, reported
+from locator.editor_paths import given_folder
 from locator.errors import LocatorError
 
 # As `--help` shows them. Each is the `command` of the module with its name.
@@ -82,7 +83,7 @@ def cli(folders: tuple[str, ...]) -> None:
     Exit codes: 0 for an answer, 1 for no match or a failed check, 2 for an error. With --json, an error is
     also printed as a JSON object with "error".
     """
-    for folder in filter(None, folders):
+    for folder in filter(None, map(given_folder, folders)):
         try:
             os.chdir(folder)
         except OSError as error:

@@ -49,8 +49,7 @@ def register(ctx):
     # Despite its name, the first of these fires after every turn.
     ctx.register_hook("on_session_end", lambda session_id="", **_: hook("Stop", session_id))
     ctx.register_hook("on_session_finalize", lambda session_id="", **_: hook("SessionEnd", session_id))
-    # In a clone the skills lie beside the plugin, and at project scope in the project's folder.
-    here = Path(__file__).parent
-    for file in sorted([*here.glob("skills/*/SKILL.md"), *here.parents[1].glob("skills/*/SKILL.md")]):
+    # In a clone and at project scope alike, the skills lie beside the folder of plugins.
+    for file in sorted(Path(__file__).resolve().parents[2].glob("skills/*/SKILL.md")):
         if "managed-by: locator" in file.read_text(encoding="utf-8", errors="replace"):
             ctx.register_skill(file.parent.name, file)

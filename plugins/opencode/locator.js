@@ -40,8 +40,8 @@ export const Locator = async ({ directory }) => {
     // For a plugin loaded from a clone. `locator install` registers these two itself.
     config: async (config) => {
       (config.mcp ??= {}).locator ??= { type: "local", command: [program(), ...LOCATOR.slice(1), "mcp"] };
-      const skills = fileURLToPath(new URL("skills", import.meta.url));
-      if (existsSync(skills)) ((config.skills ??= {}).paths ??= []).push(skills);
+      const skills = fileURLToPath(new URL("../../skills", import.meta.url));
+      if (!isAbsolute(LOCATOR[0])) ((config.skills ??= {}).paths ??= []).push(skills);
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       lastSession = sessionID;

@@ -53,7 +53,7 @@ def ask(cli, repo, home, tmp_path):
 
     def ask(line, *args, question="Where is the backoff delay?", **options):
         program = tmp_path / "cursor-agent"
-        program.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {tmp_path}/asked\n{line}\n')
+        program.write_text(f'#!/bin/sh\n(echo "$@"; cat) > {tmp_path}/asked\n{line}\n')
         program.chmod(0o755)
         path = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
         return cli("ask", "cursor", question, *args, env=path, **options)

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,7 @@ def test_the_native_bundle_brings_tools_skills_and_hooks(agent, rig, repo, tmp_p
     clone = tmp_path / "clone"
     for folder in (".claude-plugin", "skills", *(f"plugins/{name}" for name in NATIVE if name != "codex")):
         shutil.copytree(CHECKOUT / folder, clone / folder, symlinks=True)
+    assert not any(map(Path.is_symlink, clone.rglob("*"))), "git on Windows checks a link out as a text file"
     rig.put_on_path(LOCATOR)
     if agent == "hermes":
         (home / ".hermes/plugins").mkdir(parents=True)

@@ -50,10 +50,11 @@ def test_a_skill_is_well_formed_short_and_names_only_what_exists(name):
     assert problems(body) == []
 
 
-def test_the_plugins_copy_is_current():
-    """Codex copies a plugin without following its links, so this one bundle cannot link to skills/."""
+@pytest.mark.parametrize(("bundle", "files"), [("claude", "*.*"), ("gemini", "SKILL.md")])
+def test_a_bundles_copy_is_current(bundle, files):
+    """These agents read skills only inside a bundle, and on Windows git checks a link out as a text file."""
     copies, originals = (
-        {file.relative_to(folder): file.read_text() for file in folder.rglob("*.*")}
-        for folder in (CHECKOUT / "plugins/claude/skills", CHECKOUT / "skills")
+        {file.relative_to(folder): file.read_text() for file in folder.rglob(files)}
+        for folder in (CHECKOUT / "plugins" / bundle / "skills", CHECKOUT / "skills")
     )
-    assert copies == originals, "run: rm -r plugins/claude/skills && cp -R skills plugins/claude/"
+    assert copies == originals, f"copy the changed skills to plugins/{bundle}/skills"
