@@ -34,7 +34,8 @@ FIXED = ("test", "prose", "data", "example", "vendored", "legacy", "header", "sa
 FIXED += ("file_given",)  # These reports often name the wrong file, but who names one expects to see it.
 # The second weight of these is for a program's output alone, and is not fitted either.
 FOR_OUTPUT = ("innermost", "frame", "quoted")
-BM25_ALONE = {"file_words": (1.0, 1.0), "same_file": (-1.0, -1.0)}
+# Published baselines search only code, where every fix is.
+BM25_ALONE = {"file_words": (1.0, 1.0), **dict.fromkeys(("same_file", "prose", "data"), (-1.0, -1.0))}
 PRIOR, STRENGTH, ROUNDS, FOLDS = 0.5, 2.0, 2, 4
 
 
@@ -118,7 +119,7 @@ def score(bench):
     heading("SWE-bench Lite", "Reports", "File first", "Among five", "Lines")
     show("all eight repositories", [one for _, one in outcomes])
     show("without sympy", [one for repo, one in outcomes if repo != "sympy/sympy"])
-    show("all eight, by the file's BM25 alone", [outcome(case, BM25_ALONE) for case in cases])
+    show("all eight, by BM25 alone over the files of code", [outcome(case, BM25_ALONE) for case in cases])
 
 
 def examples(case, table):
