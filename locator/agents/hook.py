@@ -43,14 +43,11 @@ def _respond(agent: str) -> str:
     touches = touched(event) if event.kind == TOOL else []
     if event.kind == COMPACT or not _may_have_news(event, touches, shown):
         return ""
-    from pathlib import Path  # noqa: PLC0415
-
-    from locator import settings  # noqa: PLC0415
+    from locator import Project, settings  # noqa: PLC0415
     from locator.agents.briefing import briefing  # noqa: PLC0415
-    from locator.workspace import Workspace  # noqa: PLC0415
 
     _give_up_after(settings.load(None).agents.hook_timeout)
-    context = briefing(Workspace.find(Path(event.folder)), event, touches, shown)
+    context = briefing(Project(event.folder), event, touches, shown)
     return event.reply(context, agent) if context else ""
 
 

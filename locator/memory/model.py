@@ -1,4 +1,4 @@
-"""The results that `context` needs. It has no time to import the others."""
+"""The results that a hook needs. It has no time to import the others."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,6 +20,18 @@ class AnchorState:
     stale: bool
     diff: str = ""
     """If stale: a unified diff from the anchored code to the present code."""
+
+
+@dataclass(frozen=True)
+class Anchored:
+    start_line: int
+    end_line: int
+    id: str
+    kind: str
+    text: str
+    stale: bool
+    why: str = ""
+    symbol: str = ""
 
 
 @dataclass(frozen=True)

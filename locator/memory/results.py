@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from locator.memory.model import Anchored as Anchored
 from locator.memory.model import AnchorState as AnchorState
 from locator.memory.model import Context as Context
 from locator.memory.model import Memory as Memory
@@ -76,18 +77,6 @@ class MemoryView:
     turn: str | None = None
     """The turn that it came from, if we hold it."""
     notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Anchored:
-    start_line: int
-    end_line: int
-    id: str
-    kind: str
-    text: str
-    stale: bool
-    why: str = ""
-    symbol: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from locator.code.results import MemoryNote
 from locator.memory.anchors.prefilter import anchor_rows, committed_rows
 from locator.project.services import Service
 
 if TYPE_CHECKING:
-    from locator.memory.results import Anchored
+    from locator.code.results import MemoryNote
+    from locator.memory.model import Anchored
     from locator.memory.storing.state import History
 
 
@@ -21,7 +21,7 @@ class AnchorService(Service):
         committed = committed_rows(str(self.workspace.root), source) if paths and source else []
         if not paths or not (rows := anchor_rows(str(self.stores.file)) + committed):
             return {}
-        from locator.memory.reading.listing import accepted_histories, anchored_in  # noqa: PLC0415
+        from locator.memory.reading.anchored import accepted_histories, anchored_in  # noqa: PLC0415
 
         def histories(ids: Sequence[str]) -> Iterable[History]:
             if not {memory for memory, *_ in committed}.isdisjoint(ids):
@@ -43,5 +43,7 @@ class AnchorService(Service):
 
 
 def _notes(anchored: Sequence[Anchored], start: int, end: int) -> list[MemoryNote]:
+    from locator.code.results import MemoryNote  # noqa: PLC0415
+
     within = (one for one in anchored if one.start_line <= end and start <= one.end_line)
     return list(dict.fromkeys(MemoryNote(one.id, one.kind, one.text, one.stale) for one in within))

@@ -1,22 +1,27 @@
 """The code index, and exact answers from it."""
 
+from __future__ import annotations
+
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from locator.code.chunking import Symbol, check_grammars, outline
+from locator.code import chunking
 from locator.code.indexing import catalog
 from locator.code.indexing.index import CodeIndex
 from locator.code.navigation.definitions import definitions
 from locator.code.navigation.files import paths, text_of
 from locator.code.results import Definition
 from locator.errors import LocatorError
-from locator.project.reports import Check, Report
 from locator.project.services import Keeper
 from locator.search.corpus import Corpus
 from locator.search.words import checked_query
 from locator.store.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from locator.project.reports import Check, Report
 
 
 class CodeService(Keeper):
@@ -24,8 +29,8 @@ class CodeService(Keeper):
     def index(self) -> CodeIndex:
         return CodeIndex(self.workspace)
 
-    def symbols(self, path: str, text: str | None) -> list[Symbol]:
-        return outline(path, self.read_file(path) if text is None else text).symbols
+    def symbols(self, path: str, text: str | None) -> list[chunking.Symbol]:
+        return chunking.outline(path, self.read_file(path) if text is None else text).symbols
 
     def definitions(self, name: str) -> list[Definition]:
         name = checked_query(name)
@@ -72,7 +77,9 @@ class CodeService(Keeper):
         return {"code": self.index.update_and_read(catalog.report, no_progress)}
 
     def checks(self) -> list[Check]:
-        problems = "; ".join(f"{name}: {why}" for name, why in check_grammars().items() if why)
+        from locator.project.reports import Check  # noqa: PLC0415
+
+        problems = "; ".join(f"{name}: {why}" for name, why in chunking.check_grammars().items() if why)
         fix = 'Reinstall them: pip install --force-reinstall "tree-sitter-language-pack==0.13.*"'
         grammars = Check("grammars", not problems, problems or "all load", fix if problems else "")
         try:

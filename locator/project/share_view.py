@@ -36,11 +36,10 @@ class _Apart(Workspace):
     @property
     def settings(self) -> settings.Settings:
         own = super().settings
-        return replace(
-            own,
-            sessions=replace(own.sessions, discover=False),
-            history=replace(own.history, adopt_transcripts=False),
-            embedding=replace(own.embedding, background=False),
+        return own._replace(
+            sessions=own.sessions._replace(discover=False),
+            history=own.history._replace(adopt_transcripts=False),
+            embedding=own.embedding._replace(background=False),
         )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from locator.errors import LocatorError
 from locator.memory.schema import MEMORY
-from locator.sessions.schema import SESSIONS
+from locator.sessions.tables import SESSIONS
 from locator.share.schema import SHARE
 from locator.store.records import FILE_NAME, Records
 from locator.workspace import Workspace, data_home

@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
 def text_key(text: str) -> int:
@@ -12,8 +12,7 @@ def text_key(text: str) -> int:
     return int.from_bytes(digest, "little", signed=True)
 
 
-@dataclass(frozen=True)
-class Corpus:
+class Corpus(NamedTuple):
     name: str
     """Shown in progress and status: "code", "conversations"."""
     folder: Path

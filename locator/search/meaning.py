@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from locator.search.models import Model
 from locator.search.vectors import VectorStore
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
     from locator.search.flat import FlatVectors
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     vectors: FlatVectors
     query: Vectors
     ann: AnnSearch | None = None

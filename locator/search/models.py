@@ -3,8 +3,8 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from locator.errors import ModelUnavailable
 from locator.settings.embedding import EmbeddingSettings
@@ -15,8 +15,7 @@ TOKENIZER_FILE = "tokenizer.json"
 ONNX_FILE = "onnx/model_quantized.onnx"
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     name: str
     """As the user knows it: a name on the hub, or a folder."""
     id: str

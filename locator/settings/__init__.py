@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from platformdirs import user_config_path
 
@@ -33,8 +33,7 @@ _EXPECTED = {
 }
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     code: CodeSettings
     privacy: PrivacySettings
     embedding: EmbeddingSettings
@@ -48,8 +47,12 @@ class Settings:
     """A sentence for each entry that had no effect."""
 
 
-SECTIONS: dict[str, Any] = {part.name: part.type for part in fields(Settings) if part.name != "ignored"}
-DECLARED = {f"{name}.{one.name}": one for name, section in SECTIONS.items() for one in fields(section)}
+SECTIONS: dict[str, Any] = {
+    name: kind for name, kind in Settings.__annotations__.items() if name != "ignored"
+}
+DECLARED: dict[str, Field[Any]] = {
+    f"{name}.{key}": one for name, section in SECTIONS.items() for key, one in section._field_defaults.items()
+}
 
 
 def variable_for(key: str) -> str:
@@ -89,8 +92,9 @@ def _combined(texts: tuple[tuple[Path, str], ...], variables: tuple[str, ...]) -
         if text:
             value = _checked(_parsed(text, declared), declared, name)
             values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
+    values = {key: declared.default for key, declared in DECLARED.items()} | values
     sections = {
-        name: section(**{one.name: values.get(f"{name}.{one.name}", one.default) for one in fields(section)})
+        name: section(*(values[f"{name}.{key}"] for key in section._fields))
         for name, section in SECTIONS.items()
     }
     return Settings(**sections, ignored=tuple(ignored))

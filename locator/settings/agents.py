@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class AgentsSettings:
+class AgentsSettings(NamedTuple):
     answer_tokens: int = setting(2000, "The size of one page of an MCP answer.", most=50_000)
     answer_timeout: float = setting(
         10.0, "Seconds that an MCP search waits for indexing, before it tells the agent to ask again."

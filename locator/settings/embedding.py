@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class EmbeddingSettings:
+class EmbeddingSettings(NamedTuple):
     model: str = setting(
         "", "A sentence-transformers model by name, or a model folder. Empty: the default ONNX model."
     )

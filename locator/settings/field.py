@@ -1,4 +1,4 @@
-"""How a section declares a setting."""
+"""How a section declares a setting. Only `load` makes a section, and it gives every value."""
 
 from dataclasses import field
 from typing import TypeVar

@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class HistorySettings:
+class HistorySettings(NamedTuple):
     adopt_transcripts: bool = setting(
         True, "Store the conversations that Entire checkpoints and git-ai notes hold, once `why` needs them."
     )

@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class LspSettings:
+class LspSettings(NamedTuple):
     hover: str = setting(
         "definitions",
         "Where a hover tells why the code is there: on a definition's line, on every line, or nowhere.",

@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class MemorySettings:
+class MemorySettings(NamedTuple):
     fact_days: int = setting(
         90,
         "Days after which a fact that nobody has verified is stale. 0: never.",

@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class PrivacySettings:
+class PrivacySettings(NamedTuple):
     deny: tuple[str, ...] = setting(
         (), "More paths that are never read, as gitignore patterns.", repository=True
     )

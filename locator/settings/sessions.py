@@ -1,11 +1,10 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.agent_table import AGENTS
 from locator.settings.field import setting
 
 
-@dataclass(frozen=True)
-class SessionsSettings:
+class SessionsSettings(NamedTuple):
     discover: bool = setting(
         True,
         "Whether agents' transcripts of this project are found and read. `sessions import` always works.",

@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from locator.errors import LocatorError
 from locator.git import git_line
@@ -29,15 +29,13 @@ class ReadOnlyStore(LocatorError):
     """The store cannot be written from here. It can still be read."""
 
 
-@dataclass(frozen=True)
-class Migration:
+class Migration(NamedTuple):
     name: str
     change: str | Callable[[sqlite3.Connection], None]
     """SQL statements, or a function. It runs in one transaction with the row that records it."""
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """The tables of one feature. Once released, its list of migrations only ever grows at the end."""
 
     name: str

@@ -10,7 +10,6 @@ import resource
 import shutil
 import sys
 import time
-from dataclasses import replace
 from itertools import cycle, islice
 from statistics import fmean, median
 
@@ -202,7 +201,7 @@ def synthetic_vectors(usual, large):
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
     store = code_store(large)
-    store.corpus = replace(store.corpus, texts=lambda keys: dict.fromkeys(keys, ""))
+    store.corpus = store.corpus._replace(texts=lambda keys: dict.fromkeys(keys, ""))
     shutil.rmtree(store.corpus.folder, ignore_errors=True)
     start = time.perf_counter()
     added = store.fill(embed, lambda *_: None, batch=2_000)

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import zipfile
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -42,7 +41,7 @@ def test_the_package_matches_the_server(vsix):
     settings = manifest["contributes"]["configuration"]["properties"]
     assert settings.pop("locator.path")["scope"] == "machine"
     defaults = {name.removeprefix("locator.").lower(): one["default"] for name, one in settings.items()}
-    expected = {one.name.replace("_", ""): one.default for one in fields(LspSettings)}
+    expected = {name.replace("_", ""): one.default for name, one in LspSettings._field_defaults.items()}
     assert defaults == json.loads(json.dumps(expected))
     assert '"resolved"' not in (vscode.SOURCE / "package-lock.json").read_text()
 

@@ -305,7 +305,7 @@ def test_forgetting_reaches_links(repo, base, agent, origin, project, what):
 
 def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_path, monkeypatch):
     from locator.sessions import queries
-    from locator.sessions.schema import SESSIONS
+    from locator.sessions.tables import SESSIONS
     from locator.store.records import Records
 
     one = agent().asked("Tell me a private joke about dentists").says("No.")

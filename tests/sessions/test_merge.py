@@ -7,9 +7,10 @@ import pytest
 
 from locator.sessions import queries
 from locator.sessions.model import Block
-from locator.sessions.schema import SESSIONS, SessionRecord, TurnRecord, turn_id
+from locator.sessions.schema import SessionRecord, TurnRecord, turn_id
 from locator.sessions.storing import passages
 from locator.sessions.storing.writing import Writer
+from locator.sessions.tables import SESSIONS
 from locator.store.records import Records
 from locator.store.sqlite import set_meta
 from locator.store.tombstones import Tombstone, bury, text_tombstone_key

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-KINDS = ("function", "method", "class", "type", "constant", "module", "section", "code", "text")
 SEPARATOR = " › "
 # The captures that mark a definition, and the kind that each gives.
 ROLES = {

@@ -6,8 +6,8 @@ import posixpath
 import stat
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from locator.git import git
 from locator.identity.folders import is_home
@@ -31,8 +31,7 @@ _FINE_CLOCK_TICK = _SECOND // 50
 _COARSE_CLOCK_TICK = 2 * _SECOND
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(NamedTuple):
     stamps: dict[str, str]
     signature: str
     """Equal for two scans only if nothing changed between them. Empty when that cannot be told."""

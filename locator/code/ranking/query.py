@@ -1,8 +1,7 @@
 """A query as the ranker reads it."""
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from locator.code.chunking import language_of
 from locator.code.indexing.roles import ASKED_FOR_BY
@@ -25,8 +24,7 @@ _LONGEST_LINES = 120
 _PLACE = re.compile(r"""(\w\.[A-Za-z]\w{0,4})(?::|:line |", line )\d""")
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     text: str
     terms: list[str]
     name: str

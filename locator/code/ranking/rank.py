@@ -1,8 +1,8 @@
 """Orders candidates by a weighted sum of their signals."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from operator import mul
+from typing import NamedTuple
 
 from locator.code.ranking import weights
 from locator.code.ranking.matches import Candidate, FileMatch
@@ -17,16 +17,14 @@ _LEAST_CLOSENESS = 0.2
 _WORD_SIGNALS = ("coverage", "definition", "history", "near_name", "quoted", "words", "frame", "file_given")
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     candidate: Candidate
     score: float
     parts: dict[str, float]
     """What each signal adds. They add up to `score`."""
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     hits: list[Ranked]
     weak: bool
     """Even the best is a poor match."""

@@ -5,19 +5,27 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from locator.errors import LocatorError
 from locator.git import GitFailed, commit_named, git, git_line
-from locator.memory.anchors.fingerprints import Source
 from locator.text import decode, storable
 from locator.workspace import Workspace
 
 if TYPE_CHECKING:
     from locator.code.indexing.policy import Policy
+    from locator.memory.anchors.fingerprints import Source
 
 TRUNKS = ("main", "master", "trunk", "develop", "dev")
 """Branches that others start from. Lagging behind one does not make its older memories unmerged."""
+
+
+class Place(NamedTuple):
+    path: str
+    start_line: int
+    end_line: int
+    name: str
+    same: bool
 
 
 class Checkout:
@@ -67,11 +75,14 @@ class Checkout:
 
     def source(self, path: str) -> Source | None:
         """With its secrets, so only to compare with: store and show what `redacted` gives."""
+        from locator.memory.anchors.fingerprints import Source  # noqa: PLC0415
+
         if path not in self._sources and (text := self.text(path)) is not None:
             self._sources[path] = Source(path, text)
         return self._sources.get(path)
 
     def redacted(self, path: str) -> Source | None:
+        from locator.memory.anchors.fingerprints import Source  # noqa: PLC0415
         from locator.privacy.redact import redact  # noqa: PLC0415
 
         if path not in self._redacted and (source := self.source(path)):

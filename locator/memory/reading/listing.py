@@ -5,33 +5,28 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from locator.errors import LocatorError
-from locator.memory.anchors import prefilter
-from locator.memory.anchors.checkout import Checkout
 from locator.memory.kinds import DOCUMENT, check_kind
 from locator.memory.reading.views import Viewer
-from locator.memory.results import Anchored, Memories, MemoryReport
+from locator.memory.results import Memories, MemoryReport
 from locator.memory.storing import ledger
-from locator.memory.storing.state import History
 from locator.sessions.times import DAY
-from locator.store.cache import LISTED, transaction
+from locator.store.cache import transaction
 from locator.store.records import Records
 from locator.store.sqlite import open_read_only
 from locator.text import storable
-from locator.workspace import Workspace
 
 STATUSES = ("accepted", "proposed", "done", "retired", "rejected", "all")
 _ANCHORED = "id IN (SELECT memory FROM memory_anchors)"
 _ACTIVITY = 30 * DAY
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     kinds: Sequence[str]
     tags: Sequence[str]
     status: str
@@ -87,40 +82,6 @@ def anchored_memories(store: Path, viewer: Viewer) -> Memories:
         known = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'memory_anchors'").fetchone()
         found = ledger.histories(db, f"{_ANCHORED} ORDER BY time DESC") if known else []
     return Memories([viewer.memory(past) for past in found], len(found))
-
-
-def accepted_histories(records: Records, ids: Sequence[str]) -> list[History]:
-    with records.reading() as db:
-        return ledger.histories(db, f"status = 'accepted' AND id IN {LISTED}", json.dumps(ids))
-
-
-def anchored_in(
-    histories: Callable[[Sequence[str]], Iterable[History]],
-    workspace: Workspace,
-    rows: Sequence[prefilter.Row],
-    paths: Sequence[str],
-    buffers: dict[str, str],
-) -> dict[str, list[Anchored]]:
-    """By path. A memory whose code is gone is shown where that code was."""
-    buffers = {path: text.replace("\r\n", "\n") for path, text in buffers.items()}
-    viewer, root = Viewer(Checkout(workspace, buffers=buffers)), str(workspace.root)
-    texts = {path: text for path in paths if (text := viewer.checkout.text(path)) is not None}
-    ids = [id for path, text in texts.items() for id in prefilter.candidates(rows, root, path, text)]
-    found: dict[str, list[Anchored]] = {}
-    if not ids:
-        return found
-    pasts = [past for past in histories(ids) if past.status(past.shown) == "accepted"]
-    for one in (past.shown for past in sorted(pasts, key=lambda past: past.confirmed(past.shown))):
-        for state in viewer.anchors(one):
-            if state.path in texts and state.status != "unmerged":
-                last = texts[state.path].removesuffix("\n").count("\n") + 1
-                start = min(state.start_line, last)
-                end = start if state.status == "gone" else state.end_line
-                anchored = Anchored(
-                    start, end, one.memory, one.kind, one.text, state.stale, one.why, state.symbol
-                )
-                found.setdefault(state.path, []).append(anchored)
-    return {path: sorted(each, key=lambda one: one.start_line) for path, each in found.items()}
 
 
 def report(db: sqlite3.Connection, viewer: Viewer, *, uses_global: bool) -> MemoryReport:
