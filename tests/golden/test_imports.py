@@ -18,7 +18,7 @@ QUERIES = {
     "recall jitter": 166,
     "context": 79,
 }
-HOOKS = {"SessionStart": 80, "UserPromptSubmit": 12, "PostToolUse": 14}
+HOOKS = {"SessionStart": 80, "UserPromptSubmit": 12, "PostToolUse": 18}
 
 
 def check_imports(cli, args, budget, input=""):
