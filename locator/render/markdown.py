@@ -16,6 +16,7 @@ _IN_PROSE = re.compile(f"({_CODE_SPAN})|{_LIVE}|~(?=~~)")
 _HEADING = re.compile(r"^( {0,3})(?=#|[=-]+\s*$)")
 _IN_A_COMMENT = re.compile(rf"({_CODE_SPAN})|[\\`\[\]<>|&$]|{_EMPHASIS}|^[#+=-]")
 _IN_COMMENTED_PROSE = re.compile(rf"{_IN_PROSE.pattern}|\$")
+_LINKED = re.compile(r"@|(?:#|\bGH\\?-)(?=\d)|:(?=//)|\bwww(?=\.)", re.I)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 
@@ -31,8 +32,8 @@ def escaped(text: str) -> str:
 
 
 def unmentioned(text: str) -> str:
-    """GitHub notifies whoever follows an @, even an escaped one. A word joiner prevents it."""
-    return text.replace("@", "@\u2060")
+    """GitHub links an @name, a #12 or an address, even if escaped, and tells them. A word joiner stops it."""
+    return _LINKED.sub("\\g<0>\u2060", text)
 
 
 def commented(text: str) -> str:
