@@ -35,15 +35,25 @@ def work(workspace: Workspace, job: str) -> None:
         jobs = {name for name, file in wanted.items() if file.exists()}
         for name in jobs:
             wanted[name].unlink()
+        wait = 0.0
         try:
-            _run(workspace.root, jobs)
+            wait = _run(workspace.root, jobs)
         except Exception as error:
             failure_file(workspace).write_text(f"{type(error).__name__}: {error}", encoding="utf-8")
         else:
             failure_file(workspace).unlink(missing_ok=True)
+    if wait:
+        # No further hook may come, so one process stays for the push that was postponed.
+        with locked(folder / "hooks.postponed.lock", wait=False) as only:
+            if not only:
+                return
+            time.sleep(wait)
+        if folder.is_dir():
+            work(workspace, "turn")
 
 
-def _run(root: Path, jobs: set[str]) -> None:
+def _run(root: Path, jobs: set[str]) -> float:
+    """Gives the seconds until a postponed push may go."""
     from locator import Project  # noqa: PLC0415
 
     project = Project(root)
@@ -55,8 +65,8 @@ def _run(root: Path, jobs: set[str]) -> None:
     if "end" in jobs:
         forget_old_conversations()
         project.tidy()
-    if jobs - {"index"}:
-        project.sync_if_allowed()
+    exchanges = project.sync_if_allowed().remotes if jobs - {"index"} else []
+    return max((one.postponed for one in exchanges), default=0)
 
 
 if __name__ == "__main__":

@@ -90,7 +90,8 @@ class ShareService(Keeper):
         local = self.local()
         with syncing.one_at_a_time(local):
             self.services.maintenance.update_sessions()
-            return Synced(syncing.sync(local, allowed(), push=True, approve=None), local.notes)
+            done = syncing.sync(local, allowed(), push=True, approve=None, automatic=True)
+            return Synced(done, local.notes)
 
     def remotes(self) -> list[Remote]:
         with self.stores.records.reading() as db:

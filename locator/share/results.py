@@ -80,6 +80,8 @@ class Exchange:
     bytes_read: int = 0
     bytes_written: int = 0
     trimmed: int = 0
+    postponed: float = 0
+    """In how many seconds an automatic push may go, if the host's limit held it back."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A manifest makes one push visible. It is written last, and never changed or removed."""
 
+import calendar
 import hashlib
 import os
 import re
@@ -96,13 +97,26 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def new_stem(replica: str) -> str:
+def new_stem(part: str) -> str:
     """What the names of one push's files begin with."""
-    return f"{PARTS}/{replica}/{name_time(time.time())}-{os.urandom(4).hex()}"
+    return f"{PARTS}/{part}/{name_time(time.time())}-{os.urandom(4).hex()}"
 
 
 def name_time(when: float) -> str:
     return time.strftime(_NAME_TIME, time.gmtime(when))
+
+
+def pushed_at(manifest: str) -> float:
+    """By the pusher's clock. 0 for a name that is no time."""
+    try:
+        return calendar.timegm(time.strptime(manifest.split("/")[2].partition("-")[0], _NAME_TIME))
+    except ValueError:
+        return 0
+
+
+def next_part(part: str) -> str:
+    """Where a machine goes on when this part is full. Any release reads it, as if it were another's."""
+    return checksum(part.encode())[:16]
 
 
 def part_of(path: str) -> str:

@@ -25,6 +25,8 @@ class Contents(NamedTuple):
 
 class Storage(ABC):
     url: str
+    pushes_an_hour = 0
+    """How many the host takes from everyone together, if it has a limit."""
 
     @abstractmethod
     def contents(self) -> Contents:

@@ -40,9 +40,17 @@ Each machine writes to its own folder under `parts/`: records as JSON Lines, the
 datasets, and manifests with checksums. Do not edit these files. `locator forget` removes a record from
 the current files, but this dataset's earlier commits keep it until its history is squashed.
 """
+_REASON_SIZE = 600
+_ADVICE = {
+    401: "Log in with `hf auth login`, or set HF_TOKEN.",
+    403: "To push, the token needs write access to this dataset, and its owner free storage.",
+    429: "That is the Hub's rate limit. Nothing is lost: a later sync sends what is waiting.",
+}
 
 
 class Dataset(Storage):
+    pushes_an_hour = 128
+
     def __init__(self, url: str) -> None:
         if not (found := _URL.fullmatch(url)):
             raise LocatorError("A Hugging Face remote is hf://datasets/OWNER/NAME.")
@@ -98,6 +106,8 @@ class Dataset(Storage):
     def _api(self) -> Any:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        # Plain LFS. Xet gains nothing on files that never change, and keeps a cache that `forget` would miss.
+        os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
         from huggingface_hub import HfApi  # noqa: PLC0415
 
         return HfApi()
@@ -107,8 +117,19 @@ class Dataset(Storage):
         try:
             yield
         except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's.
-            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-            raise Unreachable(
-                f"Cannot use {self.url}: {cause}. Check the network, and log in with `hf auth login` or "
-                "HF_TOKEN."
-            ) from None
+            raise Unreachable(f"Cannot use {self.url}: {_cause(error)}") from None
+
+
+def _cause(error: BaseException) -> str:
+    """With the Hub's own reason, which its client may have wrapped, as it does for a large file."""
+    if (response := getattr(error, "response", None)) is not None:
+        reason = getattr(error, "server_message", "") or response.reason_phrase
+        advice = _ADVICE.get(response.status_code, "Nothing is lost here. Sync again once that is mended.")
+        return f"the Hub answered {response.status_code}: {_sentence(reason)} {advice}"
+    if error.__cause__:
+        return _cause(error.__cause__)
+    return f"{_sentence(str(error) or type(error).__name__)} Check the network."
+
+
+def _sentence(text: str) -> str:
+    return " ".join(text.split())[:_REASON_SIZE].rstrip(".") + "."

@@ -12,6 +12,7 @@ from locator.errors import LocatorError
 from locator.share.storage.base import MARKER, PARTS, Contents, File, Storage, Unreachable
 
 _URL = re.compile(r"s3://([a-z0-9][a-z0-9._-]*(?:/[^/?@]+)*)/*(?:\?([^@]*))?")
+_ITS_REGION = re.compile(r"the bucket is located in '([a-z0-9-]+)'")
 _CONNECT_SECONDS = 5
 _SILENCE_SECONDS = 60
 
@@ -29,12 +30,30 @@ class Bucket(Storage):
         self.url = f"s3://{self._top}" + (f"?{found[2]}" if found[2] else "")
 
     def contents(self) -> Contents:
+        with self._explained():
+            try:
+                return self._listed()
+            except OSError as error:
+                if "NETWORK_CONNECTION" in str(error) or not (region := self._other_region()):
+                    raise
+            self._options["region"] = region
+            del self._files
+            return self._listed()
+
+    def _other_region(self) -> str:
+        """AWS_REGION is the user's, and need not be the bucket's. Arrow tells that only for a single key."""
+        try:
+            self._files.get_file_info(f"{self._top}/{MARKER}")
+        except OSError as error:
+            return found[1] if (found := _ITS_REGION.search(str(error))) else ""
+        return ""
+
+    def _listed(self) -> Contents:
         from pyarrow.fs import FileSelector  # noqa: PLC0415
 
-        with self._explained():
-            top = self._files.get_file_info(FileSelector(self._top, allow_not_found=True))
-            parts = FileSelector(f"{self._top}/{PARTS}", allow_not_found=True, recursive=True)
-            listed = [*(one for one in top if one.base_name == MARKER), *self._files.get_file_info(parts)]
+        top = self._files.get_file_info(FileSelector(self._top, allow_not_found=True))
+        parts = FileSelector(f"{self._top}/{PARTS}", allow_not_found=True, recursive=True)
+        listed = [*(one for one in top if one.base_name == MARKER), *self._files.get_file_info(parts)]
         sizes = {one.path.removeprefix(f"{self._top}/"): one.size for one in listed if one.is_file}
         return Contents(sizes, any(one.base_name not in (MARKER, PARTS) for one in top))
 

@@ -14,7 +14,7 @@ from locator.memory.storing import exchange
 from locator.sessions import queries
 from locator.sessions.storing.digest import shorten
 from locator.share.formats import wire
-from locator.share.formats.manifests import RECORDS, name_time, part_of, piece_of
+from locator.share.formats.manifests import RECORDS, name_time, piece_of
 from locator.share.formats.spool import Spool
 from locator.share.merging.forgetting import Sieve, as_shared, titles_by_age
 from locator.share.merging.local import Local
@@ -94,7 +94,7 @@ class Plan:
         for path, swept in self._known.pieces().items():
             if not (piece := self._snapshot.pieces.get(path)):
                 continue
-            if part_of(path) == self._replica and not self._snapshot.is_whole(piece):
+            if self._snapshot.is_in_part_of(self._replica, path) and not self._snapshot.is_whole(piece):
                 self.removes.append(path)  # What it held is sent again.
             elif piece.holds == RECORDS and swept < self.swept:
                 new = [stones[change.id] for change in buried if change.seq > swept]
@@ -220,9 +220,9 @@ class Plan:
         for file in snapshot.sizes:
             piece, written = piece_of(file) or ("", "")
             if not piece or piece in snapshot.pieces:
-                if file.endswith(".tmp") and part_of(file) == self._replica:
+                if file.endswith(".tmp") and snapshot.is_in_part_of(self._replica, file):
                     found.append(file)
-            elif piece in snapshot.removed or part_of(piece) == self._replica:
+            elif piece in snapshot.removed or snapshot.is_in_part_of(self._replica, piece):
                 found.append(file)
             elif self._stones and written < abandoned:
                 # It may hold what was forgotten. Should its manifest still come, its owner sends it again.

@@ -26,7 +26,7 @@ _PIECE_BYTES = 8 << 20
 class Push:
     def __init__(self, local: Local, snapshot: Snapshot, remote: Remote, plan: Plan) -> None:
         self._local, self._snapshot, self._remote, self._plan = local, snapshot, remote, plan
-        self._stem = new_stem(local.records.replica)
+        self._stem = new_stem(snapshot.open_part(local.records.replica))
         self._pieces: list[Piece] = []
         self._rows: dict[str, list[Row]] = {}
         self._sources: dict[str, dict[int, int]] = {}

@@ -1,8 +1,10 @@
 """A remote as it is now: its manifests, and checked access to what they list."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from io import BufferedReader, BytesIO
 from typing import TypeVar
 
@@ -19,10 +21,11 @@ from locator.share.formats.manifests import (
     Piece,
     check_format,
     checksum,
+    next_part,
     part_of,
 )
 from locator.share.storage import is_inside
-from locator.share.storage.base import MARKER, File, Storage, Unreachable
+from locator.share.storage.base import MARKER, PARTS, File, Storage, Unreachable
 from locator.workspace import Workspace
 
 T = TypeVar("T")
@@ -30,6 +33,8 @@ R = TypeVar("R")
 
 _UNTOUCHED = "Nothing was changed."
 _AT_ONCE = 8
+_FULL_PART = 9000
+"""In entries. The Hub refuses a folder of over 10,000."""
 
 
 class Snapshot:
@@ -64,7 +69,25 @@ class Snapshot:
     @property
     def people(self) -> dict[str, str]:
         """Each replica that has pushed, with the person that it named last."""
-        return {part_of(path): manifest.person for path, manifest in self.manifests.items()}
+        last = {part_of(path): manifest.person for path, manifest in self.manifests.items()}
+        return {part: [last[one] for one in self._parts(part) if one in last][-1] for part in last}
+
+    def is_in_part_of(self, replica: str, path: str) -> bool:
+        return part_of(path) in self._parts(replica)
+
+    def open_part(self, replica: str) -> str:
+        """The one that its next push goes to."""
+        last = self._parts(replica)[-1]
+        return next_part(last) if self._entries[last] >= _FULL_PART else last
+
+    def _parts(self, replica: str) -> list[str]:
+        return [replica, *(self._parts(part) if (part := next_part(replica)) in self._entries else ())]
+
+    @cached_property
+    def _entries(self) -> Counter[str]:
+        """How many files and folders each part has."""
+        names = {tuple(path.split("/")[1:3]) for path in self.sizes if path.startswith(f"{PARTS}/")}
+        return Counter(name[0] for name in names)
 
     def require(self) -> None:
         if not self.exists:

@@ -12,6 +12,7 @@ from locator.share.storage import is_inside
 from locator.share.sync import bindings
 from locator.share.sync.cited import note_agreement
 from locator.share.sync.outgoing import Plan
+from locator.share.sync.pacing import seconds_to_wait
 from locator.share.sync.pull import look_at, pull, unread_records
 from locator.share.sync.push import Push
 from locator.share.sync.remote_state import Known
@@ -48,11 +49,18 @@ def keep_choices(local: Local, remotes: Sequence[Remote], known: Sequence[Remote
 
 
 def sync(
-    local: Local, remotes: Sequence[Remote], *, push: bool, approve: Approve | None, chosen: bool = False
+    local: Local,
+    remotes: Sequence[Remote],
+    *,
+    push: bool,
+    approve: Approve | None,
+    chosen: bool = False,
+    automatic: bool = False,
 ) -> list[Exchange]:
     """Pulls from all before it pushes to any, so that what is forgotten in one reaches no other.
 
     `chosen`: the user has just named the remote's address or changed its options.
+    `automatic`: nobody waits for it, so a push may be postponed.
     A remote that fails does not stop the others; its error is raised at the end.
     """
     failures: list[str] = []
@@ -69,7 +77,8 @@ def sync(
     for snapshot, exchange in pulled:
         with _noting_failure(local, exchange.remote, failures):
             if push and not exchange.remote.read_only:
-                exchange = _push(local, snapshot, exchange, approve, chosen)
+                wait = seconds_to_wait(snapshot, local.records.replica) if automatic else 0
+                exchange = _push(local, snapshot, exchange, approve, chosen, wait)
             done.append(replace(exchange, bytes_read=snapshot.bytes_read))
     if failures:
         others = [f"Synced with {', '.join(one.remote.name for one in done)}."] if done else []
@@ -95,14 +104,14 @@ def status(local: Local, remotes: Sequence[Remote]) -> SyncStatus:
 
 
 def _push(
-    local: Local, snapshot: Snapshot, exchange: Exchange, approve: Approve | None, chosen: bool
+    local: Local, snapshot: Snapshot, exchange: Exchange, approve: Approve | None, chosen: bool, wait: float
 ) -> Exchange:
     remote = exchange.remote
     with spooled(local.records.folder) as spool:
         plan = Plan(local, snapshot, remote, spool)
         if plan.newly_cited:
             if approve and _agrees_to_newly_cited(local, snapshot, remote, approve):
-                return _push(local, snapshot, exchange, approve, chosen)
+                return _push(local, snapshot, exchange, approve, chosen, wait)
             local.notes.append(
                 f"Old turns that `why` has come to cite were held back from {remote.name}: "
                 f"{plan.newly_cited:,}. `locator sync {remote.name}` asks about them, and --yes sends them."
@@ -118,6 +127,9 @@ def _push(
             with local.records.writing() as db:
                 note_agreement(db, remote)
             remote = _saved(local, replace(remote, agreed=True))
+        # Forgetting does not wait.
+        if needed and wait and not (plan.erased or plan.counts.tombstones):
+            return replace(exchange, held_back=plan.held_back, postponed=wait)
         if needed:
             push.run()
     return Exchange(
