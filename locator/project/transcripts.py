@@ -20,7 +20,8 @@ class TranscriptService(Service):
     def refresh(self) -> list[str]:
         """What every query about sessions does first. Returns notes for the user."""
         run = Ingest(self.workspace, self.stores.records)
-        run.update(patience=_QUERY_PATIENCE)
+        with self.stores.records.kept_open():
+            run.update(patience=_QUERY_PATIENCE)
         return [*self.stores.notes, *run.tally.notes]
 
     def update(self, transcript: Path | None, progress: Progress) -> SessionsReport:

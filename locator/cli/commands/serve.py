@@ -54,6 +54,7 @@ def command(
     from locator.viewer.app import build_app  # noqa: PLC0415
     from locator.viewer.running import address_of, listen, run  # noqa: PLC0415
     from locator.viewer.tls import Certificate  # noqa: PLC0415
+    from locator.viewer.workers import with_workers  # noqa: PLC0415
 
     if key and not cert:
         raise LocatorError("--key goes with a certificate. Give that with --cert.")
@@ -62,8 +63,8 @@ def command(
     project = open_project()
     tokens = _tokens(project)
     access, usable = TeamAccess(tokens, host, names), tokens.all()
-    app = build_app(project, access, for_programs=True)
-    with listen(host, port) as listener:
+    with with_workers(project) as shared, listen(host, port) as listener:
+        app = build_app(shared, access, for_programs=True)
         address = address_of(listener, certificate)
         show(address)
         note(f"MCP is at {address}{MCP}, and the JSON API at {address}{API}. Ctrl+C stops the server.")

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from locator.history.commits.lines import MIN_TELLING, essence, essences, ranges
@@ -30,18 +31,17 @@ def unpacked(text: str) -> Marks:
     return marks
 
 
-def marked_lines(data: bytes) -> dict[int, list[int]]:
-    """The numbers of a file's lines, by their marks."""
-    found: dict[int, list[int]] = {}
-    for number, line in enumerate(essences(data.decode(errors="replace")), 1):
-        if len(line) >= MIN_TELLING:
-            found.setdefault(mark(line), []).append(number)
-    return found
+def marked_lines(data: bytes) -> list[int]:
+    """The mark of each line of a file."""
+    return list(map(zlib.crc32, map(str.encode, essences(data.decode(errors="replace")))))
 
 
-def spans(lines: Mapping[int, list[int]], marks: Iterable[int]) -> list[tuple[int, int]]:
-    places = (lines.get(mark, ()) for mark in marks)
-    return ranges((n for numbers in places if len(numbers) <= _MOST_REPEATS for n in numbers), _LARGEST_GAP)
+def spans(lines: Sequence[int], marks: Iterable[int]) -> list[tuple[int, int]]:
+    """Where `marked_lines` has these marks."""
+    wanted = set(marks)
+    found = {number: one for number, one in enumerate(lines, 1) if one in wanted}
+    repeats = Counter(found.values())
+    return ranges((number for number, one in found.items() if repeats[one] <= _MOST_REPEATS), _LARGEST_GAP)
 
 
 def mark(line_essence: str) -> int:

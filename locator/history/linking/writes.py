@@ -4,9 +4,9 @@ import posixpath
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from locator.history.commits.lines import MIN_TELLING, essence, essences, unwrapped
@@ -110,7 +110,8 @@ class Writes:
         self._db = db
         self._edits: dict[tuple[str, int], list[Write]] = {}
         self._new_files: dict[float, list[Write]] = {}
-        self._commands: dict[int, list[Write]] = {}
+        self._commands: dict[int, list[tuple[str, str, str, float, str]]] = {}
+        self._as_write = cache(_shell_write)
 
     def to(self, path: str, since: float, until: float) -> list[Write]:
         """Oldest first. Edits that failed are left out."""
@@ -120,13 +121,14 @@ class Writes:
             start, end = bucket * _BUCKET_SECONDS, (bucket + 1) * _BUCKET_SECONDS
             if (path, bucket) not in self._edits:
                 if bucket not in self._commands:
-                    self._commands[bucket] = list(self._writing_commands(start, end))
+                    self._commands[bucket] = self._db.execute(_SHELL, (start, end)).fetchall()
+                naming = (self._as_write(*row) for row in self._commands[bucket] if name in row[-1])
                 self._edits[path, bucket] = [
                     *(
                         Write(SessionKey(e.agent, e.session), e.turn, e.time, e.old_text, e.new_text)
                         for e in queries.edits(self._db, path, since=start, until=end)
                     ),
-                    *(command for command in self._commands[bucket] if name in command.new),
+                    *(command for command in naming if command and name in command.new),
                 ]
             found += [write for write in self._edits[path, bucket] if since <= write.time <= until]
         return sorted(found, key=lambda write: write.time)
@@ -140,7 +142,8 @@ class Writes:
         return [
             write
             for write in self._new_files[until]
-            if len(write.added & wanted) >= max(_MIN_MOVED_LINES, _SAME_FILE * len(write.added | wanted))
+            if write.new.count("\n") + 1 >= _SAME_FILE * len(wanted)
+            and len(write.added & wanted) >= max(_MIN_MOVED_LINES, _SAME_FILE * len(write.added | wanted))
         ]
 
     def last_stretch(self, path: str, length: float) -> tuple[float, float]:
@@ -150,11 +153,11 @@ class Writes:
         edited, ended = self._db.execute(query, [path]).fetchone()
         return (edited or ended) - length, ended
 
-    def _writing_commands(self, since: float, until: float) -> Iterator[Write]:
-        for agent, session, turn, time, text in self._db.execute(_SHELL, (since, until)):
-            # A commit message may quote code and name files.
-            if _WRITING.search(command := _MESSAGE.sub("", text)):
-                yield Write(SessionKey(agent, session), turn, time, "", command, shell=True)
+
+def _shell_write(agent: str, session: str, turn: str, time: float, text: str) -> Write | None:
+    command = _MESSAGE.sub("", text)  # A commit message may quote code and name files.
+    is_writing = _WRITING.search(command)
+    return Write(SessionKey(agent, session), turn, time, "", command, shell=True) if is_writing else None
 
 
 def _surplus(more: list[str], fewer: list[str]) -> set[str]:

@@ -51,7 +51,7 @@ REASONS = frozenset(("cause", "purpose", "choice"))
 @cache
 def _phrases() -> re.Pattern[str]:
     kinds = "|".join(f"(?P<{name}>{phrases})" for name, phrases in _PHRASES.items())
-    return re.compile(re.sub(r"\n +", "", rf"\b(?:{kinds})\b"))
+    return re.compile(re.sub(r"\n +", "", rf"\b(?=\w)(?:{kinds})\b"))
 
 
 @cache

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence, Set
+from functools import lru_cache
 
 from locator.search.rationale.choose import Passage, fill
 from locator.search.rationale.signals import Candidate, Signals, Source, Text, measure
@@ -19,6 +20,8 @@ _USUAL_SIZE = 500
 _SHORT = 20
 _LONGEST_REQUEST = 200
 _YES_OR_NO = re.compile(r"\W*(?:yes|no)\b", re.I)
+_text = lru_cache(maxsize=512)(Text)
+"""Questions on one subject meet the same turns, and cutting those up is a quarter of the work."""
 
 
 def worth_reading(speech: Sequence[Speech], promise: Mapping[int, float]) -> list[Speech]:
@@ -37,7 +40,7 @@ def measured(
 ) -> tuple[list[Text], list[Candidate]]:
     """`passages` gives the signals of the indexed passages, by key. Their sentences inherit them."""
     answers = [one for one in speech if one.role != "user"]
-    sources = [Source(Text(one.text), _speech_signals(one, answers)) for one in speech]
+    sources = [Source(_text(one.text), _speech_signals(one, answers)) for one in speech]
     within: dict[int, list[Piece]] = {}
     for piece in pieces:
         within.setdefault(piece.block, []).append(piece)
