@@ -14,7 +14,10 @@ agent_option = click.option(
     "--agent", "agents", multiple=True, metavar="A", help="Only this agent, such as claude or codex."
 )
 since_option = click.option(
-    "--since", metavar="T", help="Only from this date (2026-03-01) or age (12h, 3d, 2w, 6mo) on."
+    "--since", metavar="T", help="Only from this date (2026-03-01, 1 Mar 2026) or age (12h, 3d, 2w, 6mo) on."
+)
+path_option = click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="Only what concerns these paths, as for `locate`."
 )
 file_option = click.option(
     "--file", metavar="PATH", callback=_from_here, help="Only what concerns this file or folder."

@@ -30,7 +30,12 @@ READING = {
 }
 WRITING = {"remember": "Save a memory", "memory": "List memories or finish a task"}
 
-_HITS = 5
+
+class _Default(int):
+    """Tells an argument that was left out from the same number, given."""
+
+
+_HITS = _Default(5)
 _LINES = 1000
 """Matching lines come in pages, so more of them cost nothing until they are read."""
 Count = Annotated[int, Field(ge=1, le=100)]
@@ -69,7 +74,7 @@ class Tools:
             return indexing
         answer = self._project().locate(
             query,
-            k=_LINES if mode in LINE_MODES and k == _HITS else k,
+            k=_LINES if mode in LINE_MODES and isinstance(k, _Default) else k,
             paths=_listed(path),
             langs=_listed(lang),
             kinds=_listed(kind),

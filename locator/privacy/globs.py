@@ -1,12 +1,14 @@
 """Lists of gitignore patterns, refused when they would not do what they seem to."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from locator.errors import LocatorError
 
 Matcher = Callable[[str], bool]
+_BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)(?<!\\)\}")
+_MOST_GLOBS = 256
 
 
 def check_patterns(patterns: Iterable[str], source: str) -> None:
@@ -19,6 +21,36 @@ def check_patterns(patterns: Iterable[str], source: str) -> None:
 def matcher(patterns: Iterable[str]) -> Matcher:
     """Tells whether a path from the root matches. As in git, an unusable pattern matches nothing."""
     return _compiled(tuple(_meant(patterns)))
+
+
+def path_filter(paths: Sequence[str]) -> Matcher:
+    """What `--path` means, in every command: any of the patterns, less those that start with `!`."""
+    given = _expanded([paths] if isinstance(paths, str) else paths)
+    globs = [re.sub(r"^(!?)\./", r"\1/", "**" if glob in (".", "./") else glob) for glob in given]
+    check_patterns(globs, "--path")
+    wanted = [glob for glob in globs if not glob.startswith("!")]
+    included, excluded = _named(wanted), _named([glob[1:] for glob in globs if glob.startswith("!")])
+    return lambda path: (not wanted or included(path)) and not excluded(path)
+
+
+def _named(globs: Sequence[str]) -> Matcher:
+    """`app/[id]` is a folder's name as well as a pattern."""
+    matches, names = matcher(globs), tuple(f"{glob.strip('/')}/" for glob in globs if "[" in glob)
+    return (lambda path: matches(path) or f"{path}/".startswith(names)) if names else matches
+
+
+def _expanded(paths: Sequence[str]) -> list[str]:
+    """`*.{c,h}` gives `*.c` and `*.h`."""
+    globs, pending = [], list(paths)
+    while pending:
+        glob = pending.pop()
+        if braces := _BRACES.search(glob):
+            pending += [glob[: braces.start()] + one + glob[braces.end() :] for one in braces[1].split(",")]
+        else:
+            globs.append(glob)
+        if len(globs) + len(pending) > len(paths) + _MOST_GLOBS:
+            raise LocatorError(f"--path: its braces make more than {_MOST_GLOBS} patterns. Use fewer.")
+    return globs[::-1]
 
 
 @lru_cache(maxsize=64)

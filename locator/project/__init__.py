@@ -198,13 +198,17 @@ class Project:
         agents: Sequence[str] = (),
         since: str | datetime | None = None,
         file: str | None = None,
+        paths: Sequence[str] = (),
+        counts_as_use: bool = True,
     ) -> Recalled:
         """The turns, commits and memories that best answer a question, verbatim. None if it is off topic.
 
-        `since` is a date or an age such as "2w". `file` keeps to what concerns a file or a folder.
+        `since` is a date or an age such as "2w". `file` keeps to what concerns a file or a folder, and
+        `paths`, as for `locate`, any file that matches. The first memories found count as used, which raises
+        a lesson's confidence, unless `counts_as_use` is false.
         """
         return self._services.recall.recall(
-            query, k, self._services.sessions.filters(kinds, agents, since, file)
+            query, k, self._services.sessions.filters(kinds, agents, since, file, paths), counts_as_use
         )
 
     def get(self, id: str, *, around: int = 2) -> Passage:
@@ -223,10 +227,11 @@ class Project:
         file: str | None = None,
         offset: int = 0,
         limit: int | None = None,
+        paths: Sequence[str] = (),
     ) -> Sessions:
         """The stored conversations, the latest first."""
         sessions = self._services.sessions
-        return sessions.listed(sessions.filters((), agents, since, file), offset, limit)
+        return sessions.listed(sessions.filters((), agents, since, file, paths), offset, limit)
 
     def session(
         self, id: str, *, offset: int = 0, limit: int | None = None, file: str | None = None
@@ -346,15 +351,17 @@ class Project:
         actor: Actor | None = None,
         share: bool = False,
         version: str | None = None,
+        verify: bool = False,
     ) -> Saved:
         """Makes a new version with what is given; an empty value clears it.
 
-        A person who edits a proposal thereby accepts it. A new text ties it to the code as it is now.
+        A person who edits a proposal thereby accepts it. A new text ties it to the code as it is now, and
+        with `verify` any edit does.
         `share` is as for `verify_memory`. With `version`, that of the `Memory` or `Proposal` that was shown,
         nothing is written if it has changed since, and the error says what has.
         """
         return self._services.memory_writes.edit(
-            id, text, why, at, tags, triggers, pin, actor, share, version
+            id, text, why, at, tags, triggers, pin, actor, share, version, verify
         )
 
     def verify_memory(

@@ -75,6 +75,7 @@ class MemoryWriteService(Service):
         actor: Actor | None,
         share: bool = False,
         version: str | None = None,
+        verify: bool = False,
     ) -> Saved:
         changes = changes_of(text, why, tags, triggers, pin)
         if not changes and at is None:
@@ -88,7 +89,7 @@ class MemoryWriteService(Service):
             new = replace(old, **changes, state="moved" if old.promote and old.state == "moved" else "active")
             if at is not None:
                 return self._placed(replace(new, anchors=()), at)
-            if new.text == old.text or not old.anchors:
+            if (new.text == old.text and not verify) or not old.anchors:
                 return new
             # New words speak of the code as it is now.
             checkout = self.services.memory.viewer().checkout

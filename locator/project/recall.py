@@ -33,7 +33,7 @@ _RELEVANT = 60
 
 
 class RecallService(Service):
-    def recall(self, query: str, k: int, filters: Filters) -> Recalled:
+    def recall(self, query: str, k: int, filters: Filters, counts_as_use: bool = True) -> Recalled:
         commits, memory, settings = self.services.commits, self.services.memory, self.workspace.settings
         name, device = settings.sessions.reranker, settings.embedding.device
         with self.stores.records.kept_open():
@@ -49,7 +49,8 @@ class RecallService(Service):
             sources += memory.recall_sources()
             reranker = partial(relevance, name, device) if name else None
             found = recall(query, sources, k, filters, self.services.vectors.meaning, reranker)
-            memory.count_uses(hit.id for hit in found.results[:_USED_HITS] if hit.kind in KINDS)
+            if counts_as_use:
+                memory.count_uses(hit.id for hit in found.results[:_USED_HITS] if hit.kind in KINDS)
         if not found.results and not self.services.transcripts.report().sessions:
             notes.append("No conversations are stored yet. `locator sessions import PATH` adds some.")
         notes += found.notes

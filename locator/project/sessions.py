@@ -15,7 +15,6 @@ from locator.sessions.recalling.searching import turn_corpus
 from locator.sessions.recalling.sources import Filters, checked_prefix, only_match
 from locator.sessions.recalling.views import list_sessions, session_matches, session_view
 from locator.sessions.results import Sessions, SessionView
-from locator.sessions.times import parse_time
 from locator.store.progress import Progress
 from locator.text import storable
 
@@ -45,6 +44,7 @@ class SessionService(Keeper):
         agents: Sequence[str] = (),
         since: str | datetime | None = None,
         file: str | None = None,
+        paths: Sequence[str] = (),
     ) -> Filters:
         kinds, agents = ((names,) if isinstance(names, str) else tuple(names) for names in (kinds, agents))
         if unknown := [agent for agent in agents if agent not in AGENTS]:
@@ -52,7 +52,16 @@ class SessionService(Keeper):
             if unknown := [agent for agent in unknown if agent not in known]:
                 raise LocatorError(f"There is no agent {unknown[0]!r}. The agents are {', '.join(known)}.")
         path = storable(self.workspace.relative(file)) if file else "."
-        return Filters(kinds, agents, parse_time(since) if since else 0.0, "" if path == "." else path)
+        filters = Filters(kinds, agents, file="" if path == "." else path)
+        if since:
+            from locator.sessions.typed_times import parse_time  # noqa: PLC0415
+
+            filters = replace(filters, since=parse_time(since))
+        if paths:
+            from locator.privacy.globs import path_filter  # noqa: PLC0415
+
+            filters = replace(filters, paths=path_filter(paths))
+        return filters
 
     def update(self, progress: Progress) -> dict[str, Report]:
         report, settings = self.services.transcripts.update(None, progress), self.workspace.settings

@@ -14,6 +14,7 @@ _NOTHING = {
     "calls": "It uses no other symbol of the project.",
     "tests": "No test names it, or one of its callers.",
 }
+_IMPORTS = "Imported by tests"
 _UNCERTAIN = "Possibly, or a namesake"
 
 
@@ -49,10 +50,12 @@ def render_references(
     calls = answer.relation == "calls"
     sections: dict[str, list[Reference]] = {}
     for one in answer.results:
-        title = "Uses" if calls else "Tests" if one.test else "Used by"
+        in_tests = _IMPORTS if one.kind == "import" else "Tests"
+        title = "Uses" if calls else in_tests if one.test else "Used by"
         sections.setdefault(title if one.certain else _UNCERTAIN, []).append(one)
     out = [heading(one.path, one.line, one.breadcrumb, one.kind) for one in answer.targets]
-    for title, references in sections.items():
+    last = {_IMPORTS: 1, _UNCERTAIN: 2}
+    for title, references in sorted(sections.items(), key=lambda one: last.get(one[0], 0)):
         listed = list(used(references) if calls else uses(references))
         out += ["", f"{title} ({len(listed if calls else references):,})", *listed]
     if not sections:

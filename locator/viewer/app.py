@@ -17,19 +17,21 @@ from locator.viewer.failures import failure, page_of
 from locator.viewer.guard import Guard
 from locator.viewer.jobs import Jobs
 from locator.viewer.links import API, ASSETS
-from locator.viewer.pages import code, memory, memory_forms, search, sessions, status
+from locator.viewer.pages import code, forget, memory, memory_forms, search, sessions, status
+from locator.viewer.recent import Recent
 from locator.viewer.templating import ASSET_FOLDER
 
 # Named here, since Windows takes them from a registry that other programs get wrong.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _ASSETS = {file.name: file for file in ASSET_FOLDER.iterdir() if file.suffix in _MEDIA_TYPES}
+_KEPT = 64
 
 
 def build_app(project: Project, access: Access, *, for_programs: bool = False) -> Starlette:
     """The pages and, with `for_programs`, MCP and the JSON API: for a team, and so of this project alone."""
     if for_programs:
         project = project.confined()
-    modules = (search, code, sessions, memory, memory_forms, status, signing_in)
+    modules = (search, code, sessions, memory, memory_forms, forget, status, signing_in)
     pages = [route for module in modules for route in module.ROUTES]
     routes: list[BaseRoute] = [
         Route("/", signing_in.sign_in, methods=["GET", "POST"]),
@@ -52,6 +54,7 @@ def build_app(project: Project, access: Access, *, for_programs: bool = False) -
         lifespan=lifespan,
     )
     app.state.project, app.state.access, app.state.jobs = project, access, Jobs()
+    app.state.pasted, app.state.sent, app.state.forgotten = (Recent[object](_KEPT) for _ in range(3))
     return app
 
 

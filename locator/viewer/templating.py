@@ -45,6 +45,11 @@ def code_checksum(memory: Memory) -> str:
     return checksum(*(anchor.diff for anchor in memory.anchors))
 
 
+def _is_confirmable(memory: Memory) -> bool:
+    """Stale, over code that the page can show."""
+    return memory.stale and all(one.status == "changed" and one.diff for one in memory.anchors if one.stale)
+
+
 def _clock(time: str | None) -> str:
     return f"{moment:%H:%M}" if (moment := local_time(time)) else ""
 
@@ -80,6 +85,7 @@ def _environment() -> Environment:
     environment.globals |= {"asset": _asset, "fates": FATES}
     # A stored path that lies outside the project is absolute.
     environment.tests["inside"] = lambda path: bool(path) and not PureWindowsPath(path).anchor
+    environment.tests["confirmable"] = _is_confirmable
     environment.tests["named"] = lambda owner: owner not in ("", "unknown")
     environment.filters |= {
         "agent": display_name,

@@ -58,6 +58,14 @@ def lines(answer):
     return [f"{one.path}:{one.line}" for one in answer.results]
 
 
+def test_a_test_files_import_is_no_test(project):
+    text = render_references(project.refs("pay"))
+    assert "Tests (1)\n  tests/test_shop.py:10  test_paying" in text
+    assert text.endswith(
+        "Imported by tests (1)\n  tests/test_shop.py:1\n    1  from shop.checkout import pay"
+    )
+
+
 def test_the_command_groups_uses_by_symbol_with_tests_apart_and_doubts_last(project, cli):
     assert cli("refs", "Client.send").stdout == (
         "shop/net.py:6  Client › send  method\n\n"

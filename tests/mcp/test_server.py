@@ -54,6 +54,7 @@ async def test_each_tool_answers_and_history_is_marked_as_quoted(connect, repo, 
         turn = await session("get", id=re.search(r"locator get (\w+)", recalled)[1])
         assert "Tests (" in await session("refs", target="backoff_delay")
         assert (await session("locate", query=".", mode="regex")).count("\n  ") > 10
+        assert (await session("locate", query=".", mode="regex", k=5)).count("\n  ") == 5
         assert "6-7 def backoff_delay(" in await session("outline", path="client.py")
         assert "client.py:6-7  backoff_delay" in await session("get", id="backoff_delay")
         assert "code: 2 files" in await session("status")

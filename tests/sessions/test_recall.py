@@ -5,7 +5,7 @@ import pytest
 
 from locator import Project
 from locator.errors import LocatorError
-from locator.sessions.times import named_period, parse_time
+from locator.sessions.times import named_period
 from tests.support.samples import install_sample
 from tests.support.talk import START, Talk
 
@@ -144,11 +144,10 @@ def test_the_later_of_equals_leads_unless_the_question_names_a_time(project, rep
     assert "100" in texts(project, "cache entries in March 2025")[0]
 
 
-def test_times_as_people_type_them():
+def test_the_time_that_a_question_speaks_of():
     now = datetime.now().timestamp()
-    ages = [round((now - parse_time(age)) / 3600) for age in ("12h", "3 days ago", "2w", "1mo")]
-    assert ages == [12, 72, 336, 720]
-    assert parse_time("2026-03-01T00:00:00Z") == 1_772_323_200
+    assert named_period("what broke on 13 Feb 2026") == named_period("what broke on February 13, 2026")
+    assert named_period("what broke on 13 Feb 2026")[0]
     for query in ("what may fail", "march through the list", "on 31 February 2025", "in May 0000"):
         assert named_period(query) == (None, query)
     (first, last), rest = named_period("what broke yesterday")

@@ -1,6 +1,7 @@
 """A form acts only on what it showed."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 
 import pytest
@@ -47,9 +48,20 @@ def test_no_answer_reaches_a_revised_proposal(project, viewer, page, action):
 
 
 def test_a_form_that_is_sent_twice_acts_once(project, viewer):
+    def twice(page, sent):
+        with ThreadPoolExecutor() as pool:
+            first, second = pool.map(lambda _: viewer.post(page, **sent), range(2))
+        assert first == second
+        return first
+
+    other = project.remember("decision", "Wait thirty seconds").memory.id
+    page, sent = form(viewer.get(f"/memory/{other}"), "edit")
+    assert "Saved." in twice(page, sent | {"why": "The gateway"})
+    assert len(project.memory(other).versions) == 2
+    assert "Forgotten" in twice(f"/forget/{other}", fields(viewer.get(f"/forget/{other}")))
     id = project.remember("decision", "Deploy by script", actor=AGENT).memory.id
     shown = form(viewer.get("/review"), "accept")
-    submit(viewer, shown)
+    assert "Accepted." in twice(*shown)
     project.edit_memory(id, text="Deploy by hand", actor=AGENT)
     assert "accepted already" in submit(viewer, shown, 409)
     assert project.memory(id).memory.text == "Deploy by script"
@@ -86,6 +98,15 @@ def test_a_memory_is_tied_only_to_the_code_that_was_shown(repo, project, viewer,
     assert project.memory(id).memory.stale
     submit(viewer, form(viewer.get(f"/memory/{id}"), action), text="Waits are long")
     assert not project.memory(id).memory.stale
+
+
+def test_a_memory_whose_code_is_gone_is_confirmed_at_a_new_place(repo, project, viewer):
+    id = project.remember("decision", "Waits are capped", at=["wait"]).memory.id
+    repo.write("net.py", "class Clock:\n    LIMITS = [5, 10, 20]\n")
+    page = viewer.get(f"/memory/{id}")
+    assert 'name="at" required' in page and "Save and confirm" not in page
+    submit(viewer, form(page, "verify"), at="Clock")
+    assert [(one.symbol, one.stale) for one in project.memory(id).memory.anchors] == [("Clock", False)]
 
 
 def test_forgetting_takes_no_more_than_was_shown(repo, project, viewer):

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from locator.cli.common import answer_stdin, json_option, note, show_json, stdin_option, styled
-from locator.cli.conversations import agent_option, file_option, since_option
+from locator.cli.conversations import agent_option, file_option, path_option, since_option
 from locator.cli.remote import project_or_remote, remote_option
 from locator.render.sessions import render_recalled
 
@@ -21,6 +21,7 @@ from locator.render.sessions import render_recalled
 @agent_option
 @since_option
 @file_option
+@path_option
 @remote_option
 @json_option
 @stdin_option
@@ -29,7 +30,7 @@ def command(
 ) -> None:
     """Find what was said and decided, in conversations, commits and memories.
 
-    --kind and --agent may be repeated. Put -- before a query that starts with a dash.
+    --kind, --agent and --path may be repeated. Put -- before a query that starts with a dash.
     """
     if bool(query) == from_stdin:
         raise click.UsageError(

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from locator.cli.common import json_option, note, open_project, progress_bars, show, show_json, styled
-from locator.cli.conversations import agent_option, file_option, since_option
+from locator.cli.conversations import agent_option, file_option, path_option, since_option
 from locator.errors import LocatorError
 from locator.render.brief import render_session_brief
 from locator.render.sessions import render_session, render_sessions
@@ -49,6 +49,7 @@ def import_(path: str, as_json: bool) -> None:
 @agent_option
 @since_option
 @file_option
+@path_option
 @click.option("-k", "--limit", type=click.IntRange(1), default=50, metavar="N", help="How many to list (50).")
 @offset_option
 @json_option

@@ -1,25 +1,18 @@
 """Which files and chunks a query may be answered from."""
 
-import re
 from collections.abc import Sequence
 
 from locator.code.chunking import KINDS, language_named
 from locator.errors import LocatorError
-from locator.privacy.globs import check_patterns, matcher
+from locator.privacy.globs import path_filter
 
 _SAME_LANGUAGE = {"typescript": ("tsx",), "python": ("jupyter",)}
-_BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)(?<!\\)\}")
-_MOST_GLOBS = 256
 
 
 class Filters:
     def __init__(self, paths: Sequence[str], langs: Sequence[str], kinds: Sequence[str]) -> None:
         paths, langs, kinds = ([one] if isinstance(one, str) else one for one in (paths, langs, kinds))
-        globs = [re.sub(r"^(!?)\./", r"\1/", "**" if g in (".", "./") else g) for g in _expanded(paths)]
-        check_patterns(globs, "--path")
-        self._wanted = [glob for glob in globs if not glob.startswith("!")]
-        self._included = matcher(self._wanted)
-        self._excluded = matcher(glob[1:] for glob in globs if glob.startswith("!"))
+        self._admits_path = path_filter(paths)
         self._languages = {name for lang in langs for name in _languages(lang)}
         self.kinds = frozenset(map(_kind, kinds))
         self.narrow = bool(paths or langs or kinds)
@@ -27,21 +20,7 @@ class Filters:
     def admits(self, path: str, language: str) -> bool:
         if self._languages and language not in self._languages:
             return False
-        return (not self._wanted or self._included(path)) and not self._excluded(path)
-
-
-def _expanded(paths: Sequence[str]) -> list[str]:
-    """`*.{c,h}` gives `*.c` and `*.h`."""
-    globs, pending = [], list(paths)
-    while pending:
-        glob = pending.pop()
-        if braces := _BRACES.search(glob):
-            pending += [glob[: braces.start()] + one + glob[braces.end() :] for one in braces[1].split(",")]
-        else:
-            globs.append(glob)
-        if len(globs) + len(pending) > len(paths) + _MOST_GLOBS:
-            raise LocatorError(f"--path: its braces make more than {_MOST_GLOBS} patterns. Use fewer.")
-    return globs[::-1]
+        return self._admits_path(path)
 
 
 def _languages(given: str) -> tuple[str, ...]:

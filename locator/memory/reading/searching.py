@@ -1,6 +1,7 @@
 """A store's memories and excerpts as sources for `recall`, `get` and `forget`, and as a corpus."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -39,6 +40,7 @@ _LINKED_TURNS = 5
 _LINKED_SECONDS = 900
 _MOST_LINKED = 20
 _LABEL_SIZE = 60
+_PATH = re.compile(r"(?<![\w.-])[\w.-]+[./][\w./-]*\w")
 
 
 def memory_corpus(records: Records, name: str = "memories") -> Corpus:
@@ -120,7 +122,7 @@ def _candidates(
         for version in [*versions, *(past.proposals if proposals else ())]:
             if not (hidden and hidden(version)):
                 memory = viewer.memory(past, version)
-                if not filters.file or _concerns(memory, filters.file):
+                if _concerns(memory, filters):
                     yield _candidate(past, version, memory, memory.id in fired, memory.id in linked)
     for one in others:
         text = shorten(one.text, _HIT_SIZE)
@@ -208,13 +210,21 @@ def _excerpts(db: sqlite3.Connection, request: Request) -> list[Excerpt]:
     values = (json.dumps(list(wanted)), filters.since)
     numbers = _matching(db, "excerpts", "excerpt_words", request, condition, values)
     found = excerpts.select(db, f"n IN {LISTED} AND {condition}", json.dumps(numbers), *values)
+    files = ((one, one.title.partition(" › ")[0]) for one in found)
     return [
-        one for one in found if not filters.file or _is_within(one.title.partition(" › ")[0], filters.file)
+        one
+        for one, file in files
+        if (not filters.file or _is_within(file, filters.file))
+        and (not filters.paths or (one.kind == SECTION and filters.paths(file)))
     ]
 
 
-def _concerns(memory: Memory, path: str) -> bool:
-    return path in memory.text or any(_is_within(anchor.path, path) for anchor in memory.anchors)
+def _concerns(memory: Memory, filters: Filters) -> bool:
+    """By its anchors, or by a path in its text."""
+    file, anchored = filters.file, [anchor.path for anchor in memory.anchors]
+    if file and not (file in memory.text or any(_is_within(path, file) for path in anchored)):
+        return False
+    return not filters.paths or any(map(filters.paths, [*anchored, *_PATH.findall(memory.text)]))
 
 
 def _is_within(path: str, place: str) -> bool:

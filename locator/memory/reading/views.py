@@ -74,10 +74,17 @@ class Viewer:
         from locator.memory.results import Proposal  # noqa: PLC0415
 
         current = self.memory(past) if past.current and past.waiting else None
-        return [
-            Proposal(one.id, _change(past, one), self.memory(past, one), current, one.reason)
-            for one in past.waiting
-        ]
+        found = []
+        for one in past.waiting:
+            memory, change = self.memory(past, one), _change(past, one)
+            if change == "verify" and current and _places(memory) != _places(current):
+                change = "edit"
+            found.append(Proposal(one.id, change, memory, current, one.reason))
+        return found
+
+
+def _places(memory: Memory) -> set[tuple[str, int, int]]:
+    return {(anchor.path, anchor.start_line, anchor.end_line) for anchor in memory.anchors}
 
 
 def _stale_code(anchor: AnchorState) -> str:

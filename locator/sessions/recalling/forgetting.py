@@ -15,7 +15,7 @@ from locator.sessions.recalling.sources import Match
 from locator.sessions.results import Forgotten
 from locator.sessions.schema import REPOSITORY
 from locator.sessions.storing.writing import Writer
-from locator.sessions.times import parse_time
+from locator.sessions.typed_times import parse_time
 from locator.store.cache import LISTED
 from locator.store.journal import log_write
 from locator.store.records import SCRUB_OWED, Records, owe_scrub

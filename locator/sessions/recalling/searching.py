@@ -80,10 +80,10 @@ def roles(filters: Filters) -> Sequence[str]:
     return [role for role in ROLES if role in filters.kinds or "turn" in filters.kinds] or ROLES
 
 
-def _turn_filter(filters: Filters) -> tuple[str, dict[str, object]]:
+def _turn_filter(db: sqlite3.Connection, filters: Filters) -> tuple[str, dict[str, object]]:
     if filters == Filters():
         return "", {}
-    condition, values = session_filter(filters)
+    condition, values = session_filter(db, filters)
     condition += " AND t.time >= :since AND b.origin IN (SELECT value FROM json_each(:roles))"
     return f"AND {condition}", values | {"roles": json.dumps(roles(filters))}
 
@@ -124,8 +124,8 @@ def _worth(text: str, kind: str, origin: str) -> float:
 
 
 def _candidates(records: Records, request: Request) -> Iterator[Candidate[RecallHit]]:
-    condition, values = _turn_filter(request.filters)
     with records.reading() as db:
+        condition, values = _turn_filter(db, request.filters)
         found: list[int] = []
         for table, match, limit in _searches(db, request):
             found += _best(db, table, condition, values | {"match": match, "limit": limit})

@@ -26,6 +26,8 @@ class Filters:
     since: float = 0.0
     file: str = ""
     """A file or folder, from the project's root."""
+    paths: Callable[[str], bool] | None = None
+    """Whether a path is wanted. What concerns no file is not."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _MOST_TOOL_TURNS = 6
 """Of the tool calls and results around a turn, so many are shown on each side."""
 
 
-def session_filter(filters: Filters) -> tuple[str, dict[str, object]]:
+def session_filter(db: sqlite3.Connection, filters: Filters) -> tuple[str, dict[str, object]]:
     """SQL over `sessions s`, with its parameters."""
     conditions = ["s.turns", "s.ended >= :since"]
     if filters.agents:
@@ -34,11 +34,18 @@ def session_filter(filters: Filters) -> tuple[str, dict[str, object]]:
             f"s.n IN (SELECT u.session FROM blocks b JOIN turns u ON u.n = b.turn WHERE {TOUCHES})"
         )
     values = {"since": filters.since, "agents": json.dumps(filters.agents), "file": filters.file}
+    if filters.paths:
+        held = (path for (path,) in db.execute("SELECT DISTINCT path FROM blocks WHERE path != ''"))
+        values["paths"] = json.dumps(list(filter(filters.paths, held)))
+        conditions.append(
+            """s.n IN (SELECT u.session FROM blocks b JOIN turns u ON u.n = b.turn
+            WHERE b.path != '' AND b.path IN (SELECT value FROM json_each(:paths)))"""
+        )
     return " AND ".join(conditions), values
 
 
 def list_sessions(db: sqlite3.Connection, filters: Filters, offset: int, limit: int | None) -> Sessions:
-    condition, values = session_filter(filters)
+    condition, values = session_filter(db, filters)
     found = db.execute(
         f"SELECT n FROM sessions s WHERE {condition} ORDER BY ended DESC, id", values
     ).fetchall()

@@ -33,7 +33,7 @@ function move(step) {
   const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= top) : items[at + step];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "nearest" });
-  if (at === 0 && step < 0) one("#search input").focus();
+  if (at === 0 && step < 0) one("#query").focus();
 }
 
 const NUMBERS_WIDTH = 54;
@@ -105,8 +105,8 @@ addEventListener("click", (event) => {
 
 const KEYS = {
   "/": () => {
-    one("#search input").focus();
-    one("#search input").select();
+    one("#query").focus();
+    one("#query").select();
   },
   "?": () => one("#keys").togglePopover(),
   j: () => move(1),
@@ -128,7 +128,7 @@ addEventListener("keydown", (event) => {
   lastKey = "";
   // Some layouts need AltGr for brackets, and report it as Ctrl with Alt.
   if (event.metaKey || event.ctrlKey !== event.altKey || event.isComposing || !one("#search")) return;
-  if (ARROWS[key] && target.matches("#search input, .item [data-item]")) {
+  if (ARROWS[key] && target.matches("#query, .item [data-item]") && !target.value?.includes("\n")) {
     move(ARROWS[key]);
   } else if (target.matches("input, textarea, select")) {
     if (key !== "Escape") return;

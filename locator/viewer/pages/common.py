@@ -29,6 +29,13 @@ def page_number(request: Request) -> int:
     return int(given)
 
 
+async def sent_fields(request: Request) -> dict[str, str]:
+    # Browsers send each line break of a text area as CRLF.
+    return {
+        name: str(value).replace("\r\n", "\n") for name, value in (await request.form(max_files=0)).items()
+    }
+
+
 def require_reviewer(request: Request) -> None:
     if not request.state.visitor.may_review:
         raise HTTPException(403, "The team server's pages only read. Use `locator view` on its machine.")

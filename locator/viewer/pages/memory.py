@@ -54,7 +54,8 @@ def memory(request: Request) -> Response:
     shown = next((one for one in waiting if one.id == view.memory.version and not one.current), view.memory)
     nodes = [Node(link.kind, link.label, _address(links_of(request), link)) for link in view.related]
     values = {"version": shown.version, "graph": graph(nodes), "outcome": _outcome(request)}
-    return render(request, "memory.html", view=view, **values)
+    is_waiting = any(one.status == "proposed" for one in view.versions)
+    return render(request, "memory.html", view=view, waiting=is_waiting, **values)
 
 
 def _outcome(request: Request) -> str:

@@ -12,8 +12,8 @@ from locator import Project
 from locator.errors import LocatorError
 from locator.memory.results import OVER, Memory, Saved
 from locator.memory.storing.version_check import VersionChanged
-from locator.viewer.pages.common import links_of, project_of, require_reviewer
-from locator.viewer.templating import code_checksum, render
+from locator.viewer.pages.common import links_of, project_of, require_reviewer, sent_fields
+from locator.viewer.templating import checksum, code_checksum, render
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Form:
     code: str
     """A checksum of the change to the memory's code that the page showed."""
     back: str
+    confirm: str
+    at: str
+    """Where code that is gone is now."""
 
     def showed(self, memory: Memory) -> bool:
         return self.version.rpartition(OVER)[2] == memory.version
@@ -31,37 +34,50 @@ class Form:
 
 async def change(request: Request) -> Response:
     require_reviewer(request)
-    sent = await request.form(max_files=0)
-    # Browsers send each line break of a text area as CRLF.
-    form = Form(*(str(sent.get(field.name, "")).replace("\r\n", "\n") for field in fields(Form)))
+    sent = await sent_fields(request)
+    form = Form(*(sent.get(field.name, "") for field in fields(Form)))
     return await run_in_threadpool(_answer, request, form)
 
 
 def _answer(request: Request, form: Form) -> Response:
     id, action = request.path_params["id"], request.path_params["action"]
     try:
-        saved = _apply(project_of(request), id, action, form)
+        changed_id, outcome = _once(request, id, action, form)
     except VersionChanged as changed:
         return _show_changes(request, changed, form, editing=action == "edit")
     except LocatorError as error:
         if action != "edit":
             raise
         return render(request, "edit.html", 400, problem=str(error), id=id, form=form)
-    page = "/review" if form.back == "review" else f"/memory/{saved.memory.id}"
-    return RedirectResponse(links_of(request).page(page, outcome=saved.outcome), 303)
+    page = "/review" if form.back == "review" else f"/memory/{changed_id}"
+    return RedirectResponse(links_of(request).page(page, outcome=outcome), 303)
+
+
+def _once(request: Request, id: str, action: str, form: Form) -> tuple[str, str]:
+    """The memory's id and the outcome. A repeat gets the first answer, while that is still true."""
+    project, sent = project_of(request), request.app.state.sent
+
+    def key() -> str:
+        return checksum(id, action, form, [(one.version, one.status) for one in project.memory(id).versions])
+
+    with sent.lock:
+        answer: tuple[str, str] | None = sent.get(key())
+        if not answer:
+            saved = _apply(project, id, action, form)
+            answer = saved.memory.id, saved.outcome
+            sent.put(key(), answer)
+    return answer
 
 
 def _apply(project: Project, id: str, action: str, form: Form) -> Saved:
     if form.code and action in ("edit", "verify"):
         _require_same_code(project, id, form)
     if action == "edit":
-        return project.edit_memory(id, text=form.text, why=form.why, version=form.version)
-    verdicts = {
-        "accept": project.accept,
-        "reject": project.reject,
-        "verify": project.verify_memory,
-        "done": project.finish_memory,
-    }
+        confirms = bool(form.confirm)
+        return project.edit_memory(id, text=form.text, why=form.why, version=form.version, verify=confirms)
+    if action == "verify":
+        return project.verify_memory(id, at=[form.at.strip()] if form.at else [], version=form.version)
+    verdicts = {"accept": project.accept, "reject": project.reject, "done": project.finish_memory}
     if action not in verdicts:
         raise HTTPException(404)
     return verdicts[action](id, version=form.version)

@@ -1,21 +1,20 @@
-"""The timeline of conversations, a replay, any record in full, and forgetting."""
+"""The timeline of conversations, a replay, and any record in full."""
 
 import math
 from itertools import groupby
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
 from locator.render.plain import day
 from locator.sessions.readers import AGENTS
 from locator.sessions.results import SessionCommit, SessionView
-from locator.viewer.jobs import Jobs
-from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of, require_reviewer
+from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of
 from locator.viewer.replay import replay
-from locator.viewer.templating import checksum, render
+from locator.viewer.templating import render
 
 TURNS_A_PAGE = 120
 _SESSIONS_A_PAGE = 60
@@ -24,13 +23,16 @@ _SESSIONS_A_PAGE = 60
 def timeline(request: Request) -> Response:
     filters = {name: request.query_params.get(name, "").strip() for name in ("agent", "since", "path")}
     page = page_number(request)
-    found = project_of(request).sessions(
-        agents=[filters["agent"]] if filters["agent"] else [],
-        since=filters["since"] or None,
-        file=filters["path"] or None,
-        offset=(page - 1) * _SESSIONS_A_PAGE,
-        limit=_SESSIONS_A_PAGE,
-    )
+    try:
+        found = project_of(request).sessions(
+            agents=[filters["agent"]] if filters["agent"] else [],
+            since=filters["since"] or None,
+            paths=[filters["path"]] if filters["path"] else [],
+            offset=(page - 1) * _SESSIONS_A_PAGE,
+            limit=_SESSIONS_A_PAGE,
+        )
+    except LocatorError as error:
+        return render(request, "timeline.html", 400, problem=str(error), filters=filters, agents=AGENTS)
     days = [(name, list(group)) for name, group in groupby(found.sessions, lambda one: day(one.ended))]
     values = {"page": page, "pages": math.ceil(found.total / _SESSIONS_A_PAGE), "agents": AGENTS}
     return render(request, "timeline.html", found=found, days=days, filters=filters, **values)
@@ -70,29 +72,6 @@ def record(request: Request) -> Response:
     return render(request, "record.html", passage=passage, entries=entries)
 
 
-async def forget(request: Request) -> Response:
-    """GET says what would go. POST forgets, unless that has changed since."""
-    require_reviewer(request)
-    sent = await request.form(max_files=0)
-    return await run_in_threadpool(_forget, request, str(sent.get("version", "")))
-
-
-def _forget(request: Request, shown: str) -> Response:
-    project, id, confirmed = project_of(request), request.path_params["id"], request.method == "POST"
-    with or_not_found():
-        passage = project.get(id, around=0)
-    result = project.forget([id], dry_run=True)
-    versions = project.memory(passage.id).versions if passage.kind in MEMORY_KINDS else []
-    counts = result.sessions, result.turns, result.others
-    version = checksum(passage.id, counts, result.copies, [one.version for one in versions])
-    changed = confirmed and shown not in ("", version)
-    if confirmed and not changed:
-        result = project.forget([id])
-        request.app.state.jobs = Jobs()  # One that is under way may have read what is forgotten.
-    values = {"passage": passage, "result": result, "versions": versions, "version": version}
-    return render(request, "forget.html", 409 if changed else 200, changed=changed, **values)
-
-
 def _commits_during(view: SessionView) -> list[SessionCommit]:
     if not view.turns:
         return []
@@ -105,5 +84,4 @@ ROUTES = [
     Route("/sessions", timeline),
     Route("/sessions/{id:path}", session),
     Route("/get/{id:path}", record),
-    Route("/forget/{id:path}", forget, methods=["GET", "POST"]),
 ]
