@@ -1,6 +1,7 @@
 """The one way to run git, such that the user's configuration cannot change the answer."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -9,6 +10,9 @@ from pathlib import Path
 from locator.errors import LocatorError
 from locator.programs import find_program, safe_search
 
+LEAST_VERSION = (2, 24)
+"""For `--end-of-options`. Before 2.29 a partial clone fetches what it lacks one file at a time."""
+_BAD_USAGE = 129
 # Set when we are called from a git hook; they would point every command at that hook's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _NEUTRAL = (
@@ -49,8 +53,21 @@ def git(folder: Path, *args: str, stdin: bytes = b"") -> bytes:
     )
     if run.returncode != 0:
         complaint = run.stderr.decode(errors="replace").strip()
+        if run.returncode == _BAD_USAGE or "unrecognized argument" in complaint:
+            _require_version()
         raise GitFailed(f"git {args[0]} failed in {folder}: {complaint}", run.stdout)
     return run.stdout
+
+
+def _require_version() -> None:
+    """It costs a process, so it is asked only of a git that has refused an option."""
+    answer = subprocess.run([command()[0], "version"], input=b"", capture_output=True).stdout.decode()
+    found = re.search(r"(\d+)\.(\d+)", answer)
+    if found and tuple(map(int, found.groups())) < LEAST_VERSION:
+        least = ".".join(map(str, LEAST_VERSION))
+        raise LocatorError(
+            f"{command()[0]} is git {found[0]}, and locator needs {least} or later. Upgrade git."
+        )
 
 
 def git_line(folder: Path, *args: str, stdin: bytes = b"") -> str:

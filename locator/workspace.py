@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -14,6 +14,7 @@ from locator.identity import folders, marks
 from locator.identity.marks import digest
 from locator.identity.registry import PLAIN_FOLDER as PLAIN_FOLDER
 from locator.identity.registry import Checkout, Registry, Site
+from locator.paths import as_git_lists, inside
 
 
 def data_home() -> Path:
@@ -31,6 +32,22 @@ def writable(folder: Path) -> bool:
                 ignore.write("*\n")
     except OSError:
         return False
+    return True
+
+
+@cache
+def suits_databases(folder: Path) -> bool:
+    """LanceDB commits by hard links, which exFAT and many shares lack. Nor does it take a UNC path."""
+    if folder.drive.startswith("\\\\"):
+        return False
+    original, link = folder / ".gitignore", folder / "hard.link"
+    try:
+        # The link is left in place, so that later runs write nothing. A copy to another drive undoes it.
+        if original.stat().st_nlink < 2:
+            link.unlink(missing_ok=True)
+            os.link(original, link)
+    except OSError as error:
+        return isinstance(error, FileExistsError | FileNotFoundError)
     return True
 
 
@@ -87,9 +104,12 @@ class Workspace:
     def relative(self, path: str | os.PathLike[str]) -> str:
         """A path, absolute or from the root, as results spell it. Refuses one that leads outside."""
         try:
-            return (self.root / path).resolve().relative_to(self.root).as_posix()
+            found = inside((self.root / path).resolve().as_posix(), self.root.as_posix())
         except (ValueError, OSError):
-            raise LocatorError(f"{os.fspath(path)!r} is outside the project at {self.root}.") from None
+            found = None
+        if found is None:
+            raise LocatorError(f"{os.fspath(path)!r} is outside the project at {self.root}.")
+        return (as_git_lists(found) if self.has_git else found) or "."
 
     @cached_property
     def usual_cache_dir(self) -> Path:
@@ -102,12 +122,13 @@ class Workspace:
 
     @property
     def cache_dir(self) -> Path:
-        """The rebuildable store, shared by all worktrees: the usual place, or a writable stand-in.
+        """The rebuildable store, shared by all worktrees: the usual place, or else a stand-in that suits it.
 
         Where nothing at all can be written it is the usual place, which may still be read.
         """
-        if writable(self.usual_cache_dir):
-            return self.usual_cache_dir
+        usual = self.usual_cache_dir
+        if writable(usual) and ("LOCATOR_CACHE_DIR" in os.environ or suits_databases(usual)):
+            return usual
         name = digest(self.common_dir or self.root)
         if writable(stand_in := user_cache_path("locator", appauthor=False) / name):
             return stand_in

@@ -1,4 +1,4 @@
-"""Sets up .venv for the tests, then runs them: `python3 tests/run.py [--quick] [PYTEST ARGUMENTS]`.
+"""Sets up .venv for the tests, then runs them: `python3 tests/run.py [--quick | --wine] [PYTEST ARGUMENTS]`.
 
 What cannot be installed is left out, and the tests that need it are skipped. With CI=true they fail.
 """
@@ -58,6 +58,9 @@ def main(arguments):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     if not install("test"):
         return "The tests' own packages could not be installed: pip says why above."
+    if "--wine" in arguments:
+        rest = [argument for argument in arguments if argument != "--wine"] or ["-q"]
+        return int(not (install("dev") and succeeds("-m", "tests.support.wine", *rest)))
     for extra in () if "--quick" in arguments else ("dev", "cluster", "models"):
         install(extra)
     usual = [] if set(arguments) - {"--quick"} else ["-q", "-n", "auto", "--dist", "worksteal"]

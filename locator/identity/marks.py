@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from locator.git import git_line, shallow_commits
+from locator.paths import from_uri
 
 _NAMELESS = "none"
 """For a folder without commits or an origin, which has nothing to tell it from another."""
@@ -39,9 +40,10 @@ def origin_place(folder: Path) -> str:
         return ""
     if _ON_A_HOST.match(url):
         return re.sub(r"/+", "/", normal_origin(url.partition("?")[0].lower())).rstrip("/")
-    from urllib.parse import unquote, urlsplit  # noqa: PLC0415
-
-    path = unquote(urlsplit(url).path) if url.startswith("file:") else os.path.expanduser(url)
+    # Git takes the host of a file's URL for a server only on Windows.
+    path = os.path.expanduser(
+        from_uri(url if os.name == "nt" else re.sub("^file:(//[^/]*)?", "file://", url))
+    )
     return os.path.realpath(folder / path).removesuffix(".git").rstrip("/\\")
 
 

@@ -67,5 +67,5 @@ class People:
 
 def learn(db: sqlite3.Connection, people: Mapping[str, str]) -> None:
     """A replica's latest word counts, but never over the user's own."""
-    query = "INSERT INTO meta VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?3"
+    query = "INSERT INTO meta VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2 WHERE value != ?3"
     db.executemany(query, [(f"{_PREFIX}{replica}", person, ME) for replica, person in people.items()])

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from locator.identity.marks import digest
+from locator.paths import sqlite_uri
 
 PLAIN_FOLDER = ".locator"
 FILE_NAME = "memory.sqlite"
@@ -117,7 +118,7 @@ class Registry:
 
     def ask(self, store: str, query: str, *values: object) -> list[Any]:
         """The first column of a query on a store, which is never changed. None of it if that fails."""
-        uri = f"{(self.folder(store) / FILE_NAME).as_uri()}?mode=ro"
+        uri = sqlite_uri(self.folder(store) / FILE_NAME, "mode=ro")
         with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
             return [row[0] for row in db.execute(query, values)]
         return []

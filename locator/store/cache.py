@@ -3,12 +3,12 @@
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from locator.store.files import locked
-from locator.store.sqlite import connect
+from locator.store.files import locked, remove
+from locator.store.sqlite import connect, require_extensions
 
 T = TypeVar("T")
 LISTED = "(SELECT value FROM json_each(?))"
@@ -59,6 +59,7 @@ class CacheDatabase:
         return bool(db.execute("PRAGMA user_version").fetchone()[0] == self.stamp)
 
     def create_in(self, db: sqlite3.Connection) -> None:
+        require_extensions()
         db.executescript(
             "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
             f"BEGIN; {self._schema}; PRAGMA user_version = {self.stamp}; COMMIT"
@@ -66,7 +67,7 @@ class CacheDatabase:
 
     def discard(self) -> None:
         for suffix in ("-wal", "-shm", ""):
-            Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+            remove(Path(f"{self.file}{suffix}"))
 
     def _open(self) -> sqlite3.Connection:
         self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -84,9 +85,11 @@ class CacheDatabase:
         if not self.file.exists():
             return None
         db = self._connect()
-        if self.is_current(db):
-            return db
-        db.close()
+        with ExitStack() as unless_current:
+            unless_current.callback(db.close)
+            if self.is_current(db):
+                unless_current.pop_all()
+                return db
         return None
 
     def _connect(self) -> sqlite3.Connection:

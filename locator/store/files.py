@@ -2,11 +2,14 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+
+OPEN_FILE_SECONDS = 30.0
 
 
 def write_atomically(file: Path, data: bytes | bytearray, *, keep_mode: bool = False) -> None:
@@ -27,9 +30,29 @@ def replacing(file: Path, mode: int | None) -> Iterator[BinaryIO]:
             os.fsync(out.fileno())
         if mode is not None:
             draft.chmod(mode)  # The umask may have narrowed it.
-        draft.replace(file)
+        _once_closed(file, partial(draft.replace, file))
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove(file: Path) -> None:
+    _once_closed(file, partial(file.unlink, missing_ok=True))
+
+
+def _once_closed(file: Path, change: Callable[[], object]) -> None:
+    """Windows neither deletes nor replaces a file that a query or a virus scanner has open, so this waits."""
+    deadline = time.monotonic() + OPEN_FILE_SECONDS
+    while True:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if os.name != "nt" or not (file.is_file() and os.access(file, os.W_OK)):
+                raise
+            if time.monotonic() > deadline:
+                error.strerror = "Another program has the file open, or it is protected"
+                raise
+        time.sleep(0.05)
 
 
 @contextmanager
@@ -55,7 +78,7 @@ def clear_but_for_locks(folder: Path, keep: Collection[str] = ()) -> None:
             with suppress(OSError):  # It holds a lock, or something new.
                 entry.rmdir()
         elif entry.name not in keep and entry.suffix != ".lock":
-            entry.unlink(missing_ok=True)
+            remove(entry)
 
 
 def disk_use(folder: Path) -> int:

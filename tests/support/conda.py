@@ -1,16 +1,26 @@
-"""Installs packages from conda-forge: `python conda.py FOLDER CACHE PACKAGE...`."""
+"""Installs from conda-forge: `python conda.py FOLDER CACHE PLATFORM PACKAGE...`. "" is this platform."""
 
 import asyncio
 import sys
 from pathlib import Path
 
-from rattler import Gateway, VirtualPackage, install, solve
+import rattler
 
 
-async def main(folder, cache, *packages):
-    gateway = Gateway(cache_dir=Path(cache, "indexes"))
-    records = await solve(["conda-forge"], packages, gateway, virtual_packages=VirtualPackage.detect())
-    await install(records, folder, cache_dir=Path(cache, "packages"), show_progress=False)
+def system(platform):
+    if not platform.is_windows:
+        return rattler.VirtualPackage.detect()
+    windows = rattler.PackageName("__win"), rattler.Version("10"), rattler.BuildString("0")
+    return [rattler.GenericVirtualPackage(*windows)]
+
+
+async def main(folder, cache, name, *packages):
+    platform = rattler.Subdir(name) if name else rattler.Subdir.current()
+    gateway, platforms = rattler.Gateway(cache_dir=Path(cache, "indexes")), [platform, "noarch"]
+    records = await rattler.solve(
+        ["conda-forge"], packages, gateway, platforms, virtual_packages=system(platform)
+    )
+    await rattler.install(records, folder, Path(cache, "packages"), platform=platform, show_progress=False)
 
 
 if __name__ == "__main__":

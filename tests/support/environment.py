@@ -9,6 +9,15 @@ MACHINE = dict(os.environ)
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 _MODEL_CACHE = MACHINE.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 _PASSED_ON = ("LANG", "TMPDIR", "SYSTEMROOT", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA_BUNDLE", "PYTEST_")
+if os.name == "nt":
+    _PASSED_ON += ("TEMP", "TMP", "PATHEXT", "COMSPEC", "PYTHONPYCACHEPREFIX", "WINE")
+
+
+def _windows_folders(home):
+    """Windows knows them whatever the home is. platformdirs takes the names that begin with WIN_PD."""
+    roaming, local = (str(Path(home, "AppData", name)) for name in ("Roaming", "Local"))
+    overrides = {"WIN_PD_OVERRIDE_APPDATA": roaming, "WIN_PD_OVERRIDE_LOCAL_APPDATA": local}
+    return {"APPDATA": roaming, "LOCALAPPDATA": local, **overrides} if os.name == "nt" else {}
 
 
 def bare_environment(home, *, models=False):
@@ -17,6 +26,7 @@ def bare_environment(home, *, models=False):
         "PATH": os.pathsep.join([str(SCRIPTS), MACHINE["PATH"]]),
         "HOME": str(home),
         "USERPROFILE": str(home),
+        **_windows_folders(home),
         "GIT_CONFIG_NOSYSTEM": "1",
         "HF_HOME": _MODEL_CACHE if models else str(Path(home, "no-models")),
         "HF_HUB_OFFLINE": "0" if models else "1",

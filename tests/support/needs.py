@@ -4,6 +4,7 @@ Whatever brings an outside program or a large package calls these, so that its t
 """
 
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -37,6 +38,12 @@ def lacking(what):
 def not_quick():
     if quick:
         pytest.skip(LEFT_OUT, allow_module_level=True)
+
+
+def posix(what):
+    """For a test of something that Windows does not have."""
+    if os.name == "nt":
+        pytest.skip(f"{what} (not on Windows)")
 
 
 def package(name):

@@ -17,7 +17,8 @@ class Repo:
     def create(cls, root):
         root.mkdir(parents=True)
         repo = cls(root.resolve())
-        repo.git("init", "-q", "-b", "main")
+        repo.git("init", "-q")
+        (root / ".git" / "HEAD").write_bytes(b"ref: refs/heads/main\n")  # `init -b` needs git 2.28.
         with (root / ".git" / "config").open("a") as config:
             config.write(_SETTINGS)
         return repo

@@ -50,15 +50,15 @@ def run_installer(*command, cwd=None, env=None):
     assert run.returncode == 0, f"{command} failed:\n{run.stdout[-2000:]}\n{run.stderr[-2000:]}"
 
 
+def install_conda(folder, *packages, platform=""):
+    needs.package("rattler")
+    script = Path(__file__).with_name("conda.py")
+    run_installer(sys.executable, "-I", script, folder, TOOLS / "conda-cache", platform, *packages)
+
+
 def conda_tool(*packages):
     """A folder whose bin/ holds `packages` from conda-forge."""
-
-    def install(folder):
-        needs.package("rattler")
-        script = Path(__file__).with_name("conda.py")
-        run_installer(sys.executable, "-I", script, folder, TOOLS / "conda-cache", *packages)
-
-    return tool("-".join(packages).replace("=", "-"), install)
+    return tool("-".join(packages).replace("=", "-"), lambda folder: install_conda(folder, *packages))
 
 
 def chromium():

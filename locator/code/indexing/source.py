@@ -7,6 +7,7 @@ import re
 
 from locator.code.chunking.languages import NOTEBOOK, language_of
 from locator.code.chunking.notebooks import cells_as_code
+from locator.paths import is_direct
 from locator.privacy.redact import redact
 from locator.text import decode
 
@@ -40,7 +41,7 @@ def read_bytes(root: str, path: str, max_bytes: int) -> bytes:
     allowance = _NOTEBOOK_ALLOWANCE if language_of(path) == NOTEBOOK else 1
     file = os.path.join(root, path)
     # Git still lists a tracked file after its folder was replaced by a link.
-    if os.path.realpath(file) != os.path.normpath(file):
+    if not is_direct(file):
         raise Unusable("symbolic link")
     try:
         with open(file, "rb") as source:

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import unquote
 
 from locator.agent_table import AGENTS
+from locator.paths import from_uri
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, codex_tools, places
 from locator.sessions.readers.contract import Format
@@ -82,7 +82,7 @@ class Reader(LineReader):
             self.remember("turn_cwd", payload.get("cwd"))
         elif kind == "event_msg" and payload.get("type") == "item_completed" and self._has_items():
             item = mapping(payload.get("item"))
-            folder = unquote(string(item.get("cwd")).removeprefix("file://"))
+            folder = from_uri(string(item.get("cwd")))
             self._add(string(item.get("id")), record, self._item(item), folder)
         elif kind == "event_msg" and payload.get("type") == "patch_apply_end" and not self._has_items():
             self._patched(payload)

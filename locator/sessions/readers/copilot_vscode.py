@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import unquote
 
 from locator.agent_table import AGENTS
+from locator.paths import from_uri
 from locator.sessions.model import Block
 from locator.sessions.readers import blocks, places, side_files
 from locator.sessions.readers.collector import Collector, Draft
@@ -36,11 +36,11 @@ _FAILED = re.compile(
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
-    starts = tuple(os.path.join(os.path.normcase(root), "") for root in places.spellings(roots))
+    spellings = places.spellings(roots)
     for storage in AGENTS["copilot-vscode"].places(roots):
         for name in places.names(storage):
             cwd = _folder_of(window := storage / name)
-            if cwd and os.path.join(os.path.normcase(cwd), "").startswith(starts):
+            if cwd and places.is_in(cwd, spellings):
                 for path in places.files(window / "chatSessions", ".json", ".jsonl"):
                     yield Source("copilot-vscode", path, cwd)
 
@@ -55,7 +55,7 @@ def _folder_of(storage: Path) -> str:
 
 
 def _local(uri: object) -> str:
-    return _path(unquote(string(uri)[len("file://") :])) if string(uri).startswith("file:///") else ""
+    return from_uri(string(uri)) if string(uri).startswith("file://") else ""
 
 
 def _path(path: object) -> str:

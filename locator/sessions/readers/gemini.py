@@ -54,7 +54,7 @@ def find(roots: Sequence[Path]) -> Iterator[Source]:
     hashed = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in spellings}
     for name in places.names(projects):
         cwd = hashed.get(name) or _project_root(projects / name)
-        if cwd and any(Path(cwd).is_relative_to(root) for root in spellings):
+        if cwd and places.is_in(cwd, spellings):
             for path in places.files(projects / name / "chats", ".jsonl", ".json"):
                 yield Source("gemini", path, cwd)
 

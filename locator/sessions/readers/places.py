@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
+
+from locator.paths import inside
 
 _LONGEST_NAME = 200
 """Claude Code cuts a longer folder name here, and adds a hash."""
@@ -64,8 +67,14 @@ def files(parent: Path, *suffixes: str) -> Iterator[Path]:
 
 
 def spellings(roots: Sequence[Path]) -> list[str]:
-    """An agent may have recorded a root with its links resolved, or not."""
-    return list(dict.fromkeys(name for root in roots for name in (str(root), os.path.realpath(root))))
+    """An agent may have recorded a root with its links resolved, or not, and its accents in either form."""
+    names = [name for root in roots for name in (str(root), os.path.realpath(root))]
+    names += [normalize(form, name) for name in names for form in ("NFC", "NFD")]
+    return list(dict.fromkeys(names))
+
+
+def is_in(folder: str, roots: Sequence[str]) -> bool:
+    return any(inside(folder.replace(os.sep, "/"), root.replace(os.sep, "/")) is not None for root in roots)
 
 
 def project_folders(parent: Path, roots: Sequence[Path]) -> Iterator[Path]:

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from locator.identity import folders
 from locator.identity.registry import PLAIN_FOLDER, POINTER, Registry
+from locator.paths import inside
 from locator.sessions.model import Transcript
 from locator.sessions.schema import session_key, turn_id
 from locator.sessions.storing.roots import Roots, normal
@@ -61,8 +62,8 @@ class Ownership:
             return False
         for folder in (normal(cwd), normal(os.path.realpath(cwd))):
             if checkout := self._roots.checkout_of(folder):
-                above = (folder, *map(str, PurePosixPath(folder).parents))
-                between = [Path(one) for one in above if len(one) > len(checkout)]
+                inner = PurePosixPath(inside(folder, checkout) or "")
+                between = [Path(checkout, one) for one in (inner, *inner.parents) if one.name]
                 return not (self._is_taken(checkout) or (between and self._is_inner_project(between)))
         return False
 

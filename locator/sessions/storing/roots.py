@@ -7,22 +7,24 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from locator.paths import as_git_lists, inside
 from locator.sessions.model import Transcript
 
 _INNER_WORKTREE = re.compile(r"(?:\.[\w-]+/worktrees|\.worktrees)/[^/]+/")
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
+# Windows also spells C:/shop as //?/C:/shop, and in Git Bash as /c/shop.
+_LONG_FORM = re.compile(r"^//\?/(UNC/)?")
+_IN_GIT_BASH = re.compile(r"^/([a-z])(?=/)")
 _TELLING_DEPTH = 3
 """A path that ends in this many of the project's own names lies in another checkout of it."""
 
 
 def normal(path: str, cwd: str = "") -> str:
     """With forward slashes, whatever system recorded it, and absolute if `cwd` is."""
-    path = path.replace("\\", "/")
+    path = _LONG_FORM.sub(lambda found: "//" if found[1] else "", path.replace("\\", "/"))
+    if cwd[1:2] == ":":
+        path = _IN_GIT_BASH.sub(lambda found: f"{found[1].upper()}:", path)
     return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(cwd, path)) if path else ""
-
-
-def _inside(path: str, root: str) -> str | None:
-    return "" if path == root else path[len(root) + 1 :] if root and path.startswith(f"{root}/") else None
 
 
 class Roots:
@@ -46,9 +48,9 @@ class Roots:
         folders = dict.fromkeys(str(f) for one in near for f in (one, *PurePosixPath(one).parents))
 
         def likelihood(folder: str) -> tuple[int, bool, bool, bool]:
-            found = [inner for path in paths if (inner := _inside(path, folder))]
+            found = [inner for path in paths if (inner := inside(path, folder))]
             fit = sum(2 * self._exists(p) + ("/" in p and self._exists(posixpath.dirname(p))) for p in found)
-            holds_cwd = self._exists(_inside(cwd, folder) or "")
+            holds_cwd = self._exists(inside(cwd, folder) or "")
             ours = folder in self._checkouts or posixpath.basename(folder) == self._name
             return fit, folder == known, ours and holds_cwd, folder == cwd
 
@@ -57,10 +59,10 @@ class Roots:
     def relative(self, path: str, cwd: str, root: str) -> str:
         """From the repository's root, or absolute for a file outside it."""
         path = normal(path.replace("\0", ""), normal(cwd) or root)
-        inner = _inside(path, max(self.checkout_of(path), root if _inside(path, root) else "", key=len))
+        inner = inside(path, max(self.checkout_of(path), root if inside(path, root) else "", key=len))
         if inner is not None:
             worktree = _INNER_WORKTREE.match(inner)
-            return inner[worktree.end() :] if worktree else inner
+            return as_git_lists(inner[worktree.end() :] if worktree else inner)
         names = path.split("/")
         if _ABSOLUTE.match(path) and not os.path.exists(path):
             for start in range(1, len(names) - _TELLING_DEPTH + 1):
@@ -69,4 +71,4 @@ class Roots:
         return path
 
     def checkout_of(self, path: str) -> str:
-        return next((root for root in self._checkouts if _inside(path, root) is not None), "")
+        return next((root for root in self._checkouts if inside(path, root) is not None), "")

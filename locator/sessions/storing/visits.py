@@ -9,7 +9,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
+from locator.paths import inside
 from locator.sessions.model import Block, Turn
 from locator.sessions.readers.formats import opened
 from locator.sessions.storing.roots import normal
@@ -46,6 +48,7 @@ class Visits:
         folder = _real(normal(cwd))
         ways = {re.sub(r"^(\.\./)+", "../", posixpath.relpath(root, folder)) for root in self._checkouts}
         ways |= {"/".join(root.split("/")[-2:]) for root in self._checkouts}
+        ways |= {normalize("NFC", way) for way in ways}
         ways |= {way.replace("/", "\\") for way in ways}
         return {json.dumps(way, ensure_ascii=flag)[1:-1].encode() for way in ways for flag in (True, False)}
 
@@ -132,7 +135,8 @@ class Visits:
         return True
 
     def _holds(self, path: str) -> bool:
-        return self._owns(path if path in self._checkouts or os.path.isdir(path) else posixpath.dirname(path))
+        is_folder = any(inside(path, root) == "" for root in self._checkouts) or os.path.isdir(path)
+        return self._owns(path if is_folder else posixpath.dirname(path))
 
     def _is_another_projects(self, path: str) -> bool:
         beside = [
@@ -158,4 +162,4 @@ def _real(folder: str) -> str:
 
 
 def _is_under(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+    return inside(path, folder or "/") is not None

@@ -134,7 +134,7 @@ class Writer:
     def _write_session(self, session: SessionRecord) -> int:
         self._db.execute(
             """INSERT INTO sessions (agent, id, root, branch, title, forked_from, owner, replica, version)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id, agent) DO UPDATE
             SET (root, branch, title, forked_from, owner, replica, version) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)""",
             astuple(session),
         )
