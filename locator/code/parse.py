@@ -6,15 +6,14 @@ import os
 import pickle
 import signal
 import sys
-import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from locator.code.chunking import outline
-from locator.code.indexing import passages, postings, source
+from locator.code.indexing import file_terms, packing, passages, source
 from locator.code.indexing.rows import Job, Parsed
-from locator.code.indexing.schema import MAX_CHUNKS, name_key, term_line
+from locator.code.indexing.schema import MAX_CHUNKS, name_key
 from locator.search.words import terms
 
 GC_THRESHOLD = 1_000_000
@@ -59,31 +58,28 @@ def _fill(parsed: Parsed, text: str) -> None:
         raise source.Unusable(f"over {MAX_CHUNKS:,} chunks")
     lines = text.split("\n")
     parsed.language, parsed.problem, parsed.lines = found.language, found.problem, len(lines)
-    parsed.text, parsed.references = zlib.compress(text.encode(), 1), found.references
+    if not found.chunks:
+        return
+    parsed.text, parsed.references = packing.packed(text.encode()), found.references
     starts = [chunk.start_line for chunk in found.chunks]
     homes = [max(bisect_right(starts, symbol.name_line) - 1, 0) for symbol in found.symbols]
     name_lines = {(n, s.name): s.name_line for n, s in reversed(list(zip(homes, found.symbols, strict=True)))}
     words = []
     for number, chunk in enumerate(found.chunks):
         code = "\n".join(lines[chunk.start_line - 1 : chunk.end_line])
-        words.append(terms(f"{chunk.breadcrumb} {code}"))
-        place = (number, chunk.start_line, chunk.end_line, chunk.symbol, chunk.kind, chunk.breadcrumb)
+        words.append(terms(chunk.breadcrumb) + terms(code))
+        owners = chunk.breadcrumb.removesuffix(chunk.symbol)
+        place = (number, chunk.start_line, chunk.end_line, chunk.symbol, chunk.kind, owners)
         name_line = name_lines.get((number, chunk.symbol), chunk.start_line) if chunk.defines else 0
         parsed.chunks.append((*place, name_line, chunk.test, passages.body_key(chunk.breadcrumb, code)))
-    term_lines = list(map(term_line, words))
-    parsed.words, parsed.starts = "\n".join(term_lines), postings.line_starts(term_lines)
-    if not found.chunks:
-        return
     names = []
-    for number, symbol in zip(homes, found.symbols, strict=True):
-        span = (symbol.start_line, symbol.end_line, symbol.name_line)
-        parsed.symbols.append(
-            (number, name_key(symbol.name), symbol.name, symbol.kind, symbol.breadcrumb, *span)
-        )
-        if not found.chunks[number].test:
-            names.append(symbol.name)
-    in_names = terms(" ".join(names))
-    parsed.names, parsed.postings = term_line(in_names), postings.invert(words, set(in_names))
+    for number, (home, symbol) in enumerate(zip(homes, found.symbols, strict=True)):
+        name, span = symbol.name, (symbol.start_line, symbol.end_line, symbol.name_line)
+        owners = symbol.breadcrumb.removesuffix(name)
+        parsed.symbols.append((home, number, name, name_key(name), symbol.kind, owners, *span))
+        if not found.chunks[home].test:
+            names.append(name)
+    parsed.terms = file_terms.pack(words, terms(" ".join(names)))
     parsed.summary = passages.file_text(parsed.path, names)
 
 

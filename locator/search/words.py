@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from locator.errors import LocatorError
 from locator.text import storable
@@ -20,6 +21,7 @@ _CACHE_SIZE = 300_000
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _TOKEN = re.compile(r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e]+")
+_ASCII_GAPS = bytes(byte if _TOKEN.match(chr(byte)) else ord(" ") for byte in range(256))
 _ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 
 STOP_WORDS = frozenset(
@@ -43,16 +45,22 @@ def split(token: str) -> tuple[str, ...]:
     return tuple(re.findall(f"[{_UNSPACED}]+|[^{_UNSPACED}_ ]+", spaced.casefold()))
 
 
+def _tokens(text: str) -> list[str]:
+    if text.isascii():  # Several times as fast.
+        return text.encode().translate(_ASCII_GAPS).decode().split()
+    return _TOKEN.findall(text)
+
+
 def plain_words(text: str) -> list[str]:
     """The words of a text with its identifiers split, as a language model reads best."""
-    return [word for token in _TOKEN.findall(text) for word in split(token)]
+    return list(chain.from_iterable(map(split, _tokens(text))))
 
 
 def stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):
         import Stemmer  # noqa: PLC0415
 
-        _local.stemmer = Stemmer.Stemmer("english")
+        _local.stemmer = Stemmer.Stemmer("english", 0)  # Its cache costs more than it saves.
     if not word.isascii():
         # Only Latin accents go: in other scripts the marks are the vowels.
         letters = unicodedata.normalize("NFD", word)
@@ -85,7 +93,7 @@ _TERMS = _Terms()
 
 def terms(text: str) -> list[str]:
     """What a keyword index stores for a text, in order."""
-    return [term for token in _TOKEN.findall(text) for term in _TERMS[token]]
+    return list(chain.from_iterable(map(_TERMS.__getitem__, _tokens(text))))
 
 
 def query_terms(query: str) -> list[str]:

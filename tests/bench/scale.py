@@ -80,6 +80,8 @@ def ten_times(bench):
     compare(f"{bench.size(FILES, 2):,} files, by keyword", [cost(root, *KEYWORD_QUERY) for root in roots])
     sizes = [sum(file.stat().st_size for file in (root / ".git/locator/code").iterdir()) for root in roots]
     row("their index on disk", *(f"{size / 1e6:,.0f} MB" for size in sizes), f"{sizes[1] / sizes[0]:.1f}")
+    sources = [sum(file.stat().st_size for file in root.rglob("*.[ch]")) for root in roots]
+    row("as a multiple of their source", *(f"{a / b:.1f}" for a, b in zip(sizes, sources, strict=True)), "")
     apart(warm_queries, roots, bench.size(100, 2))
     commits(bench, bench.size(COMMITS, 10))
     sessions(bench, bench.size(SESSIONS, 1))

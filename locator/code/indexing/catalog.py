@@ -2,12 +2,12 @@
 
 import posixpath
 import sqlite3
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from locator.code.indexing import passages
+from locator.code.indexing.packing import unpacked_lines
 from locator.code.indexing.roles import is_sideline
 from locator.code.indexing.schema import CHUNK_BITS, chunk_ids
 from locator.code.results import CodeReport, Skipped
@@ -18,17 +18,6 @@ _EXAMPLES = 3
 
 def version(db: sqlite3.Connection) -> str:
     return meta(db, "version")
-
-
-def unpacked(text: bytes) -> bytes:
-    try:
-        return zlib.decompress(text)
-    except (zlib.error, TypeError) as error:
-        raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
-
-
-def unpacked_lines(text: bytes) -> list[str]:
-    return unpacked(text).decode(errors="replace").split("\n")
 
 
 def lines_of(db: sqlite3.Connection, file_id: int) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from locator.code.indexing.postings import Posting
+from locator.code.indexing.file_terms import Packed, Spelt
 
 
 class Job(NamedTuple):
@@ -24,10 +24,7 @@ class Parsed:
     lines: int = 0
     text: bytes = b""
     references: bytes = b""
-    words: str = ""
-    starts: bytes = b""
-    names: str = ""
+    terms: tuple[Packed, Spelt] | None = None
     summary: str = ""
     chunks: list[tuple[object, ...]] = field(default_factory=list)
-    postings: list[Posting] = field(default_factory=list)
     symbols: list[tuple[object, ...]] = field(default_factory=list)

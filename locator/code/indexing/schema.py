@@ -10,8 +10,12 @@ CHUNK_BITS = 16
 """A chunk's id is its file's id, shifted by this much, plus its number within the file."""
 MAX_CHUNKS = 1 << CHUNK_BITS
 
-# Full-text search only picks candidate files. Their chunks are scored from `postings`, which keeps a
-# query's cost nearly independent of the project's size. `words` holds one line of terms for each chunk.
+PLAIN_KEY = "lower(replace({}, '_', ''))"
+"""The `name_key` of most names, in SQL."""
+
+# Full-text search only picks candidate files. Their chunks are scored from `contents` (`file_terms.py`),
+# which keeps a query's cost nearly independent of the project's size. A key or a breadcrumb is stored only as
+# far as the name does not give it.
 SCHEMA = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 CREATE TABLE files (
@@ -20,45 +24,41 @@ CREATE TABLE files (
     chunk_count INTEGER NOT NULL, length INTEGER NOT NULL, summary_key INTEGER
 );
 CREATE TABLE contents (
-    id INTEGER PRIMARY KEY, place TEXT NOT NULL, names_length INTEGER NOT NULL, starts BLOB NOT NULL,
-    names TEXT NOT NULL, words TEXT NOT NULL
+    id INTEGER PRIMARY KEY, place TEXT NOT NULL, names_length INTEGER NOT NULL, vocabulary TEXT NOT NULL,
+    codes BLOB NOT NULL, sizes BLOB NOT NULL
 );
-CREATE TABLE postings (
-    file INTEGER, term TEXT, named INTEGER NOT NULL, pairs BLOB NOT NULL, PRIMARY KEY (file, term)
-) WITHOUT ROWID;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, text BLOB NOT NULL, refs BLOB NOT NULL);
-CREATE VIRTUAL TABLE file_search USING fts5(
-    place, names, words, content=contents, content_rowid=id, tokenize={FTS_TOKENIZER}
-);
+CREATE VIRTUAL TABLE file_search USING fts5(place, names, words, content='', tokenize={FTS_TOKENIZER});
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, symbol TEXT NOT NULL,
-    kind TEXT NOT NULL, breadcrumb TEXT NOT NULL, name_line INTEGER NOT NULL, test INTEGER NOT NULL,
-    body_key INTEGER NOT NULL
+    kind TEXT NOT NULL, owners TEXT NOT NULL, name_line INTEGER NOT NULL, test INTEGER NOT NULL,
+    body_key INTEGER NOT NULL, breadcrumb TEXT AS (owners || symbol)
 );
 CREATE TABLE symbols (
-    chunk INTEGER NOT NULL, key TEXT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL,
-    breadcrumb TEXT NOT NULL, start_line INTEGER NOT NULL, end_line INTEGER NOT NULL,
-    name_line INTEGER NOT NULL
-);
+    chunk INTEGER, number INTEGER, name TEXT NOT NULL, odd_key TEXT, kind TEXT NOT NULL, owners TEXT NOT NULL,
+    start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, name_line INTEGER NOT NULL,
+    key TEXT AS (coalesce(odd_key, {PLAIN_KEY.format("name")})), breadcrumb TEXT AS (owners || name),
+    PRIMARY KEY (chunk, number)
+) WITHOUT ROWID;
 CREATE TABLE terms (term TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX files_by_summary ON files (summary_key);
 CREATE INDEX chunks_by_body ON chunks (body_key);
-CREATE INDEX symbols_by_key ON symbols (key);
-CREATE INDEX symbols_by_chunk ON symbols (chunk)
+CREATE INDEX symbols_by_key ON symbols (key)
 """
 
 _QUALIFIER = re.compile(r"\s*(?:::|->|[.:#›>\\])\s*")
 
 
 def term_line(terms: Iterable[str]) -> str:
-    """Each term between spaces of its own, so that `line.count(f" {term} ")` is its frequency."""
+    """Each term between spaces of its own, so that `f" {term} " in line` finds only that term."""
     return f" {'  '.join(terms)} "
 
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """The same for `send_with_retry`, `SendWithRetry` and "send with retry"."""
-    return "".join(plain_words(name)) or name
+    is_plain = name.isascii() and name.isidentifier()
+    return (name.replace("_", "").lower() if is_plain else "".join(plain_words(name))) or name
 
 
 def name_parts(name: str) -> list[str]:

@@ -3,18 +3,18 @@
 import os
 import posixpath
 import sqlite3
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
 from locator.code.indexing import source, walk
+from locator.code.indexing.file_terms import FileTerms
 from locator.code.indexing.policy import CONVERSATION, Policy
 from locator.code.indexing.pool import parse_all
-from locator.code.indexing.postings import PAIR_BYTES
 from locator.code.indexing.rows import Job, Parsed
-from locator.code.indexing.schema import chunk_ids, term_line
+from locator.code.indexing.schema import PLAIN_KEY, chunk_ids, term_line
 from locator.search.corpus import text_key
 from locator.search.words import terms
 from locator.store.cache import transaction
@@ -103,7 +103,7 @@ def _reported(results: Iterator[Parsed], total: int, progress: Progress) -> Iter
 class _Writer:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._term_changes: dict[str, int] = defaultdict(int)
+        self._term_changes: Counter[str] = Counter()
         self._changed = False
         self.parsed = 0
 
@@ -116,45 +116,43 @@ class _Writer:
         self._changed = True
         self.parsed += not parsed.skipped
         about = (parsed.path, stamp, parsed.digest, parsed.skipped, parsed.language, parsed.problem)
-        sizes = (parsed.lines, len(parsed.chunks), len(parsed.words))
+        sizes = (parsed.lines, len(parsed.chunks), len(parsed.terms[1].words) if parsed.terms else 0)
         summary_key = text_key(parsed.summary) if parsed.chunks else None
         file_id = db.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes, summary_key)
         ).lastrowid
-        if not parsed.chunks or file_id is None:
+        if not parsed.terms or file_id is None:
             return
-        row = (file_id, term_line(terms(posixpath.splitext(parsed.path)[0])), parsed.names, parsed.words)
-        db.execute("INSERT INTO contents VALUES (?1, ?2, length(?3), ?5, ?3, ?4)", (*row, parsed.starts))
-        db.executemany(f"INSERT INTO postings VALUES ({file_id}, ?, ?, ?)", parsed.postings)
-        db.execute("INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)", row)
+        (packed, spelt), place = parsed.terms, term_line(terms(posixpath.splitext(parsed.path)[0]))
+        db.execute(
+            "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)", (file_id, place, len(spelt.names), *packed)
+        )
+        db.execute(
+            "INSERT INTO file_search (rowid, place, names, words) VALUES (?, ?, ?, ?)",
+            (file_id, place, spelt.names, spelt.words),
+        )
         db.execute(
             "INSERT INTO texts VALUES (?, ?, ?, ?)", (file_id, parsed.summary, parsed.text, parsed.references)
         )
         first = chunk_ids(file_id)[0]
+        db.executemany(f"INSERT INTO chunks VALUES ({first} + ?, ?, ?, ?, ?, ?, ?, ?, ?)", parsed.chunks)
+        odd_key = f"nullif(?4, {PLAIN_KEY.format('?3')})"
         db.executemany(
-            "INSERT INTO chunks VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(first, *chunk) for chunk in parsed.chunks],
+            f"INSERT INTO symbols VALUES ({first} + ?, ?, ?, {odd_key}, ?, ?, ?, ?, ?)", parsed.symbols
         )
-        db.executemany(
-            "INSERT INTO symbols VALUES (? + ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(first, *symbol) for symbol in parsed.symbols],
-        )
-        for term, _, pairs in parsed.postings:
-            self._term_changes[term] += len(pairs) // PAIR_BYTES
+        self._term_changes.update(spelt.chunk_counts)
 
     def remove(self, path: str) -> None:
         db = self._db
         for (file_id,) in db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
             self._changed = True
-            stored = "SELECT id, place, names, words FROM contents WHERE id = ?"
-            for row in db.execute(stored, (file_id,)).fetchall():
-                columns = "file_search, rowid, place, names, words"
+            stored = "SELECT place, vocabulary, codes, sizes FROM contents WHERE id = ?"
+            for place, *packed in db.execute(stored, (file_id,)).fetchall():
+                # The full-text index keeps no copy of a row, so it has to be told what goes.
+                names, words, chunk_counts = FileTerms(*packed).spelt()
+                columns, row = "file_search, rowid, place, names, words", (file_id, place, names, words)
                 db.execute(f"INSERT INTO file_search ({columns}) VALUES ('delete', ?, ?, ?, ?)", row)
-            for term, size in db.execute(
-                "SELECT term, length(pairs) FROM postings WHERE file = ?", (file_id,)
-            ):
-                self._term_changes[term] -= size // PAIR_BYTES
-            db.execute("DELETE FROM postings WHERE file = ?", (file_id,))
+                self._term_changes.subtract(chunk_counts)
             for table in ("files", "contents", "texts"):
                 db.execute(f"DELETE FROM {table} WHERE id = ?", (file_id,))
             db.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", chunk_ids(file_id))
@@ -167,7 +165,7 @@ class _Writer:
         db = self._db
         changes = sorted(item for item in self._term_changes.items() if item[1])
         db.executemany(
-            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks",
+            "INSERT INTO terms VALUES (?1, ?2) ON CONFLICT (term) DO UPDATE SET chunks = chunks + ?2",
             changes,
         )
         db.executemany("DELETE FROM terms WHERE term = ? AND chunks = 0", [(t,) for t, n in changes if n < 0])

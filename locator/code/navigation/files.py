@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from locator.code.indexing.catalog import unpacked_lines
+from locator.code.indexing.packing import unpacked_lines
 from locator.errors import LocatorError
 
 

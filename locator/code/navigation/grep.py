@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
-from locator.code.indexing.catalog import unpacked
+from locator.code.indexing.packing import unpacked
 from locator.code.navigation.holders import Holders
 from locator.code.ranking.filters import Filters
 from locator.code.results import CodeHit

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from locator.code.chunking.references import Row, Span, Table, unpack
+from locator.code.indexing.packing import unpacked
 from locator.code.navigation.rules import rules_of
 
 _PROSE = re.compile(rb""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//.*|/\*.*?\*/""")
@@ -24,10 +25,7 @@ class MarkedFile:
         self.path: str = path
         self.language: str = language
         self.rules = rules_of(language)
-        try:
-            self.text = zlib.decompress(text)
-        except (zlib.error, TypeError) as error:
-            raise sqlite3.DatabaseError(f"malformed text in the code index: {error}") from None
+        self.text = unpacked(text)
 
     @cached_property
     def tables(self) -> dict[str, list[Table]]:

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from heapq import nlargest
 
-from locator.code.indexing.postings import Bm25
 from locator.code.indexing.roles import roles
 from locator.code.indexing.schema import CHUNK_BITS
 from locator.code.ranking import quotes
+from locator.code.ranking.bm25 import Bm25
 from locator.code.ranking.filters import Filters
 from locator.code.ranking.lookup import Lookup, Named, chunk_counts
 from locator.code.ranking.matches import Candidate
@@ -45,7 +45,7 @@ def gather(
         else:
             found = _for_words(Reader(db, repo, search, Bm25(meta)), query, meaning, reasons)
     except (LookupError, TypeError, ValueError) as error:  # SQLite does not check what is inside a blob.
-        raise sqlite3.DatabaseError(f"malformed postings in the code index: {error!r}") from error
+        raise sqlite3.DatabaseError(f"malformed terms in the code index: {error!r}") from error
     return [one for one in found.values() if not filters.kinds or one.kind in filters.kinds]
 
 
@@ -68,7 +68,7 @@ def _for_words(
     files = reader.files(
         {*by_words, *(chunk >> CHUNK_BITS for chunk in chosen)}, term_weights(reader.db, query.terms)
     )
-    scores = reader.score_words(files, reader.postings(files, query.terms))
+    scores = reader.score_words(files)
     found = reader.chunks(files, chosen | reader.best(scores))
     for chunk, one in found.items():
         one.words, one.named, one.reason = scores.get(chunk, 0), named.get(chunk, []), explained.get(chunk, 0)

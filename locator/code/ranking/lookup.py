@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from locator.code.indexing.file_terms import FileTerms
 from locator.code.indexing.roles import is_sideline
-from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key, term_line
+from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key
 from locator.code.ranking import names
 from locator.code.ranking.filters import Filters
 from locator.code.ranking.query import Query
@@ -131,11 +132,12 @@ class Lookup:
             files = files + self._mostly_own(f"words: ({expression})", _FILES_BY_PHRASE)
         own: Counter[int] = Counter()
         aside: Counter[int] = Counter()
-        query = f"SELECT id, path, language, words FROM files JOIN contents USING (id) WHERE id IN {LISTED}"
-        for file, path, language, words in self._db.execute(query, (json.dumps(files),)):
-            held, lines = aside if is_sideline(path, language) else own, words.split("\n")
-            for spelt in filter(words.__contains__, map(term_line, rarest)):
-                held.update(file << CHUNK_BITS | n for n, line in enumerate(lines) if spelt in line)
+        query = f"""SELECT id, path, language, vocabulary, codes, sizes FROM files JOIN contents USING (id)
+            WHERE id IN {LISTED}"""
+        for file, path, language, *packed in self._db.execute(query, (json.dumps(files),)):
+            held, terms = aside if is_sideline(path, language) else own, FileTerms(*packed)
+            for phrase in rarest:
+                held.update(file << CHUNK_BITS | number for number in terms.counts(phrase))
         best = own.most_common(_CHUNKS_BY_PHRASE) + aside.most_common(_CHUNKS_BY_PHRASE // _SIDELINE_ROOM)
         return [chunk for chunk, _ in best]
 

@@ -1,9 +1,10 @@
 """A file and a chunk that a query may be after, with the raw evidence for each."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from locator.code.indexing.file_terms import FileTerms
 from locator.code.ranking.lookup import Named
 
 # These say nothing of their own, so the folder's name stands in.
@@ -19,8 +20,7 @@ class FileMatch:
     key: int
     place: str
     names_length: int
-    starts: Sequence[int]
-    """Where each chunk's terms begin among the file's."""
+    terms: FileTerms
     read_lines: Callable[[], list[str]]
     """Works only while the index is open."""
     idf: dict[str, float]
@@ -39,6 +39,9 @@ class FileMatch:
 @dataclass(eq=False)
 class Candidate:
     file: FileMatch
+    codes: str
+    """Its terms, as `file.terms` codes them."""
+    length: int
     start_line: int
     end_line: int
     symbol: str
@@ -48,7 +51,6 @@ class Candidate:
     """Where it defines its symbol, or 0."""
     test: bool
     body_key: int
-    terms: str = ""
     words: float = 0
     meaning: float | None = None
     named: list[Named] = field(default_factory=list)
@@ -61,6 +63,11 @@ class Candidate:
     """The line that the query quotes, or gives in a frame."""
     clues: dict[str, float] = field(default_factory=dict)
     """The signals that only a report has."""
+
+    def has(self, *phrase: str) -> bool:
+        """Whether these terms stand in it, in a row."""
+        codes = list(map(self.file.terms.code, phrase))
+        return all(codes) and "".join(codes) in self.codes
 
     def lines(self) -> dict[int, str]:
         """By their numbers. Works only while the index is open."""

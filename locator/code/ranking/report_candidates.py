@@ -41,8 +41,7 @@ def for_report(reader: Reader, report: Report) -> dict[int, Candidate]:
     by_title = {file_id: replace(file, idf=title) for file_id, file in files.items()}
     for file_id, file in files.items():
         file.by_title, file.clues = by_title[file_id], pointers.files[file_id]
-    postings = reader.postings(files, {*body, *title})
-    scores, title_scores = reader.score_words(files, postings), reader.score_words(by_title, postings)
+    scores, title_scores = reader.score_words(files), reader.score_words(by_title)
     both = {chunk: score + title_scores.get(chunk, 0) / 2 for chunk, score in scores.items()}
     pointed_at = (chunk for chunk in pointers.chunks if chunk >> CHUNK_BITS in files)
     found = reader.chunks(files, {*reader.best(both), *quoting, *pointed_at})

@@ -7,7 +7,6 @@ from heapq import nlargest
 from itertools import pairwise
 
 from locator.code.indexing.roles import roles
-from locator.code.indexing.schema import term_line
 from locator.code.ranking.matches import Candidate, FileMatch, subject_parts
 from locator.code.ranking.report import Report
 from locator.code.ranking.signals import Evidence, add_quotes, overlap, relative, stems
@@ -27,7 +26,7 @@ def measure_report(report: Report, candidates: list[Candidate]) -> Evidence:
     by_file: dict[FileMatch, dict[Candidate, Row]] = defaultdict(dict)
     for one, row in zip(candidates, rows, strict=True):
         by_file[one.file][one] = row
-    pairs = [term_line(pair) for pair in pairwise(terms(report.title)) if set(pair) <= {*report.title_terms}]
+    pairs = [pair for pair in pairwise(terms(report.title)) if set(pair) <= {*report.title_terms}]
     languages = Counter(file.language for file in by_file)
     files = {file: _file_signals(file, own, pairs) for file, own in by_file.items()}
     for file, row in files.items():
@@ -43,10 +42,12 @@ def measure_report(report: Report, candidates: list[Candidate]) -> Evidence:
 
 def _chunk_signals(one: Candidate) -> Row:
     body, title, name = one.file.idf, (one.file.by_title or one.file).idf, stems(one.symbol)
-    held = set(one.terms.split())
+    held, code = set(one.codes), one.file.terms.code
     return {
         "words": one.words,
-        "coverage": sum(weight for part in (body, title) for term, weight in part.items() if term in held),
+        "coverage": sum(
+            weight for part in (body, title) for term, weight in part.items() if code(term) in held
+        ),
         "symbol_words": sum(body.get(term, 0) for term in dict.fromkeys(stems(one.breadcrumb))),
         "symbol_covered": sum(term in title or term in body for term in name) / (len(name) + 1),
         "chunk_size": math.log1p(one.end_line - one.start_line) / 4,
@@ -55,10 +56,10 @@ def _chunk_signals(one: Candidate) -> Row:
     }
 
 
-def _file_signals(file: FileMatch, chunks: dict[Candidate, Row], title_pairs: list[str]) -> Row:
+def _file_signals(file: FileMatch, chunks: dict[Candidate, Row], title_pairs: list[tuple[str, str]]) -> Row:
     *folders, name = subject_parts(file.path)
     titled, wanted, rows = file.by_title or file, tuple(file.idf), chunks.values()
-    phrases = sum(any(pair in one.terms for one in chunks) for pair in title_pairs)
+    phrases = sum(any(one.has(*pair) for one in chunks) for pair in title_pairs)
     return {
         "file_words": file.words,
         "file_title_words": titled.words,

@@ -70,12 +70,13 @@ def is_absent(query: Query, candidates: list[Candidate]) -> bool:
     """Whether the query is one name that nothing defines or spells, or not within the owner that it gives."""
     if not query.is_name or any(one.quoted or query.text in one.file.path for one in candidates):
         return False
-    term, owner = f" {''.join(terms(query.name)[-1:])} ", "".join(query.owners[-1:]).lower()
+    term, owner = "".join(terms(query.name)[-1:]), "".join(query.owners[-1:]).lower()
     spelling = re.compile(rf"(?<!\w){re.escape(query.name)}(?!\w)")
     for one in candidates:
         if any(exactness(query, named) >= OTHER_CASE for named in one.named):
             return False
-        if term not in one.terms + one.file.place or owner not in f"{one.file.path} {one.breadcrumb}".lower():
+        has_term = one.has(term) or f" {term} " in one.file.place
+        if not has_term or owner not in f"{one.file.path} {one.breadcrumb}".lower():
             continue
         if not query.is_spelt_as_code or any(map(spelling.search, (one.file.path, *one.lines().values()))):
             return False
@@ -121,23 +122,23 @@ def add_quotes(candidates: list[Candidate], rows: list[dict[str, float]]) -> Non
 
 
 def _chunk_signals(query: Query, one: Candidate, unknown: float | None) -> dict[str, float]:
-    idf, own, place = one.file.idf, one.terms, one.file.place
+    idf, own, place, code_of = one.file.idf, one.codes, one.file.place, one.file.terms.code
     coverage = phrases = 0.0
     previous = ""
     for term, weight in idf.items():
-        spaced = f" {term} "
-        here = spaced in own
-        if here or spaced in place:
+        code = code_of(term)
+        here = code and code in own
+        if here or f" {term} " in place:
             coverage += weight
-        if here and previous and previous + spaced in own:
+        if here and previous and previous + code in own:
             phrases += 1
-        previous = spaced if here else ""
+        previous = code if here else ""
     row = {
         "words": one.words,
         "coverage": coverage,
         "symbol_words": sum(map(idf.__getitem__, idf.keys() & stems(one.breadcrumb))),
         "phrase": phrases / max(len(idf) - 1, 1),
-        "chunk_size": math.log1p(min(len(own), 2000) / 100),
+        "chunk_size": math.log1p(min(one.length, 2000) / 100),
         "function": float(one.kind in ("function", "method")),
         "defines": float(one.name_line > 0),
         "history": one.reason,

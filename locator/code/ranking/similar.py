@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from locator.code.indexing import passages
-from locator.code.indexing.catalog import unpacked_lines
-from locator.code.indexing.schema import CHUNK_BITS, chunk_ids
+from locator.code.indexing.file_terms import FileTerms
+from locator.code.indexing.packing import unpacked_lines
+from locator.code.indexing.schema import MAX_CHUNKS, chunk_ids
 from locator.code.ranking.candidates import term_weights
 from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
@@ -36,13 +37,14 @@ def split_place(place: str) -> tuple[str, int]:
 
 def example_at(db: sqlite3.Connection, path: str, line: int) -> Example:
     row = db.execute(
-        "SELECT id, words, text FROM files JOIN contents USING (id) JOIN texts USING (id) WHERE path = ?",
+        """SELECT id, text, vocabulary, codes, sizes FROM files JOIN contents USING (id) JOIN texts USING (id)
+        WHERE path = ?""",
         (path,),
     ).fetchone()
     if row is None:
         raise LocatorError(f"{path} is not in the index. `locator status` lists what was skipped.")
-    file, words, text = row
-    lines = unpacked_lines(text)
+    file, text, *packed = row
+    lines, terms = unpacked_lines(text), FileTerms(*packed)
     if not 1 <= line <= (last := len(lines) - (not lines[-1])):
         raise LocatorError(f"{path} has lines 1 to {last}; there is no line {line}.")
     chunk, start, end, breadcrumb = db.execute(
@@ -50,7 +52,7 @@ def example_at(db: sqlite3.Connection, path: str, line: int) -> Example:
         ORDER BY max(start_line - ?3, ?3 - end_line) LIMIT 1""",
         (*chunk_ids(file), line),
     ).fetchone()
-    counts = Counter(words.split("\n")[chunk % (1 << CHUNK_BITS)].split())
+    counts = Counter(terms.spell(terms.of_chunk(chunk % MAX_CHUNKS)))
     # A term that no other chunk has cannot find one.
     idf = term_weights(db, list(counts), least_chunks=2)
     telling = sorted(idf, key=lambda term: -idf[term] * min(counts[term], _MOST_COUNTED))[:_TERMS]

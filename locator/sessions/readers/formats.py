@@ -1,7 +1,6 @@
 """Tells formats apart by content, and hands each source to its reader."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -125,10 +124,8 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as stream:
             yield stream
         return
-    if sys.version_info >= (3, 14):
-        from compression import zstd  # noqa: PLC0415
-    else:
-        from backports import zstd  # noqa: PLC0415
+    from locator.store.compression import zstd  # noqa: PLC0415
+
     try:
         with zstd.ZstdFile(path) as unpacked:
             yield cast(BinaryIO, unpacked)
