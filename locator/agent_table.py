@@ -29,15 +29,18 @@ class Agent(NamedTuple):
     is_timed: bool = True
     """Whether its transcripts say when an edit was made."""
     traces: Traces | None = None
-    """Where its transcripts are, by a project's roots. Its reader is loaded only if one exists."""
+    """Where its transcripts are, by a project's roots. Its reader is loaded only if one exists.
+
+    By default they are somewhere in its folder.
+    """
     windows_folder: str = ""
     """Below LOCALAPPDATA, for an agent that does not use `user_folder` on Windows."""
 
     def places(self, roots: Sequence[Path]) -> list[Path]:
-        return self.traces(self, roots) if self.traces else []
+        return self.traces(self, roots) if self.traces else [self.home]
 
     def may_have_run(self, roots: Sequence[Path]) -> bool:
-        return self.traces is None or any(map(os.path.exists, self.places(roots)))
+        return any(map(os.path.exists, self.places(roots)))
 
     @property
     def home(self) -> Path:
@@ -57,6 +60,16 @@ def _in_project(name: str) -> Traces:
     return lambda agent, roots: [root / name for root in roots]
 
 
+def _of_opencode(agent: Agent, roots: Sequence[Path]) -> list[Path]:
+    data = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share").expanduser() / "opencode"
+    return [data, data / os.environ.get("OPENCODE_DB", "")]
+
+
+def _of_pi(agent: Agent, roots: Sequence[Path]) -> list[Path]:
+    own = agent.home / "sessions"
+    return [own, Path(os.environ.get("PI_CODING_AGENT_SESSION_DIR") or own).expanduser()]
+
+
 def _of_cline(agent: Agent, roots: Sequence[Path]) -> list[Path]:
     data = Path(os.environ.get("CLINE_DATA_DIR") or agent.home / "data")
     sessions = Path(os.environ.get("CLINE_SESSION_DATA_DIR") or data / "sessions")
@@ -66,21 +79,22 @@ def _of_cline(agent: Agent, roots: Sequence[Path]) -> list[Path]:
 # fmt: off
 AGENTS = {agent.name: agent for agent in (
     Agent("claude", "Claude Code", ".claude", "CLAUDE_CONFIG_DIR", program="claude", project_folder=".claude",
-          signs=("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID", precedence=-1),
+          signs=("CLAUDECODE",), session_variable="CLAUDE_CODE_SESSION_ID", precedence=-1,
+          traces=_in_home("projects")),
     Agent("codex", "Codex", ".codex", "CODEX_HOME", program="codex", project_folder=".codex",
           signs=("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_CI"),
           session_variable="CODEX_THREAD_ID", precedence=2),
     Agent("opencode", "OpenCode", ".config/opencode", "XDG_CONFIG_HOME", "opencode", program="opencode",
-          project_folder=".opencode", signs=("OPENCODE",)),
+          project_folder=".opencode", signs=("OPENCODE",), traces=_of_opencode),
     Agent("pi", "pi", ".pi/agent", "PI_CODING_AGENT_DIR", program="pi", project_folder=".pi",
-          signs=("PI_CODING_AGENT",), session_variable="PI_SESSION_ID"),
+          signs=("PI_CODING_AGENT",), session_variable="PI_SESSION_ID", traces=_of_pi),
     Agent("gemini", "Gemini CLI", ".gemini", "GEMINI_CLI_HOME", ".gemini", program="gemini",
-          project_folder=".gemini", signs=("GEMINI_CLI",), precedence=1),
+          project_folder=".gemini", signs=("GEMINI_CLI",), precedence=1, traces=_in_home("tmp")),
     Agent("hermes", "Hermes", ".hermes", "HERMES_HOME", program="hermes", project_folder=".hermes",
           signs=("HERMES_SESSION_ID",), session_variable="HERMES_SESSION_ID", windows_folder="hermes"),
     Agent("cursor", "Cursor", ".cursor", program="cursor-agent", project_folder=".cursor",
           signs=("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"), session_variable="CURSOR_CONVERSATION_ID",
-          is_timed=False),
+          is_timed=False, traces=_in_home("projects", "CURSOR_DATA_DIR")),
     Agent("copilot", "Copilot CLI", ".copilot", "COPILOT_HOME", program="copilot", project_folder=".github",
           signs=("COPILOT_CLI",), session_variable="COPILOT_AGENT_SESSION_ID",
           traces=_in_home("session-state")),

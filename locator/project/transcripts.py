@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from locator.project.reports import Check
 from locator.project.services import Service
 from locator.sessions.storing.ingest import Ingest, Tally, report
 from locator.store.progress import Progress
 
 if TYPE_CHECKING:
+    from locator.project.reports import Check
     from locator.sessions.results import SessionsReport
 
 _QUERY_PATIENCE = 2.0
@@ -35,6 +35,8 @@ class TranscriptService(Service):
         return self.report(run.tally)
 
     def checks(self) -> list[Check]:
+        from locator.project.reports import Check  # noqa: PLC0415
+
         run = Ingest(self.workspace, self.stores.records)
         run.update(patience=_QUERY_PATIENCE)
         fix = (

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from textwrap import indent
 
 from locator.memory.kinds import KINDS, NARRATIVES
-from locator.memory.results import Anchored, AnchorState, Documents, Memory, MemoryView, Proposal, Saved
+from locator.memory.results import AnchorState, Documents, Memory, MemoryView, Proposal, Saved
 from locator.render.code import Style, unstyled
 from locator.render.plain import clip, inert
 
@@ -94,16 +94,6 @@ def render_proposal(proposal: Proposal, *, style: Style = unstyled) -> str:
     if old and proposal.change == "verify":
         lines += [_diff(anchor) for anchor in old.anchors if anchor.diff]
     return "\n".join(lines)
-
-
-def render_anchored(path: str, found: Sequence[Anchored]) -> str:
-    lines = []
-    for one in found:
-        stale = " (stale: the code has changed since)" if one.stale else ""
-        why = f" Why: {clip(one.why, 2 * _LINE)}" if one.why else ""
-        place = f"{path}:{one.start_line}-{one.end_line}"
-        lines.append(f"{place} {one.kind} {one.id[:_ID]}{stale}: {clip(one.text, 2 * _LINE)}{why}")
-    return inert("\n".join(lines))
 
 
 def render_documents(answer: Documents) -> str:

@@ -1,5 +1,6 @@
 """One model of conversations. Nothing after a reader knows an agent's own format."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,8 @@ Role = Literal["user", "assistant", "tool"]
 """A block's origin: typed by the user, written by the agent, or returned by a tool."""
 
 BlockKind = Literal["text", "thinking", "call", "result", "edit"]
+COMMIT_LINE = re.compile(r"^\[[^\n\]]{1,200} ([0-9a-f]{7,64})\] [^\n]*", re.M)
+"""How git reports a commit that it has just made."""
 
 
 @dataclass(frozen=True, slots=True)

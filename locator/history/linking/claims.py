@@ -9,7 +9,7 @@ from typing import NamedTuple
 from locator.history.commits import messages
 from locator.history.commits.log import Commit
 from locator.history.linking.writes import SessionKey
-from locator.sessions.storing.cleaning import COMMIT_LINE
+from locator.sessions.model import COMMIT_LINE
 
 # A command may wait this long for the user's approval, or for a slow hook.
 _BEFORE = 12 * 3600

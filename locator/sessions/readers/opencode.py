@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from locator.agent_table import AGENTS
 from locator.sessions.readers import databases, opencode_parts, places
 from locator.sessions.readers.collector import Collector, Draft
 from locator.sessions.readers.contract import Database, Document, Folder, Format
@@ -30,10 +31,10 @@ _SIDE_TABLES = {"session_part", "session_entry"}
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
-    data = places.folder("XDG_DATA_HOME", ".local", "share") / "opencode"
+    data, chosen = AGENTS["opencode"].places(roots)
     # Each release channel has a database of its own.
     names = [name for name in places.names(data) if name.startswith("opencode") and name.endswith(".db")]
-    for path in dict.fromkeys(data / name for name in (os.environ.get("OPENCODE_DB", ""), *names)):
+    for path in dict.fromkeys([chosen, *(data / name for name in names)]):
         if os.path.isfile(path):
             yield Source("opencode", path)
     if _is_storage(data / "storage"):

@@ -21,10 +21,10 @@ _INJECTED_ROLES = ("system", "custom", "hookMessage", "branchSummary", "compacti
 
 
 def find(roots: Sequence[Path]) -> Iterator[Source]:
-    sessions = AGENTS["pi"].home / "sessions"
+    sessions, chosen = AGENTS["pi"].places(roots)
     folders = list(places.project_folders(sessions, roots))
     if os.environ.get("PI_CODING_AGENT_SESSION_DIR"):
-        folders.append(places.folder("PI_CODING_AGENT_SESSION_DIR"))
+        folders.append(chosen)
     for folder in folders:
         yield from (Source("pi", path) for path in places.files(folder, ".jsonl"))
 

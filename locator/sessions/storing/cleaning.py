@@ -7,15 +7,13 @@ from dataclasses import replace
 from locator.privacy.deny import DenyList
 from locator.privacy.private import strip_private, strip_private_across
 from locator.privacy.redact import redact
-from locator.sessions.model import Block
+from locator.sessions.model import COMMIT_LINE, Block
 from locator.sessions.storing.denied import WITHHELD, DeniedFiles
 from locator.sessions.storing.tools import is_own_call
 from locator.text import storable
 
 # A plan or a script may word a commit that someone else then makes.
 _COMMIT_COMMAND = re.compile(r"^ *git commit\b[^\n]{0,200}", re.M)
-COMMIT_LINE = re.compile(r"^\[[^\n\]]{1,200} ([0-9a-f]{7,64})\] [^\n]*", re.M)
-"""How git reports a commit that it has just made."""
 
 OUTPUT_SIZE = 1_600
 _FILE_SIZE = 300

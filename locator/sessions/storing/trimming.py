@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from locator.privacy.deny import DenyList
 from locator.sessions import queries
-from locator.sessions.model import Block
+from locator.sessions.model import COMMIT_LINE, Block
 from locator.sessions.schema import TurnRecord
-from locator.sessions.storing.cleaning import COMMIT_LINE, is_of_one_file
+from locator.sessions.storing.cleaning import is_of_one_file
 from locator.sessions.storing.denied import WITHHELD, DeniedFiles
 
 _HEADLESS_DIFF = re.compile(
