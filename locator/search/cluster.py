@@ -98,5 +98,5 @@ def _embed_there(model: Model, files: list[Any], texts: Sequence[str]) -> Vector
             for name, data in ray.get(files[0]).items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(data)
-            _loaded[model.id] = OnnxEmbedder(Path(folder))
+            _loaded[model.id] = OnnxEmbedder(Path(folder), keep=False)
     return _loaded[model.id].embed(texts)

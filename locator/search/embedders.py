@@ -42,21 +42,16 @@ def load_embedder(model: Model, *, download: bool = False) -> Embedder:
 
 
 class OnnxEmbedder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, keep: bool = True) -> None:
+        """`keep` is false for a folder that will not last."""
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime  # noqa: PLC0415
         from tokenizers import Tokenizer  # noqa: PLC0415
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
+        from locator.search.onnx_model import open_model  # noqa: PLC0415
+
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER_FILE))
-            self._session = onnxruntime.InferenceSession(
-                folder / models.ONNX_FILE, options, providers=["CPUExecutionProvider"]
-            )
+            self._session = open_model(folder / models.ONNX_FILE, keep=keep)
         except Exception as error:  # Both libraries raise plain Exception.
             raise ModelUnavailable(
                 f"The model in {folder} cannot be loaded ({error}). Delete it and run `locator index`."

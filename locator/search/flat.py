@@ -100,12 +100,12 @@ class FlatVectors:
         return self.keys & _LOW_BITS
 
     def _rows_of(self, keys: Iterable[int]) -> NDArray[Any]:
-        wanted = np.fromiter(keys, np.int64)
+        wanted = np.sort(np.fromiter(keys, np.int64))
         # Keys are hashes, so their low bits rule out most rows, and far sooner than sorting would.
         sieve = np.zeros(_LOW_BITS + 1, bool)
         sieve[wanted & _LOW_BITS] = True
         likely = np.flatnonzero(sieve.take(self._key_ends))
-        found: NDArray[np.intp] = likely[np.isin(self.keys[likely], wanted)]
+        found: NDArray[np.intp] = likely[is_among(self.keys[likely], wanted)]
         return self._rows[found]
 
     @staticmethod
@@ -115,6 +115,11 @@ class FlatVectors:
             block = rows[start : start + _BLOCK]
             scores[start : start + _BLOCK] = (block["values"].astype(np.float32) @ query) * block["scale"]
         return scores
+
+
+def is_among(keys: Keys, ordered: Keys) -> NDArray[np.bool_]:
+    """As `np.isin`, whose first call imports all of `numpy.ma`."""
+    return np.searchsorted(ordered, keys, "right") > np.searchsorted(ordered, keys, "left")
 
 
 def append_rows(file: Path, keys: Sequence[int], vectors: Vectors) -> None:

@@ -4,6 +4,7 @@ import shutil
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from locator.search import ann
 from locator.search.embedders import Vectors
-from locator.search.flat import FlatVectors, Keys, append_rows, replace_rows
+from locator.search.flat import FlatVectors, Keys, append_rows, is_among, replace_rows
 
 _MAX_VERSIONS = 16
 _READ_BATCH = 16_384
@@ -22,12 +23,16 @@ class VectorTable:
     """The caller holds the folder's write lock: LanceDB does not keep keys unique by itself."""
 
     def __init__(self, folder: Path, model_id: str) -> None:
-        self._db = ann.connect(folder)
         self._name = model_id
         self._lance_folder = folder / f"{model_id}.lance"
         self._flat_file = folder / f"{model_id}.flat"
         self._table: Any = None
         self._recover()
+
+    @cached_property
+    def _db(self) -> Any:
+        """LanceDB takes a second or more to import, which a first vector need not wait for."""
+        return ann.connect(self._lance_folder.parent)
 
     def keys(self) -> list[int]:
         """Oldest first."""
@@ -37,8 +42,7 @@ class VectorTable:
     def lacking(self, keys: Sequence[int]) -> list[int]:
         """Those of `keys` that have no vector here, in their order."""
         wanted, stored = np.array(keys, np.int64), np.sort(self._copied_keys())
-        held = np.searchsorted(stored, wanted, "right") > np.searchsorted(stored, wanted, "left")
-        missing: list[int] = wanted[~held].tolist()
+        missing: list[int] = wanted[~is_among(wanted, stored)].tolist()
         return missing
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
