@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from locator.code import chunking
-from locator.code.indexing import catalog
+from locator.code.indexing import catalog, embedded
 from locator.code.indexing.index import CodeIndex
 from locator.code.navigation.definitions import definitions
 from locator.code.navigation.files import paths, text_of
@@ -61,10 +61,11 @@ class CodeService(Keeper):
             # In a read-only checkout, the vectors that are there already serve.
             folder=usual if usual.exists() else self.workspace.cache_dir / "vectors" / "code",
             version=lambda: index.peek(catalog.version, ""),
-            keys=lambda: index.peek(catalog.vector_keys, []),
-            texts=lambda keys: index.peek(lambda db: catalog.vector_texts(db, keys), {}),
-            also_keep=lambda: [key for keys in index.in_other_checkouts(catalog.vector_keys) for key in keys],
+            keys=lambda: index.peek(embedded.keys, []),
+            texts=lambda keys: index.peek(lambda db: embedded.texts(db, keys), {}),
+            also_keep=lambda: [key for keys in index.in_other_checkouts(embedded.keys) for key in keys],
             forgettable=False,
+            sample=lambda: index.peek(embedded.sample, []),
         )
 
     def corpora(self) -> list[Corpus]:

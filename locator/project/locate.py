@@ -12,6 +12,7 @@ from locator.code.navigation.holders import with_whole
 from locator.code.ranking import present, rank, similar
 from locator.code.ranking.candidates import gather
 from locator.code.ranking.filters import Filters
+from locator.code.ranking.guesses import lacking_vectors
 from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
 from locator.code.results import LINE_MODES, MAX_LINES, MAX_QUERY_LENGTH, MODES, CodeHit, Located, Reason
@@ -102,11 +103,15 @@ class LocateService(Service):
 
         def search(db: sqlite3.Connection) -> _Answer:
             meaning = None
-            if mode == "hybrid" and not query.report:  # The model reads only a report's first few lines.
+            # The model reads only a report's first few lines.
+            if by_meaning := mode == "hybrid" and not query.report:
                 meaning, note = self.services.vectors.meaning(code.corpus(), query.text)
                 notes.extend(filter(None, [note]))
             root = str(self.workspace.root)
-            hits, ranking = use(gather(db, root, query, filters, meaning, explained, depth))
+            found = gather(db, root, query, filters, meaning, explained, depth)
+            if by_meaning:
+                self.services.vectors.ask_for(code.corpus(), lacking_vectors(found))
+            hits, ranking = use(found)
             return [with_whole(db, hit) if hit.repo == root else hit for hit in hits], ranking
 
         return code.index.read(search, progress)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 # Texts for each thread at a time. In the background few, so that the worker gives way soon.
 _FOREGROUND_BATCH = 128
 _BACKGROUND_BATCH = 32
+# A few edited files are not worth a note.
+_NEARLY_COMPLETE = 0.95
 
 
 class VectorService(Service):
@@ -52,10 +54,19 @@ class VectorService(Service):
         if not self.stores.own or store.is_complete():
             return meaning, ""
         started = self.start_background()
-        if meaning is not None:
-            return meaning, ""
         why = "Vectors are being built in the background." if started else "`locator index` adds vectors."
-        return None, f"Searched by keyword only. {self.worker.failure or why}"
+        why = self.worker.failure or why
+        if meaning is None:
+            return None, f"Searched by keyword only. {why}"
+        if (share := store.rough_share()) >= _NEARLY_COMPLETE:
+            return meaning, ""
+        part = f"About {max(share, 0.01):.0%} of the {corpus.name} has vectors"
+        return meaning, f"{part}; the rest was searched by keyword only. {why}"
+
+    def ask_for(self, corpus: Corpus, keys: list[int]) -> None:
+        """Has these texts embedded before the others."""
+        if keys and self.stores.own:
+            self.store(corpus).ask_for(keys)
 
     def start_background(self) -> bool:
         """Asks for missing vectors and for what a query left undone, where the settings allow it."""
@@ -67,11 +78,12 @@ class VectorService(Service):
         self, corpora: list[Corpus], progress: Progress, *, ray: str | None = None, background: bool = False
     ) -> int:
         """How many vectors were stored. A failure is recorded for `status` and later queries."""
-        added, failure = 0, ""
+        # Read once: if the settings change meanwhile, these vectors must not pass for another model's.
+        model, added, failure = self.model, 0, ""
         try:
-            with self._embedding(ray, background) as (embed, batch):
+            with self._embedding(model, ray, background) as (embed, batch):
                 for corpus in corpora:
-                    added += self.store(corpus).fill(embed, progress, batch=batch)
+                    added += VectorStore(corpus, model).fill(embed, progress, batch=batch)
         except ModelUnavailable as error:
             failure = str(error)
         except (OSError, RuntimeError, MemoryError) as error:
@@ -94,9 +106,11 @@ class VectorService(Service):
             return Check("model", False, "is not available, so search is by keyword only", str(error))
         return Check("model", True, f"{self.model.name} gives {width} dimensions")
 
-    def _embedding(self, ray: str | None, background: bool) -> AbstractContextManager[tuple[Embed, int]]:
+    def _embedding(
+        self, model: Model, ray: str | None, background: bool
+    ) -> AbstractContextManager[tuple[Embed, int]]:
         """A function that embeds, and how many texts to give it at a time."""
-        model, cores = self.model, usable_cores()
+        cores = usable_cores()
         if ray:
             from locator.search.cluster import on_cluster  # noqa: PLC0415
 

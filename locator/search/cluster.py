@@ -1,4 +1,4 @@
-"""Embedding spread over a Ray cluster. Its workers need locator installed, but no network and no checkout."""
+"""Embedding spread over a Ray cluster. Its workers need the same locator, but no network and no checkout."""
 
 import logging
 import os
@@ -98,5 +98,5 @@ def _embed_there(model: Model, files: list[Any], texts: Sequence[str]) -> Vector
             for name, data in ray.get(files[0]).items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(data)
-            _loaded[model.id] = OnnxEmbedder(Path(folder), keep=False)
+            _loaded[model.id] = OnnxEmbedder(model, Path(folder), keep=False)
     return _loaded[model.id].embed(texts)

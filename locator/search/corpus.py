@@ -12,6 +12,18 @@ def text_key(text: str) -> int:
     return int.from_bytes(digest, "little", signed=True)
 
 
+class Code(str):
+    """Code in split words, which most models read best, and for the others as it is written."""
+
+    verbatim: str
+
+    @classmethod
+    def of(cls, words: str, verbatim: str) -> "Code":
+        code = cls(words)
+        code.verbatim = verbatim
+        return code
+
+
 class Corpus(NamedTuple):
     name: str
     """Shown in progress and status: "code", "conversations"."""
@@ -27,3 +39,5 @@ class Corpus(NamedTuple):
     """Keys whose vectors others still use."""
     forgettable: bool = True
     """Whether a text that leaves the corpus must leave no vector behind."""
+    sample: Callable[[], Sequence[int]] = tuple
+    """A few hundred of `keys`, drawn evenly and cheaply."""

@@ -2,28 +2,32 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locator.errors import ModelUnavailable
 from locator.search import models
+from locator.search.corpus import Code
 from locator.search.models import Model
 
 Vectors = NDArray[np.float32]
-MAX_TOKENS = 128
-_MAX_CHARACTERS = MAX_TOKENS * 12
+_MOST_TOKENS = 8192
+_LONG_TOKEN = 12
+"""In characters. What lies beyond a model's length in such tokens is not even tokenized."""
+_ENCODING = {"normalize_embeddings": True, "show_progress_bar": False}
 
 _loading = threading.Lock()
 
 
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str], *, threads: int = 1) -> Vectors:
-        """One row of length 1 for each text, from its first `MAX_TOKENS` tokens."""
+        """One row of length 1 for each text, read as `Model.reading` says."""
 
     def embed_query(self, query: str) -> Vectors: ...
 
@@ -38,44 +42,58 @@ def load_embedder(model: Model, *, download: bool = False) -> Embedder:
         )
         if folder is None:
             raise ModelUnavailable(f"The model {model.name} is not downloaded yet. Run `locator index`.")
-        return _onnx(folder)
+        return _onnx(model, folder)
 
 
 class OnnxEmbedder:
-    def __init__(self, folder: Path, *, keep: bool = True) -> None:
+    def __init__(self, model: Model, folder: Path, *, keep: bool = True) -> None:
         """`keep` is false for a folder that will not last."""
-        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-        from tokenizers import Tokenizer  # noqa: PLC0415
-
         from locator.search.onnx_model import open_model  # noqa: PLC0415
+        from locator.search.tokenizer import TokenIds  # noqa: PLC0415
 
-        try:
-            self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER_FILE))
+        self._model, self._folder = model, folder
+        with self._explained():
+            self._token_ids = TokenIds(folder / models.TOKENIZER_FILE, model.reading.max_tokens)
             self._session = open_model(folder / models.ONNX_FILE, keep=keep)
-        except Exception as error:  # Both libraries raise plain Exception.
-            raise ModelUnavailable(
-                f"The model in {folder} cannot be loaded ({error}). Delete it and run `locator index`."
-            ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str], *, threads: int = 1) -> Vectors:
         # One text a run. The int8 model scales its activations over a whole batch, so in a batch a text's
         # vector would depend on its neighbours; alone it is the same everywhere, and needs no padding.
+        form, max_tokens, prompt = self._model.reading
+        given = [prompt + _given(text, max_tokens, verbatim=form == "code") for text in texts]
         if threads == 1:
-            return np.stack([self.embed_query(text) for text in texts])
+            return np.stack(list(map(self._vector, given)))
         from concurrent.futures import ThreadPoolExecutor  # noqa: PLC0415
 
         with ThreadPoolExecutor(threads) as pool:
-            return np.stack(list(pool.map(self.embed_query, texts)))
+            return np.stack(list(pool.map(self._vector, given)))
 
     def embed_query(self, query: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(query[:_MAX_CHARACTERS]).ids], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
+        return self._vector(self._model.query_prompt + _given(query, self._model.reading.max_tokens))
+
+    def _vector(self, text: str) -> Vectors:
+        with self._explained():
+            ids = np.array([self._token_ids(text)], dtype=np.int64)
+            feed = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
         # Not linalg.norm, whose last bit depends on the processor's BLAS kernel.
         return np.asarray(vector / np.sqrt(np.square(vector).sum()), dtype=np.float32)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Both libraries raise plain Exception.
+            long = self._model.reading.max_tokens > models.PLAIN.max_tokens
+            fix = "Lower embedding.max_tokens, or delete it" if long else "Delete it"
+            raise ModelUnavailable(
+                f"The model in {self._folder} cannot be used ({error}). {fix} and run `locator index`."
+            ) from error
 
 
 class SentenceTransformerEmbedder:
@@ -104,22 +122,44 @@ class SentenceTransformerEmbedder:
                 f"The model {model.name} cannot be loaded on {model.device}: {cause} "
                 "Check embedding.model and embedding.device, then run `locator index`."
             ) from error
-        self._model.max_seq_length = min(self._model.max_seq_length or MAX_TOKENS, MAX_TOKENS)
+        if self._model.device.type == "cpu":
+            self._model.float()  # Many models are stored in half precision, which most processors emulate.
+        form, max_tokens, prompt = model.reading
+        self._max_tokens = min(self._model.max_seq_length or _MOST_TOKENS, max_tokens or _MOST_TOKENS)
+        if self._max_tokens != self._model.max_seq_length:
+            with suppress(AttributeError):  # A model of static word vectors has no length to set.
+                self._model.max_seq_length = self._max_tokens
+        tokenizer = getattr(self._model, "tokenizer", None)
+        self._verbatim = _knows_indentation(tokenizer) if form == "auto" else form == "code"
+        self._prompt, self._query_prompt = prompt or None, model.query_prompt or None
         self._busy = threading.Lock()  # Its tokenizer is not safe to share.
 
     def embed(self, texts: Sequence[str], *, threads: int = 1) -> Vectors:
         import torch  # noqa: PLC0415
 
+        given = [_given(text, self._max_tokens, verbatim=self._verbatim) for text in texts]
         with self._busy:
             torch.set_num_threads(threads)
-            clipped = [text[:_MAX_CHARACTERS] for text in texts]
-            found = self._model.encode_document(clipped, normalize_embeddings=True, show_progress_bar=False)
+            found = self._model.encode_document(given, prompt=self._prompt, **_ENCODING)
         return np.asarray(found, dtype=np.float32)
 
     def embed_query(self, query: str) -> Vectors:
         with self._busy:
-            found = self._model.encode_query(query, normalize_embeddings=True, show_progress_bar=False)
+            found = self._model.encode_query(query, prompt=self._query_prompt, **_ENCODING)
         return np.asarray(found, dtype=np.float32)
+
+
+def _knows_indentation(tokenizer: Any) -> bool:
+    """A vocabulary that was learnt from code has tokens for it. Others drop it, or spell out each space."""
+    if not hasattr(tokenizer, "encode"):
+        return False
+    encoded = (tokenizer.encode(f"if a:\n{' ' * spaces}b") for spaces in (1, 12))
+    flat, indented = (getattr(one, "ids", one) for one in encoded)
+    return bool(flat != indented and len(indented) <= len(flat) + 2)
+
+
+def _given(text: str, max_tokens: int, *, verbatim: bool = False) -> str:
+    return (text.verbatim if verbatim and isinstance(text, Code) else text)[: max_tokens * _LONG_TOKEN]
 
 
 _onnx = cache(OnnxEmbedder)

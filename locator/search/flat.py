@@ -88,6 +88,10 @@ class FlatVectors:
         rows = self._rows_of(keys)
         return dict(zip(rows["key"].tolist(), self._scores(rows, query).tolist(), strict=True))
 
+    def count(self, keys: Iterable[int]) -> int:
+        """How many of `keys` have a vector."""
+        return len(self._rows_of(keys))
+
     def _stretches(self) -> Iterator[NDArray[Any]]:
         """All rows. A large file's pages are let go as we pass, so that it never counts as our memory."""
         for start in range(0, len(self), _RESIDENT_ROWS):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from locator.search.corpus import Code
 from locator.search.models import Model
 from locator.search.vectors import VectorStore
 
@@ -50,8 +51,10 @@ class Meaning(NamedTuple):
         return self.vectors.similarities(self.query, keys)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=16, typed=True)
 def _embedded(model: Model, query: str) -> Vectors:
     from locator.search.embedders import load_embedder  # noqa: PLC0415
 
-    return load_embedder(model).embed_query(query)
+    embedder = load_embedder(model)
+    # Code that asks for its like is one more document, and takes no query's prompt.
+    return embedder.embed([query])[0] if isinstance(query, Code) else embedder.embed_query(query)

@@ -15,14 +15,28 @@ TOKENIZER_FILE = "tokenizer.json"
 ONNX_FILE = "onnx/model_quantized.onnx"
 
 
+class Reading(NamedTuple):
+    """How a text is given to the model. The settings of the same names say what the values mean."""
+
+    text: str
+    max_tokens: int
+    prompt: str
+
+
+PLAIN = Reading("words", 128, "")
+"""What suits the default model."""
+
+
 class Model(NamedTuple):
     name: str
     """As the user knows it: a name on the hub, or a folder."""
     id: str
-    """Names its vectors on disk. Two models never share one."""
+    """Names its vectors on disk and on remotes. Two models, or two readings, never share one."""
     onnx: bool
     folder: Path | None = None
     device: str = "cpu"
+    reading: Reading = PLAIN
+    query_prompt: str = ""
 
     @property
     def is_default(self) -> bool:
@@ -31,24 +45,30 @@ class Model(NamedTuple):
 
 def chosen_model(settings: EmbeddingSettings) -> Model:
     name = settings.model or DEFAULT_NAME
-    if name == DEFAULT_NAME:
-        return Model(name, _id(name, DEFAULT_REVISION), onnx=True)
     # Only an absolute path is a folder: a relative one would let the repository at hand supply the model.
-    folder = Path(name).expanduser()
-    if not folder.is_absolute():
-        return Model(name, _id(name, ""), onnx=False, device=settings.device)
-    onnx = _is_complete(folder) and not (folder / "modules.json").exists()
-    files = sorted(file for file in folder.rglob("*") if file.is_file())
-    contents = repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-    return Model(name, _id(folder.name, contents), onnx, folder, settings.device)
+    folder = path if (path := Path(name).expanduser()).is_absolute() else None
+    if folder:
+        onnx = _is_complete(folder) and not (folder / "modules.json").exists()
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        version = repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    else:
+        onnx, version = (True, DEFAULT_REVISION) if name == DEFAULT_NAME else (False, "")
+    reading = Reading(settings.text, settings.max_tokens, settings.document_prompt)
+    if onnx:  # Its files declare nothing.
+        text = PLAIN.text if reading.text == "auto" else reading.text
+        reading = reading._replace(text=text, max_tokens=reading.max_tokens or PLAIN.max_tokens)
+    id = _id(folder.name if folder else name, version + repr(tuple(reading)) * (reading != PLAIN))
+    return Model(name, id, onnx, folder, settings.device, reading, settings.query_prompt)
 
 
 def cached_default_model() -> Path | None:
     """The default model in the hub's cache, found without importing the hub's client."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    hub = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME") or cache / "huggingface") / "hub"
-    folder = Path(hub).expanduser() / f"models--{DEFAULT_NAME.replace('/', '--')}" / "snapshots"
-    return folder / DEFAULT_REVISION if _is_complete(folder / DEFAULT_REVISION) else None
+    home = Path(os.environ.get("HF_HOME") or cache / "huggingface")
+    hub = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or home / "hub"
+    model = Path(os.path.expandvars(hub)).expanduser() / f"models--{DEFAULT_NAME.replace('/', '--')}"
+    folder = model / "snapshots" / DEFAULT_REVISION
+    return folder if _is_complete(folder) else None
 
 
 def download_default_model() -> Path:

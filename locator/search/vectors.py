@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +28,7 @@ Embed = Callable[[Sequence[str]], "Vectors"]
 BATCH = 256
 _SAVE_SECONDS = 5
 _MOST_WAITING = 32_000
+_MOST_ASKED_BYTES = 1 << 16
 # Unused vectors are kept, so that switching back to a branch embeds nothing. All together may be twice
 # as many as were ever in use at once, and this many more.
 _SPARE_LEAST = 256
@@ -40,6 +43,7 @@ class VectorStore:
         self.model = model
         self._flat_file = corpus.folder / f"{model.id}.flat"
         self._state_file = corpus.folder / f"{model.id}.json"
+        self._asked_file = corpus.folder / f"{model.id}.asked"
 
     def open(self) -> FlatVectors | None:
         """The vectors so far, or None. Imports nothing heavy when there are none."""
@@ -62,6 +66,19 @@ class VectorStore:
             counts = len(wanted.intersection(flat.keys.tolist())) if flat else 0, len(wanted)
             _counted[self._flat_file] = stamp, counts
         return counts
+
+    def rough_share(self) -> float:
+        """Of the texts, how many have a vector. Cheap enough for a query; 1 if the corpus has no sample."""
+        flat, sample = self.open(), set(self.corpus.sample())
+        return (flat.count(sample) if flat else 0) / len(sample) if sample else 1
+
+    def ask_for(self, keys: Iterable[int]) -> None:
+        """Has these embedded next, by whichever process is filling in vectors or next does."""
+        with suppress(OSError):
+            self.corpus.folder.mkdir(parents=True, exist_ok=True)
+            with self._asked_file.open("ab") as out:
+                if out.tell() < _MOST_ASKED_BYTES:
+                    out.write(array("q", keys))
 
     def last_count(self) -> int:
         """How many texts the corpus had when it was last complete."""
@@ -110,21 +127,41 @@ class VectorStore:
     def _embed(self, missing: list[int], embed: Embed, progress: Progress, batch: int) -> int:
         stage = f"Embedding {self.corpus.name}"
         waiting: dict[int, Vectors] = {}
-        added, saved_at = 0, time.monotonic()
+        left, added, saved_at = set(missing), 0, time.monotonic()
         try:
-            for start in range(0, len(missing), batch):
-                progress(stage, start, len(missing))
-                if texts := self.corpus.texts(missing[start : start + batch]):
+            for keys, awaited in self._batches(missing, left, batch):
+                progress(stage, len(missing) - len(left), len(missing))
+                left.difference_update(keys)
+                if texts := self.corpus.texts(keys):
                     waiting.update(zip(texts, embed(list(texts.values())), strict=True))
                 # Saving costs more as the table grows, so it is done less often, as far as memory allows.
                 due = time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000)
-                if due or len(waiting) >= _MOST_WAITING:
+                if due or awaited or len(waiting) >= _MOST_WAITING:
                     added += self._save(waiting)
                     saved_at = time.monotonic()
         finally:
             added += self._save(waiting)
         progress(stage, len(missing), len(missing))
         return added
+
+    def _batches(self, missing: list[int], left: set[int], size: int) -> Iterator[tuple[list[int], bool]]:
+        """What queries asked for goes first, the latest foremost. True marks the last batch of that."""
+        rest = (key for key in missing if key in left)
+        asked: list[int] = []
+        while True:
+            asked = [key for key in dict.fromkeys(self._take_asked() + asked) if key in left]
+            if not (keys := asked[:size] or list(islice(rest, size))):
+                return
+            yield keys, 0 < len(asked) <= size
+
+    def _take_asked(self) -> list[int]:
+        """A request that is made at this very moment may be lost, which only delays its vectors."""
+        keys = array("q")
+        with suppress(OSError, ValueError):
+            data = self._asked_file.read_bytes()
+            self._asked_file.unlink()
+            keys.frombytes(data)
+        return keys.tolist()
 
     def _save(self, waiting: dict[int, Vectors]) -> int:
         if not waiting:

@@ -23,6 +23,7 @@ BENCHMARKS = {
     "tokens": ("agents:tokens", ["trees", "labels"]),
     "fit": ("fit_ranker:leave_out", ["trees", "labels"]),
     "race": ("race:race", ["tokio", "semble"]),
+    "arrival": ("arrival:arrival", ["trees"]),
     "refs": ("references:score", ["trees", "labels"]),
     "recall": ("recall:score", ["locomo"]),
     "rerank": ("recall:reranked", ["locomo"]),

@@ -53,6 +53,7 @@ def race(bench):
     ]:
         ours, theirs = took[state, mode], took[state, "semble"]
         row(label, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}")
-    row("until all vectors are ready", f"{took['first', 'hybrid'] + embedding.seconds:.0f} s", "", "")
+    ours, theirs = took["first", "hybrid"] + embedding.seconds, took["first", "semble"]
+    row("until all vectors are ready", f"{ours:.0f} s", f"{theirs:.2f} s", f"{ours / theirs:.1f}")
     peaks = (max(one.megabytes for one in runs["warm", name]) for name in ("hybrid", "semble"))
     row("peak memory of a warm query", *(f"{peak:.0f} MB" for peak in peaks), "")

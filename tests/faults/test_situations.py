@@ -236,11 +236,11 @@ def test_a_model_of_another_width_embeds_from_stored_text(repo, with_model, tmp_
     total = project.index()["vectors"].added
     talk.file.unlink()
 
-    def narrower(self, text, whole=OnnxEmbedder.embed_query):
+    def narrower(self, text, whole=OnnxEmbedder._vector):
         vector = whole(self, text)[:256]
         return vector / (vector @ vector) ** 0.5
 
-    monkeypatch.setattr(OnnxEmbedder, "embed_query", narrower)
+    monkeypatch.setattr(OnnxEmbedder, "_vector", narrower)
     os.environ["LOCATOR_EMBEDDING_MODEL"] = str(shutil.copytree(cached_default_model(), tmp_path / "narrow"))
     assert "pictures" in project.recall("pictures").results[0].text
     assert project.index()["vectors"].added == total

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from locator import Project
-from locator.search import ann, models, vectors
-from locator.search.embedders import OnnxEmbedder
+from locator.code.indexing import passages
+from locator.search import ann, embedders, models, vectors
+from locator.search.embedders import load_embedder
 from locator.search.table import VectorTable
+from locator.search.tokenizer import TokenIds
 from locator.store.files import disk_use
 from tests.support.sample_code import FILES
 
@@ -89,7 +91,7 @@ def test_without_a_model_keywords_work_and_index_does_not_claim_success(project,
 
 def test_after_a_failure_only_what_is_missing_is_embedded(project, with_model, monkeypatch):
     project.files()
-    store, real, calls = code_store(project), OnnxEmbedder(models.cached_default_model()), []
+    store, real, calls = code_store(project), load_embedder(code_store(project).model), []
 
     def embed(texts):
         calls.append(texts)
@@ -200,13 +202,125 @@ def test_another_model_of_the_same_width_never_shares_vectors(project, with_pyto
     assert added(project) == 0
 
 
+def test_a_picked_model_gets_its_own_length_prompts_and_code(project, with_pytorch, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from tokenizers import ByteLevelBPETokenizer
+
+    folder = tmp_path / "picked"
+    picked = SentenceTransformer("sentence-transformers/all-MiniLM-L12-v2", prompts={"document": "code: "})
+    picked.max_seq_length = 300
+    picked.save(str(folder))
+    os.environ["LOCATOR_EMBEDDING_MODEL"] = str(folder)
+    code = passages.body_text(
+        "Cart › total", "def cartTotal():\n" + "    add(price)\n" * 100 + "    return tax"
+    )
+
+    def embedded(**settings):
+        os.environ.update({f"LOCATOR_EMBEDDING_{name.upper()}": value for name, value in settings.items()})
+        return load_embedder(code_store(project).model).embed([code])[0]
+
+    def expected(text):
+        return pytest.approx(picked.encode(text, normalize_embeddings=True), abs=1e-5)
+
+    assert embedded() == expected(f"code: {code}")
+    assert embedded(text="code", document_prompt="passage: ") == expected(f"passage: {code.verbatim}")
+
+    learnt = ByteLevelBPETokenizer()
+    learnt.train_from_iterator(["if a: b, or else not"], show_progress=False)
+    assert not embedders._knows_indentation(learnt)
+    learnt.train_from_iterator(FILES.values(), show_progress=False)
+    assert embedders._knows_indentation(learnt)
+
+
+def test_vectors_of_another_text_have_another_name_and_the_releases_keep_theirs(project):
+    def model_id(**settings):
+        given = project.workspace.settings.embedding._replace(**settings)
+        return models.chosen_model(given).id
+
+    assert model_id() == model_id(text="words", max_tokens=128) == "all-minilm-l6-v2-72bd4eb6"
+    other = "intfloat/e5-small-v2"
+    assert (
+        model_id(model=other, text="words", max_tokens=128, query_prompt="query: ") == "e5-small-v2-2858bdd4"
+    )
+    changes = [{}, {"text": "code"}, {"max_tokens": 256}, {"document_prompt": "passage: "}]
+    ids = {model_id(model=name, **change) for name in ("", other) for change in changes}
+    assert len(ids) == 8 and "e5-small-v2-2858bdd4" not in ids
+
+
+def test_a_change_of_settings_during_a_run_mixes_nothing(project, with_model):
+    def change(stage, done, total):
+        if stage == "Embedding code":
+            os.environ["LOCATOR_EMBEDDING_TEXT"] = "code"
+
+    assert project.index(progress=change)["vectors"].added > 10
+    assert [one.embedded for one in project.status()["vectors"].coverage.values() if one.total] == [0, 0]
+
+
+def test_a_length_that_the_model_cannot_take_is_named(project, repo, with_model):
+    repo.write("table.py", "def table():\n    return " + "q,z," * 400)
+    os.environ |= {"LOCATOR_EMBEDDING_MAX_TOKENS": "2000"}
+    assert "Lower embedding.max_tokens" in project.index()["vectors"].problem
+
+
+def test_the_optimised_copy_gives_the_same_vectors_and_is_mended(project, with_model, home):
+    def vector(**options):
+        embedder = embedders.OnnxEmbedder(code_store(project).model, models.cached_default_model(), **options)
+        return embedder.embed_query("retry with backoff").tolist()
+
+    plain = vector(keep=False)
+    assert vector() == plain
+    (kept,) = home.rglob("*.ort")
+    made, size = kept.stat().st_ino, kept.stat().st_size
+    assert vector() == plain and kept.stat().st_ino == made
+    os.truncate(kept, size // 2)
+    assert vector() == plain and kept.stat().st_size == size
+    shutil.rmtree(kept.parent)
+    kept.parent.touch()  # Now none can be kept.
+    assert vector() == plain
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "parseHTTPHeader(x) isn't [SEP]unaffable",
+        "Ünïcödé 漢字を İß\x00no\u200bgap\u00a0🙂",
+        "q" * 101 + ",zzyzx",
+    ],
+)
+def test_a_first_text_gets_the_tokens_of_a_later_one(with_model, text):
+    ids = TokenIds(models.cached_default_model() / models.TOKENIZER_FILE, 128)
+    assert ids(text) == ids(text)
+
+
+def test_what_a_query_touched_is_embedded_and_saved_first(project, repo, with_model):
+    repo.write("tests/test_zoo.py", "def test_wombat():\n    pass\n\ndef test_emu():\n    pass\n")
+    repo.write("README.md", "# Quokkas\n\nThey smile.\n")
+    project.locate("wombat")
+    store, batches, saved, notes = code_store(project), [], [], []
+    real = load_embedder(store.model)
+
+    def embed(texts):
+        batches.append(" ".join(texts))
+        saved.append(store.coverage()[0])
+        if len(batches) == 3:
+            notes.extend(project.locate("quokkas smile", paths=["*.md"]).notes)
+        return real.embed(texts)
+
+    store.fill(embed, lambda *_: None, batch=2)
+    assert "wombat" in batches[0] and saved[1] == 2
+    assert "smile" in batches[3] and "emu" in batches[-1]
+    assert f"About {saved[2] / store.coverage()[1]:.0%} of the code has vectors" in notes[0]
+    assert project.locate("wombat").notes == []
+
+
 def test_a_model_folder_that_is_missing_is_named(project, cli, tmp_path):
     run = cli("index", code=2, env={"LOCATOR_EMBEDDING_MODEL": str(tmp_path / "gone")})
     assert "is not a folder" in run.stderr
 
 
-def test_a_vector_does_not_depend_on_its_batch(with_model):
-    embedder = OnnxEmbedder(models.cached_default_model())
+def test_a_vector_does_not_depend_on_its_batch(project, with_model):
+    embedder = load_embedder(code_store(project).model)
     together = embedder.embed(["retry with backoff", "a much longer text " * 20], threads=2)
     assert np.array_equal(together[0], embedder.embed(["retry with backoff"])[0])
 

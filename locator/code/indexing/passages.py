@@ -2,7 +2,7 @@
 
 import posixpath
 
-from locator.search.corpus import text_key
+from locator.search.corpus import Code, text_key
 from locator.search.words import plain_words
 
 VERSION = 1
@@ -14,9 +14,9 @@ def body_key(breadcrumb: str, code: str) -> int:
     return text_key(f"{VERSION}\0{breadcrumb}\0{code[:_BODY_CHARACTERS]}")
 
 
-def body_text(breadcrumb: str, code: str) -> str:
-    """Identifiers become words, which is what the model was trained on."""
-    return f"{_words(breadcrumb)}: {_words(code[:_BODY_CHARACTERS])}"
+def body_text(breadcrumb: str, code: str) -> Code:
+    code = code[:_BODY_CHARACTERS]
+    return Code.of(f"{_words(breadcrumb)}: {_words(code)}", f"{breadcrumb}\n{code}")
 
 
 def file_text(path: str, names: list[str]) -> str:
