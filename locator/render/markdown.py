@@ -2,33 +2,42 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from locator.render.plain import inert
 
-_CODE_SPAN = r"(?<!`)`[^`\n]+`(?!`)"
-# A word joiner here keeps a code span harmless even where a renderer fails to see it as one.
-_OPENS_MARKUP = re.compile(r"<(?!=?\s)|\](?=[(:])")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+_CODE_SPAN = re.compile(r"(?<!`)(`[^`\n]+`|``(?!`)[^\n]*?[^`\n]``)(?!`)")
+# Renderers that link bare addresses take a backtick for a part of one.
+_ADDRESS_UP_TO_A_SPAN = re.compile(r"(?:://|www\.)(?:(?!://|www\.)\S)*`", re.I)
+_TABLE_RULE = re.compile(r"^[ \t>|:]*-[ \t>|:-]*$", re.M)
 _LIVE = r"[\\`\[]|<(?!=?\s)|&(?=#?\w+;)"
-_EMPHASIS = r"[*~]|(?<![^\W_])_|_(?![^\W_])"
-_IN_A_LINE = re.compile(f"({_CODE_SPAN})|{_LIVE}|{_EMPHASIS}")
-_IN_PROSE = re.compile(f"({_CODE_SPAN})|{_LIVE}|~(?=~~)")
+_UNDERSCORE = r"(?<![^\W_])_|_(?![^\W_])"
+_IN_A_LINE = re.compile(rf"{_LIVE}|\*|{_UNDERSCORE}|~(?=[^~]*~)")
+_IN_PROSE = re.compile(f"{_LIVE}|~(?=~~)")
 # What would let a turn pass for a heading of ours.
-_HEADING = re.compile(r"^( {0,3})(?=#|[=-]+\s*$)")
-_IN_A_COMMENT = re.compile(rf"({_CODE_SPAN})|[\\`\[\]<>|&$]|{_EMPHASIS}|^[#+=-]")
+_HEADING = re.compile(r"^( {0,3})(?=#|[=-]+[ \t]*$)", re.M)
+_IN_A_COMMENT = re.compile(rf"[\\`\[\]<>|&$*~]|{_UNDERSCORE}|(?:^|(?<=\d[.)] ))[#+=-]")
 _IN_COMMENTED_PROSE = re.compile(rf"{_IN_PROSE.pattern}|\$")
 _LINKED = re.compile(r"@|(?:#|\bGH\\?-)(?=\d)|:(?=//)|\bwww(?=\.)", re.I)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
+_OPENS_A_BLOCK = re.compile(r"(?:[-*+]|\d+[.)])(?:\s|$)|```|[>|]")
+_INTERRUPTS_A_PARAGRAPH = re.compile(r"(?:[-*+]|1[.)]) \S")
+_LANGUAGE = re.compile(r"\s*([\w+#-]*)")
 
 
 def literal(text: str) -> str:
     """For the middle of one line. Of its Markdown only code spans keep their meaning."""
-    return _IN_A_LINE.sub(_escape, " ".join(inert(text).split()))
+    return _inline(" ".join(inert(text).split()), _IN_A_LINE)
 
 
 def escaped(text: str) -> str:
     """For a pull request, where it may begin a line, and where tables, formulas and mentions are live too."""
-    return unmentioned(_IN_A_COMMENT.sub(_escape, " ".join(inert(text).split())))
+    return unmentioned(_inline(" ".join(inert(text).split()), _IN_A_COMMENT, in_a_table=True))
 
 
 def unmentioned(text: str) -> str:
@@ -50,8 +59,7 @@ def joined(passages: Iterable[str]) -> str:
 def labelled(label: str, passages: Iterable[str], convert: Callable[[str], str]) -> str:
     """What someone said, after our own Markdown. Each passage of several is a paragraph."""
     first, *others = [convert(passage) for passage in passages]
-    starts_a_block = _ITEM.match(first) or first.startswith(("```", ">", "|"))
-    return "\n\n".join([label + ("\n\n" if starts_a_block else " ") + first, *others])
+    return "\n\n".join([label + ("\n\n" if _OPENS_A_BLOCK.match(first) else " ") + first, *others])
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -60,26 +68,67 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def prose(text: str, live: re.Pattern[str] = _IN_PROSE) -> str:
-    """What someone wrote, with its lists, emphasis and code blocks, and nothing that is live."""
-    lines = iter(inert(text.replace("\r\n", "\n")).strip("\n").split("\n"))
-    kept = []
-    for line in lines:
-        if opening := _FENCE.fullmatch(line):
-            code = []
-            for inner in lines:
-                if inner.strip().startswith(opening[1]) and not inner.strip().strip(opening[1][0]):
-                    break
-                code.append(inner)
-            # Fenced anew at the margin, so that every renderer agrees on where the block ends.
-            kept.append(fenced("\n".join(code), opening[2]))
-        else:
-            kept.append(_HEADING.sub(r"\1\\", live.sub(_escape, line)))
-    return "\n".join(kept)
+    """What someone wrote, with its lists, emphasis and code blocks, and nothing that is live.
+
+    The blocks are written anew in their plainest form, so that every renderer agrees on where code ends.
+    """
+    from markdown_it.tree import SyntaxTreeNode  # noqa: PLC0415
+
+    text = inert(text.replace("\r\n", "\n"))
+    inline = partial(_inline, live=live, in_a_table=bool(_TABLE_RULE.search(text)))
+    return _blocks(SyntaxTreeNode(_block_parser().parse(text)), inline)
 
 
 def quoted(markdown: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in markdown.split("\n"))
 
 
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # noqa: PLC0415
+
+    return MarkdownIt("zero").enable(["blockquote", "code", "fence", "heading", "hr", "list"])
+
+
+def _blocks(parent: "SyntaxTreeNode", inline: Callable[[str], str]) -> str:
+    parts = []
+    for node in parent.children:
+        text, before = _block(node, inline), node.previous_sibling
+        is_tight = before and before.hidden and _INTERRUPTS_A_PARAGRAPH.match(text)
+        parts += ["\n" if is_tight else "\n\n", text]
+    return "".join(parts[1:])
+
+
+def _block(node: "SyntaxTreeNode", inline: Callable[[str], str]) -> str:
+    match node.type:
+        case "paragraph":
+            return _HEADING.sub(r"\1\\", inline(node.children[0].content))
+        case "heading":
+            words = inline(node.children[0].content.strip("* "))
+            return f"**{words}**" if words else ""
+        case "fence" | "code_block":
+            return fenced(node.content, _LANGUAGE.findall(node.info)[0])
+        case "blockquote":
+            return quoted(_blocks(node, inline))
+        case "bullet_list" | "ordered_list":
+            return "\n".join(_block(item, inline) for item in node.children)
+        case "list_item":
+            mark = f"{node.info}{node.markup} "
+            return mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), _blocks(node, inline).lstrip("\n"))
+        case _:
+            return "· · ·"  # A rule, which could pass for the end of what was said.
+
+
+def _inline(text: str, live: re.Pattern[str], *, in_a_table: bool = False) -> str:
+    """Code spans stay, unless a renderer might cut one in two and so bring what it holds to life."""
+    pieces = _CODE_SPAN.split(text)
+    is_cut_by_a_cell = in_a_table and any("|" in span for span in pieces[1::2])
+    if is_cut_by_a_cell or _ADDRESS_UP_TO_A_SPAN.search("`".join(pieces[::2])):
+        pieces = [text]
+    pieces[::2] = [live.sub(_escape, piece) for piece in pieces[::2]]
+    return "".join(pieces)
+
+
 def _escape(match: re.Match[str]) -> str:
-    return _OPENS_MARKUP.sub("\\g<0>\u2060", match[1]) if match[1] else f"\\{match[0]}"
+    # An address that is linked takes a backslash at its end with it, and would leave the < bare.
+    return "&lt;" if match[0] == "<" else f"\\{match[0]}"

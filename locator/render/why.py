@@ -104,7 +104,8 @@ def render_why_page(
     why: Why, title: str, reasons: Mapping[str, str]
 ) -> tuple[str, list[tuple[int, Conversation]]]:
     """The Markdown, and the line from 0 at which each conversation is told."""
-    parts = [f"# {literal(title)}", *(_memory(memory, reasons) for memory in why.memories)]
+    parts = [f"# {literal(title)}", *[f"*{literal(why.question)}*"] * bool(why.question)]
+    parts += [_memory(memory, reasons) for memory in why.memories]
     conversations = []
     for commit in _lead_first(why) if why.question else why.commits:
         parts.append(f"## {literal(clip(commit.subject, _SUBJECT))}")
@@ -304,9 +305,11 @@ def _line_count(commit: CommitStory) -> int:
 
 
 def _memory(memory: MemoryNote, reasons: Mapping[str, str], limit: int = 0) -> str:
-    words = " — ".join(filter(None, [memory.text, reasons.get(memory.id)]))
-    text = literal(clip(words, limit) if limit else words)
-    return f"**{literal(memory_label(memory.kind, memory.stale))}:** {text}" + f" *({STALE})*" * memory.stale
+    passages = [_gist(one, limit) if limit else one for one in (memory.text, reasons.get(memory.id)) if one]
+    has_lines = any("\n" in one for one in passages)
+    label = f"**{literal(memory_label(memory.kind, memory.stale))}:**"
+    told = labelled(label, passages if has_lines else [" — ".join(passages)], prose)
+    return told + (("\n\n" if "\n" in told else " ") + f"*({STALE})*") * memory.stale
 
 
 def _title(commit: CommitStory, *, strong: bool = True) -> str:

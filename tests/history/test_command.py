@@ -51,7 +51,7 @@ def test_a_reviewers_brief(repo, home, cli):
         "### No known conversation"
     )
     assert shop.REQUEST in known
-    assert "@\u2060team \\<img src=x\\> \\[a\\](http://b)" in unknown
+    assert "@\u2060team &lt;img src=x\\> \\[a\\](http:\u2060//b)" in unknown
     assert cli("why", "HEAD..HEAD", code=1).stdout == "No commits in HEAD..HEAD.\n"
 
 
