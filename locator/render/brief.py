@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from locator.render.background import background_markdown, link
-from locator.render.markdown import commented, escaped, labelled, quoted, unmentioned
+from locator.render.markdown import commented, escaped, labelled, literal, prose, quoted, unmentioned
 from locator.render.plain import clip, inert, wrapped
 from locator.render.sessions import ID_LENGTH, fate_in_words, speaker
 from locator.search.rationale.choose import excerpt
@@ -95,6 +95,37 @@ def render_brief_markdown(answer: Why, brief: Brief) -> str:
         rows = [_unexplained_markdown(commits[one.sha], one.share) for one in brief.unexplained]
         parts += ["### No known conversation", *_folded_rows(rows), *map(escaped, _fetching(answer))]
     return "\n\n".join(parts + [escaped(_earlier(answer))] * bool(answer.omitted))
+
+
+def render_brief_page(answer: Why, brief: Brief, title: str) -> tuple[str, list[tuple[int, str]]]:
+    """For an editor, so without HTML. Also each conversation's line from 0, and an id that opens it."""
+    commits = {commit.sha: commit for commit in answer.commits}
+    parts, conversations = [f"# {literal(title)}", literal(_tally(answer, brief))], []
+    if central := central_commit(brief, commits):
+        parts.append(f"{_LARGEST} {_commit_markdown(central, literal)}")
+        parts += [quoted(prose(excerpt(central.body, _BODY)))] * bool(central.body)
+    if brief.decisions:
+        rows = [f"- **{literal(_kind(one))}:** {literal(one.text)}" for one in brief.decisions]
+        parts += ["## Decisions that it touches", "\n".join(rows)]
+    for one in brief.conversations:
+        sections = [section for topic in _topics(one) for section in topic] + _dropped(one.dropped)
+        start = next((quote.id for _, _, quotes in sections for quote in quotes), one.id)
+        conversations.append((sum(part.count("\n") + 2 for part in parts), start))
+        parts += [
+            f"## {literal(clip(one.title, _TITLE)) or 'Untitled'}",
+            literal(_introduction(one, _part(one))),
+        ]
+        for label, words, quotes in sections:
+            said = [labelled(f"*{literal(who)}:*", what, prose) for _, who, what in _said(quotes, one.owner)]
+            parts += [f"**{label}** {literal(words)}".rstrip(), quoted("\n\n".join(said))] * bool(said)
+    if brief.unexplained:
+        rows = [
+            f"- {_commit_markdown(commits[one.sha], literal)} · {percent(one.share)}"
+            for one in brief.unexplained
+        ]
+        parts += ["## No known conversation", "\n".join(rows), *map(literal, _fetching(answer))]
+    notes = [_earlier(answer)] * bool(answer.omitted) + answer.notes
+    return "\n\n".join([*parts, *map(literal, notes)]) + "\n", conversations
 
 
 def _topics(one: ConversationBrief) -> list[list[Section]]:
@@ -201,9 +232,9 @@ def _listed(heading: str, rows: Sequence[str]) -> list[str]:
     return ["", heading, *rows[:_MOST_ROWS], *[f"  and {more} more"] * (more > 0)] if rows else []
 
 
-def _commit_markdown(commit: CommitStory) -> str:
+def _commit_markdown(commit: CommitStory, escape: Callable[[str], str] = escaped) -> str:
     short = (commit.sha or "")[:7]
-    return f"{link(f'`{short}`', commit.url)} {escaped(clip(commit.subject, 200))}"
+    return f"{link(f'`{short}`', commit.url)} {escape(clip(commit.subject, 200))}"
 
 
 def _unexplained_markdown(commit: CommitStory, share: float) -> str:

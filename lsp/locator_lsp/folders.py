@@ -21,7 +21,7 @@ from locator.workspace import PLAIN_FOLDER
 
 T = TypeVar("T")
 
-Lane = Literal["index", "search", "recall", "cursor", "hover", "margin", "page"]
+Lane = Literal["index", "search", "recall", "cursor", "hover", "reason", "margin", "page"]
 """Each kind of work has its own threads, so that a slow one holds up no other kind."""
 
 _THREADS_IN_A_LANE = 2

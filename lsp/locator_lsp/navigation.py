@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from lsprotocol import types as lsp
 
 from locator import LocatorError
 from locator.code.navigation.results import Reference, References, Target
+from locator.code.results import Definition
 from locator_lsp import indexing
 from locator_lsp.documents import Document
 from locator_lsp.folders import Folder
@@ -18,6 +20,17 @@ from locator_lsp.symbols import symbol_kind
 
 T = TypeVar("T")
 _WORD = re.compile(r"[\w$]+")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A symbol of an outline. `line` counts in the saved file, as a search result's does."""
+
+    path: str
+    line: int
+    breadcrumb: str
+    kind: str
+    location: lsp.Location
 
 
 class Navigator:
@@ -44,6 +57,18 @@ class Navigator:
         word = _WORD.match(text, column) if column >= 0 else None
         found = document.text.word(line, column, len(word[0])) if word else document.text.span(line, line)
         return lsp.Location(document.uri, found)
+
+    def outlined(self, entry: Definition) -> Listed:
+        document = self._document(entry.path)
+        line = document.line_now(entry.start_line)
+        # It starts at its doc comment, and people expect to land on its name.
+        below = range(line, line + entry.end_line - entry.start_line + 1)
+        alike = (one for one in document.symbols if one.name == entry.name and one.name_line in below)
+        symbol = next(alike, None)
+        place = document.name_range(symbol) if symbol else document.text.span(line, line)
+        return Listed(
+            entry.path, entry.start_line, entry.breadcrumb, entry.kind, lsp.Location(document.uri, place)
+        )
 
     def item(self, target: Target) -> lsp.CallHierarchyItem:
         document, name = self._document(target.path), self.location(target).range
@@ -151,6 +176,19 @@ def meant_at(navigator: Navigator, document: Document, position: lsp.Position) -
     if not document.saved.lines:
         raise LocatorError(f"Save {document.path} first: only saved files are indexed.")
     return f"{document.path}:{document.line_saved(position.line + 1)}"
+
+
+def file_outline(document: Document) -> list[Listed]:
+    return [
+        Listed(
+            document.path,
+            document.line_saved(one.name_line),
+            one.breadcrumb,
+            one.kind,
+            lsp.Location(document.uri, document.name_range(one)),
+        )
+        for one in sorted(document.symbols, key=lambda one: (one.name_line, one.name_column))
+    ]
 
 
 def _place(target: Target) -> str:

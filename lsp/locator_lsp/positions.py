@@ -6,6 +6,7 @@ units of the encoding agreed with the editor.
 
 from difflib import SequenceMatcher
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
@@ -19,6 +20,7 @@ class Text:
     def __init__(self, source: str, encoding: str) -> None:
         self.source = source.replace("\r\n", "\n") if "\n" in source else source.replace("\r", "\n")
         self._codec, self._width = _UNITS[encoding]
+        self._diffs: WeakKeyDictionary[Text, SequenceMatcher[str]] = WeakKeyDictionary()
 
     @cached_property
     def lines(self) -> list[str]:
@@ -50,7 +52,9 @@ class Text:
 
     def line_from(self, other: "Text", number: int) -> int:
         """Where a line of another version is in this one. For an edited line, where its replacement is."""
-        for _, start, end, new_start, new_end in SequenceMatcher(None, other.lines, self.lines).get_opcodes():
+        if other not in self._diffs:
+            self._diffs[other] = SequenceMatcher(None, other.lines, self.lines)
+        for _, start, end, new_start, new_end in self._diffs[other].get_opcodes():
             if start < number <= end:
                 moved = new_start + min(number - start, max(new_end - new_start, 1))
                 return max(1, min(moved, len(self.lines)))

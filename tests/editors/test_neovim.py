@@ -1,81 +1,19 @@
-"""The plugin in a real, headless Neovim."""
+"""The plugin in a real, headless Neovim, with no other plugin."""
 
-import json
 import shutil
-import subprocess
 
-import pytest
-
+from locator import Project
 from tests.support.cli import LOCATOR
+from tests.support.neovim import INSTALL, PLUGIN
 from tests.support.repo import Repo
 from tests.support.shop import REASON, REQUEST, SUBJECT
-from tests.support.tools import CHECKOUT, conda_tool
-
-PLUGIN = CHECKOUT / "plugins" / "nvim"
-INSTALL = f"vim.opt.runtimepath:append([[{PLUGIN}]])\n"
-PRELUDE = """
-seen = { notes = {} }
-vim.notify = function(message) table.insert(seen.notes, message) end
-function await(condition) assert(vim.wait(120000, condition, 10), "the condition never held") end
-function keys(typed) vim.api.nvim_feedkeys(vim.keycode(typed), "mtx", false) end
-function text(buf) return table.concat(vim.api.nvim_buf_get_lines(buf or 0, 0, -1, false), "\\n") end
-function float()
-  return vim.iter(vim.api.nvim_list_wins()):find(function(win) return vim.fn.win_gettype(win) == "popup" end)
-end
-function attached() await(function() return vim.lsp.get_clients({ bufnr = 0 })[1] end) end
-function in_page()
-  await(function() return vim.fn.bufname():find("^locator://") and vim.fn.line(".") > 1 end)
-end
-
--- Types `typed`, and takes the first entry of the picker that holds `wanted`.
-function choose(typed, wanted)
-  local done = false
-  vim.ui.select = function(items, opts, on_choice)
-    seen.offered = vim.tbl_map(opts.format_item, items)
-    on_choice(vim.iter(items):find(function(item) return opts.format_item(item):find(wanted, 1, true) end))
-    done = true
-  end
-  keys(typed)
-  await(function() return done end)
-end
-"""
-
-
-@pytest.fixture
-def nvim(shop, tmp_path):
-    """Runs Lua in the repository, and returns what it put in `seen`."""
-    program = conda_tool("nvim=0.12") / "bin" / "nvim"
-
-    def run(lua, *files, init=INSTALL):
-        (tmp_path / "init.lua").write_text(PRELUDE + init)
-        (tmp_path / "test.lua").write_text(
-            f"""vim.schedule(function()
-              local ok, problem = xpcall(function() {lua} end, debug.traceback)
-              seen.problem = not ok and problem or vim.v.errmsg
-              io.stdout:write(vim.json.encode(seen))
-              vim.cmd("qall!")
-            end)""",
-            encoding="utf-8",
-        )
-        done = subprocess.run(
-            [program, "--headless", "-u", tmp_path / "init.lua", *files, "-S", tmp_path / "test.lua"],
-            cwd=shop.repo.root,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
-        seen = json.loads(done.stdout)
-        assert not seen["problem"], (seen, done.stderr)
-        return seen
-
-    return run
+from tests.support.tools import CHECKOUT
 
 
 def test_locate_pick_land_and_hover(nvim):
     seen = nvim("""
         choose(":Locate retry backoff<CR>", "backoff_delay")
-        seen.place = { vim.fn.expand("%:t"), vim.fn.line("."), vim.fn.expand("<cword>") }
+        seen.place = place()
         attached()
         repeat
           keys("K")
@@ -102,6 +40,17 @@ def test_why_leads_to_a_conversation_that_has_no_file(nvim, home):
         keys(":Why HEAD~1<CR>")
         await(float)
         seen.commit = text()
+        keys("qq")
+        vim.ui.input = function(_, on_answer) on_answer("why not a fixed delay?") end
+        keys("9GVj:WhyAsk<CR>")
+        await(float)
+        seen.answer = text()
+        keys("q:Why HEAD~1..HEAD<CR>")
+        await(float)
+        seen.brief = text()
+        keys("G<CR>")
+        in_page()
+        vim.v.errmsg = "" -- Neovim's Markdown plugin sets it, silently, when a buffer is loaded again.
         """,
         "client.py",
     )
@@ -109,7 +58,93 @@ def test_why_leads_to_a_conversation_that_has_no_file(nvim, home):
     assert seen["turn"].startswith("## You") and REQUEST in seen["turn"]
     assert seen["options"] == ["nofile", False, False, False]
     assert "Add inventory client" in seen["commit"]
+    assert seen["answer"].startswith("# Why client.py:9-10\n\n*why not a fixed delay?*")
+    assert REASON in seen["answer"]
+    assert "1 with a known conversation" in seen["brief"] and "**Asked**" in seen["brief"]
     assert not list(home.rglob("*.md"))
+
+
+def test_the_reason_follows_the_cursor_and_keeps_out_of_the_way(nvim):
+    seen = nvim(
+        """
+        local function shown()
+          local namespace = vim.api.nvim_create_namespace("locator.reason")
+          return vim.tbl_map(function(mark) return { mark[2] + 1, vim.trim(mark[4].virt_text[1][1]) } end,
+            vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true }))
+        end
+        local function on(line) await(function() return (shown()[1] or {})[1] == line end) return shown() end
+        attached()
+        vim.api.nvim_input("ggO# unsaved<Esc>8G")
+        seen.quote = on(8)
+        vim.api.nvim_input("5G4G")
+        seen.subject = on(4)
+        vim.api.nvim_input("A")
+        await(function() return vim.fn.mode() == "i" end)
+        seen.typing = shown()
+        vim.api.nvim_input("<Esc>")
+        on(4)
+        vim.cmd.WhyLine()
+        seen.off = { shown(), vim.g.locator_line_reason }
+        vim.cmd.WhyLine()
+        on(4)
+        """,
+        "client.py",
+    )
+    ((_, quote),) = seen["quote"]
+    assert quote.startswith("“") and REASON in quote
+    assert seen["subject"] == [[4, "Add inventory client"]]
+    assert seen["typing"] == [] and seen["off"] == [[], False]
+
+
+def test_a_live_search_keeps_the_ranking_and_cancels_what_it_replaces(nvim, shop):
+    """Up to where a picker takes over. test_neovim_pickers.py has the rest."""
+    seen = nvim("""
+        local list, found
+        package.loaded.snacks = {}
+        package.loaded["locator.pickers.snacks"] = { open = function(opened) list = opened end }
+        keys(":Locate<CR>")
+        seen.events = {}
+        local function late() table.insert(seen.events, "late answer") end
+        local function keep(items) found = items end
+        vim.api.nvim_create_autocmd("LspRequest", { callback = function(event)
+          table.insert(seen.events, event.data.request.type)
+          if #seen.events == 1 then
+            vim.schedule(function() list.search.ask("delay cap", keep) end)
+          end
+        end })
+        list.search.ask("never sent", late)
+        list.search.ask("sent, then cancelled", late)
+        await(function() return found end)
+        seen.found = vim.tbl_map(function(item) return item.label end, found)
+        found[1].references()
+        await(function() return list.items end)
+        seen.references = list.title
+    """)
+    ranked = Project(shop.repo.root).locate("delay cap", k=30).results
+    assert seen["found"] == [hit.breadcrumb or hit.path for hit in ranked]
+    assert seen["events"][:2] == ["pending", "cancel"] and "late answer" not in seen["events"]
+    assert seen["references"] == f"References to {ranked[0].breadcrumb}"
+
+
+def test_references_and_outlines_without_a_picker(nvim):
+    seen = nvim(
+        """
+        keys("ggOdef unsaved(): pass<Esc>")
+        choose(":LocateOutline<CR>", "backoff_delay")
+        seen.outline, seen.symbol = seen.offered, place()
+        choose(":LocateRefs<CR>", "time.sleep")
+        seen.use = place()
+        choose(":LocateOutline .<CR>", "fetch")
+        seen.in_project = place()
+        """,
+        "client.py",
+        init=INSTALL + 'vim.g.locator_picker = "telescop"',
+    )
+    assert [row.split()[0] for row in seen["outline"]] == ["unsaved", "backoff_delay", "fetch"]
+    assert seen["symbol"] == ["client.py", 7, "backoff_delay"]
+    assert seen["use"] == ["client.py", 19, "backoff_delay"]
+    assert seen["in_project"] == ["client.py", 11, "fetch"]
+    assert 'g:locator_picker is "telescop"' in seen["notes"][-1]
 
 
 def test_results_fill_the_quickfix_list_in_their_order(nvim):

@@ -174,7 +174,7 @@ async def test_the_manual_describes_every_request(editor):
     located, recalled = [await editor.ask(name, query="jitter backoff") for name in ("locate", "recall")]
     why, refs = await editor.ask("why", target="HEAD"), await editor.ask("refs", target="backoff_delay")
     page = await editor.ask("conversation", **recalled["results"][0]["conversation"])
-    project = Project(editor.root)
+    outline, project = await editor.ask("outline"), Project(editor.root)
     # The manual refers to `--json` for the fields that the commands print too.
     own = {
         "locator/locate": {
@@ -187,6 +187,8 @@ async def test_the_manual_describes_every_request(editor):
         },
         "locator/why": why.keys() - vars(project.why("HEAD")),
         "locator/refs": refs["targets"][0].keys() - vars(project.refs("backoff_delay").targets[0]),
+        "locator/reason": set(await editor.ask("reason", **editor.place("client.py", "import $0time"))),
+        "locator/outline": {*outline, *outline["results"][0]},
         "locator/conversation": set(page),
         indexing.STATUS: set(editor.statuses[0]),
     }

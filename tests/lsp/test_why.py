@@ -173,10 +173,12 @@ async def test_stored_markup_stays_text(shop, repo):
         why = await editor.ask("why", **editor.place("client.py", NAME))
         link = why["conversations"][0]
         page = await editor.ask("conversation", root=link["root"], id=link["id"])
-        for markdown in (await editor.hover("client.py", NAME), why["markdown"], page["markdown"]):
+        brief = await editor.ask("why", target="HEAD~1..HEAD")
+        pages = [one["markdown"] for one in (why, page, brief)]
+        for markdown in (await editor.hover("client.py", NAME), *pages):
             html = MarkdownIt().render(markdown)
             assert html.count("[run](command:quit)") >= 2
-            assert not any(tag in html for tag in ("<img", "<a ", "<b>"))
+            assert not any(tag in html for tag in ("<img", "<a ", "<b>", "<details"))
 
 
 async def test_odd_documents_get_empty_answers(editor, repo, tmp_path):
@@ -198,6 +200,22 @@ async def test_odd_documents_get_empty_answers(editor, repo, tmp_path):
     editor.show("client.py", CLIENT + "# \ud83d\n")
     assert REASON in await editor.hover("client.py", NAME)
     assert editor.client.messages == []
+
+
+async def test_a_lines_reason_is_a_quote_or_a_decision_or_the_subject(editor, repo):
+    async def reason(marked, path="client.py"):
+        return tuple((await editor.ask("reason", **editor.place(path, marked))).values())
+
+    editor.show("client.py", "typed = 1\n" + CLIENT)
+    text, source = await reason(BODY)
+    assert source == "quote" and REASON in text
+    assert await reason("$0raise") == (SUBJECT, "commit")
+    assert await reason("import $0urllib") == ("Add inventory client", "commit")
+    Project(repo.root).remember("decision", "Only the\nstandard library.", at=["client.py:1-3"])
+    assert await reason("import $0urllib") == ("Decision: Only the standard library.", "decision")
+    editor.show("secrets/keys.py", CLIENT)
+    for nothing in (["$0typed"], ["urllib.request\n$0\n"], [BODY, "secrets/keys.py"]):
+        assert await reason(*nothing) == ("", None)
 
 
 async def test_a_question_goes_with_a_target_or_a_place(editor):

@@ -22,7 +22,7 @@ return {
       require("locator.show").why(vim.lsp.get_client_by_id(context.client_id), command.arguments[1])
     end,
     ["locator.lsp.similar"] = function(command, context)
-      require("locator.show").code(vim.lsp.get_client_by_id(context.client_id), command.arguments[1], {})
+      require("locator.show").similar(vim.lsp.get_client_by_id(context.client_id), command.arguments[1], {})
     end,
     ["locator.lsp.conversation"] = function(command)
       require("locator.pages").open_conversation(command.arguments[1])
@@ -35,6 +35,7 @@ return {
     end,
   },
   on_attach = function(client)
+    require("locator.reason").start()
     if vim.lsp.codelens.enable then
       vim.lsp.codelens.enable(true, { client_id = client.id })
     end

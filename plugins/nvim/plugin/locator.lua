@@ -10,6 +10,14 @@ end
 
 local command = vim.api.nvim_create_user_command
 
+local function argument(call)
+  return call.args ~= "" and call.args or nil
+end
+
+local function lines(call)
+  return call.range > 0 and { call.line1, call.line2 } or nil
+end
+
 command("Locate", function(call)
   if call.range > 0 and call.args == "" then
     require("locator").similar({ line = call.line1, quickfix = call.bang })
@@ -18,10 +26,25 @@ command("Locate", function(call)
   end
 end, { nargs = "?", bang = true, range = true, desc = "Find code by what it does" })
 
+command("LocateRefs", function(call)
+  require("locator").references({ target = argument(call), quickfix = call.bang })
+end, { nargs = "?", bang = true, desc = "List the uses of a symbol" })
+
+command("LocateOutline", function(call)
+  require("locator").outline({ path = argument(call), quickfix = call.bang })
+end, { nargs = "?", bang = true, complete = "file", desc = "List the symbols of this file, or of a folder" })
+
 command("Why", function(call)
-  local lines = call.range > 0 and { call.line1, call.line2 } or nil
-  require("locator").why({ target = call.args ~= "" and call.args or nil, lines = lines })
+  require("locator").why({ target = argument(call), lines = lines(call) })
 end, { nargs = "?", range = true, desc = "Show why this code is here" })
+
+command("WhyAsk", function(call)
+  require("locator").ask(call.args, { lines = lines(call) })
+end, { nargs = "?", range = true, desc = "Ask a question about this code" })
+
+command("WhyLine", function()
+  require("locator").toggle_line_reason()
+end, { desc = "Switch the reason at the end of the line off or on" })
 
 command("Recall", function(call)
   require("locator").recall(call.args, { quickfix = call.bang })

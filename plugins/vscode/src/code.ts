@@ -1,8 +1,8 @@
 /** Finding code, with a preview of the highlighted result in the editor. */
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { pick, plain } from "./picker";
-import { CodeHit, Locate, Place } from "./protocol";
+import { pick, plain, Search } from "./picker";
+import { CodeHit, Locate, Outline, Place, Refs, Subject } from "./protocol";
 
 const RESULTS = 20;
 const ICONS: Record<string, string> = {
@@ -14,9 +14,49 @@ const ICONS: Record<string, string> = {
   module: "symbol-namespace",
   section: "symbol-text",
 };
+const FILTER = { placeholder: "Filter by name or path", fixed: true };
+const REFERENCES_BUTTON = { iconPath: new vscode.ThemeIcon("references"), tooltip: "Find References (Shift+F12)" };
 
-/** Searches by what is typed, or with `like` for code like that place. */
-export async function locate(client: LanguageClient, like?: Place): Promise<void> {
+export function locate(client: LanguageClient): Promise<void> {
+  return pickCode(client, {
+    title: "Locate",
+    placeholder: "What does the code do? For example: retry backoff",
+    find: (query, token) => client.sendRequest(Locate, { query, k: RESULTS }, token),
+  });
+}
+
+export function similar(client: LanguageClient, like: Place): Promise<void> {
+  return pickCode(client, {
+    ...FILTER,
+    title: "Similar code",
+    find: (_, token) => client.sendRequest(Locate, { like, k: RESULTS }, token),
+  });
+}
+
+export function references(client: LanguageClient, subject: Subject): Promise<void> {
+  return pickCode(client, {
+    ...FILTER,
+    title: "References",
+    nothing: "Nothing uses it by name.",
+    find: async (_, token) => {
+      const { results, notes, targets } = await client.sendRequest(Refs, subject, token);
+      const uses = results.map((use) => ({ ...use, preview: (use.certain ? "" : "(possibly) ") + use.text }));
+      return { title: `References to ${targets[0]?.breadcrumb}`, results: uses, notes };
+    },
+  });
+}
+
+/** Of one file, or of the project that holds `root`. */
+export function outline(client: LanguageClient, of: { textDocument?: { uri: string }; root?: string }): Promise<void> {
+  return pickCode(client, {
+    ...FILTER,
+    title: "Outline",
+    nothing: "No symbol is defined there.",
+    find: (_, token) => client.sendRequest(Outline, of, token),
+  });
+}
+
+async function pickCode(client: LanguageClient, search: Omit<Search<CodeHit>, "describe">): Promise<void> {
   const origin = vscode.window.activeTextEditor;
   const before = origin && { selection: origin.selection, top: origin.visibleRanges[0] };
   const tabsBefore = new Set(openTabs().map(({ uri }) => uri));
@@ -37,17 +77,15 @@ export async function locate(client: LanguageClient, like?: Place): Promise<void
   }
 
   const chosen = await pick<CodeHit>({
-    title: like ? "Similar code" : "Locate",
-    placeholder: like ? "Filter by name or path" : "What does the code do? For example: retry backoff",
-    fixed: Boolean(like),
-    find: (query, token) => client.sendRequest(Locate, { ...(like ? { like } : { query }), k: RESULTS }, token),
+    ...search,
     describe: (hit) => ({
       iconPath: new vscode.ThemeIcon(ICONS[hit.kind] ?? "file-code"),
       label: plain(hit.breadcrumb || (hit.path.split("/").pop() ?? "")),
       description: plain(
         `${vscode.workspace.asRelativePath(vscode.Uri.parse(hit.location.uri))}:${hit.location.range.start.line + 1}`,
       ),
-      detail: plain(hit.preview),
+      detail: hit.preview && plain(hit.preview),
+      buttons: [REFERENCES_BUTTON],
     }),
     preview: async (hit) => {
       latest = hit;
@@ -59,8 +97,8 @@ export async function locate(client: LanguageClient, like?: Place): Promise<void
   latest = undefined;
   await previewing;
   highlight.dispose();
-  if (chosen) {
-    await open(chosen, false);
+  if (chosen && !chosen.byButton) {
+    await open(chosen.hit, false);
   } else if (previewed) {
     const leftOver = openTabs().filter(({ tab, uri }) => tab.isPreview && !tabsBefore.has(uri));
     await vscode.window.tabGroups.close(leftOver.map(({ tab }) => tab));
@@ -69,6 +107,10 @@ export async function locate(client: LanguageClient, like?: Place): Promise<void
       const editor = await vscode.window.showTextDocument(origin.document, options);
       editor.revealRange(before.top ?? before.selection, vscode.TextEditorRevealType.AtTop);
     }
+  }
+  if (chosen?.byButton) {
+    const { location, path, line } = chosen.hit;
+    await references(client, { root: location.uri, target: `${path}:${line}` });
   }
 }
 

@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { locate } from "./code";
+import { locate, outline, references, similar } from "./code";
 import { Pages, SCHEME } from "./pages";
-import { pick, plain } from "./picker";
-import { Conversation, Place, Recall, RecallHit, Reference, Why } from "./protocol";
-import { Server } from "./server";
+import { pick, plain, pressButton } from "./picker";
+import { Conversation, Place, Question, Recall, RecallHit, Reference, Why } from "./protocol";
+import { LineReason } from "./reason";
+import { needsRestart, Server } from "./server";
 
 const RECALLED = 20;
 const RECALL_ICONS: Record<string, string> = { turn: "comment-discussion", commit: "git-commit" };
@@ -14,13 +15,21 @@ let server: Server;
 export function activate(context: vscode.ExtensionContext): void {
   server = new Server({
     "locator.lsp.why": withClient(why),
-    "locator.lsp.similar": withClient((client, { like }: { like: Place }) => locate(client, like)),
+    "locator.lsp.similar": withClient((client, { like }: { like: Place }) => similar(client, like)),
     "locator.lsp.conversation": withClient(openConversation),
   });
+  const reason = new LineReason(server);
   const commands = {
     "locator.locate": withClient((client) => locate(client)),
     "locator.why": withClient((client) => why(client, cursor(client))),
-    "locator.similar": withClient((client) => locate(client, cursor(client))),
+    "locator.similar": withClient((client) => similar(client, cursor(client))),
+    "locator.ask": withClient(ask),
+    "locator.brief": withClient(brief),
+    "locator.references": withClient((client) => references(client, cursor(client))),
+    "locator.referencesOfResult": pressButton,
+    "locator.outline": withClient((client) => outline(client, { textDocument: cursor(client).textDocument })),
+    "locator.outlineProject": withClient((client) => outline(client, { root: currentFolder(client) })),
+    "locator.toggleLineReason": () => reason.toggle(),
     "locator.recall": withClient(recall),
     "locator.restart": async () => void (await server.restart()),
     "locator.showLog": () => server.log.show(),
@@ -28,14 +37,15 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server.log,
     server.status,
+    reason,
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, pages),
     vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, pages),
     vscode.workspace.onDidCloseTextDocument((document) => pages.forget(document)),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("locator") && server.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => needsRestart(change) && server.restart()),
   );
   if (vscode.workspace.workspaceFolders?.length) {
-    void server.restart();
+    void server.restart().then(() => reason.refresh());
   }
 }
 
@@ -64,9 +74,33 @@ function cursor(client: LanguageClient): Place {
   return { textDocument: convert.asTextDocumentIdentifier(editor.document), range: convert.asRange(editor.selection) };
 }
 
-async function why(client: LanguageClient, place: Place): Promise<void> {
+/** That of the open file. Without one, the server takes the first. */
+function currentFolder(client: LanguageClient): string | undefined {
+  const file = vscode.window.activeTextEditor?.document.uri;
+  const folder = file && vscode.workspace.getWorkspaceFolder(file);
+  return folder && client.code2ProtocolConverter.asUri(folder.uri);
+}
+
+async function ask(client: LanguageClient): Promise<void> {
+  const place = cursor(client);
+  const placeHolder = "What do you want to know? For example: why not a fixed delay?";
+  const question = await vscode.window.showInputBox({ title: "Ask about this code", placeHolder });
+  if (question !== undefined) {
+    await why(client, { ...place, question });
+  }
+}
+
+async function brief(client: LanguageClient): Promise<void> {
+  const root = currentFolder(client);
+  const target = await vscode.window.showInputBox({ title: "Brief of a range of commits", value: "main..HEAD" });
+  if (target) {
+    await why(client, { root, target });
+  }
+}
+
+async function why(client: LanguageClient, about: Question): Promise<void> {
   const progress = { location: vscode.ProgressLocation.Window, title: "locator: reading the history" };
-  const answer = await vscode.window.withProgress(progress, () => client.sendRequest(Why, place));
+  const answer = await vscode.window.withProgress(progress, () => client.sendRequest(Why, about));
   await pages.show(answer, 0, answer.conversations);
 }
 
@@ -87,6 +121,6 @@ async function recall(client: LanguageClient): Promise<void> {
     }),
   });
   if (chosen) {
-    await openConversation(client, chosen.conversation);
+    await openConversation(client, chosen.hit.conversation);
   }
 }

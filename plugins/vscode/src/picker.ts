@@ -9,19 +9,35 @@ export interface Search<Hit> {
   placeholder: string;
   /** The search runs once, at the start, and typing only filters what it found. */
   fixed?: boolean;
-  find(query: string, token: vscode.CancellationToken): Promise<Found<Hit>>;
+  /** Shown when nothing is found. */
+  nothing?: string;
+  find(query: string, token: vscode.CancellationToken): Promise<Found<Hit> & { title?: string }>;
   describe(hit: Hit): vscode.QuickPickItem;
   preview?(hit: Hit): Promise<void>;
 }
 
-/** Resolves to the chosen hit, or to nothing if the list is dismissed. */
-export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
+export interface Choice<Hit> {
+  hit: Hit;
+  /** Whether the row's button was used. */
+  byButton: boolean;
+}
+
+const PICKING = "locator.picking";
+let open: { pressButton(): void } | undefined;
+
+/** Uses the button of the highlighted row, for a key binding. */
+export function pressButton(): void {
+  open?.pressButton();
+}
+
+/** Resolves to the choice, or to nothing if the list is dismissed. */
+export function pick<Hit>(search: Search<Hit>): Promise<Choice<Hit> | undefined> {
   const list = vscode.window.createQuickPick<vscode.QuickPickItem & { hit?: Hit }>();
   list.title = search.title;
   list.placeholder = search.placeholder;
   // Keeps the ranking. VS Code obeys this property, though its published types lack it.
   Object.assign(list, { sortByLabel: false });
-  list.matchOnDescription = Boolean(search.fixed);
+  list.matchOnDescription = list.matchOnDetail = Boolean(search.fixed);
   let pending = new vscode.CancellationTokenSource();
   let timer: NodeJS.Timeout | undefined;
   let acceptWhenFound = false;
@@ -35,9 +51,9 @@ export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
   }
 
   return new Promise((resolve) => {
-    function accept(hit: Hit | undefined): void {
+    function accept(hit: Hit | undefined, byButton = false): void {
       if (hit) {
-        resolve(hit);
+        resolve({ hit, byButton });
         list.hide();
       }
     }
@@ -45,11 +61,13 @@ export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
     async function fill(token: vscode.CancellationToken): Promise<void> {
       let items: typeof list.items;
       let indexing = false;
+      let title: string | undefined;
       try {
         const found = await search.find(list.value, token);
         indexing = Boolean(found.indexing);
+        title = found.title;
         items = found.results.map((hit) => ({ ...search.describe(hit), hit, alwaysShow: !search.fixed }));
-        items = items.length ? items : [...(indexing ? [] : ["Nothing matches."]), ...found.notes].map(notice);
+        items = items.length ? items : [...(indexing ? [] : [search.nothing ?? "Nothing matches."]), ...found.notes].map(notice);
       } catch (error) {
         items = [notice((error as Error).message)];
       }
@@ -57,6 +75,7 @@ export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
         return;
       }
       list.items = items;
+      list.title = title ?? search.title;
       list.busy = indexing;
       if (indexing) {
         await fill(token);
@@ -83,11 +102,19 @@ export function pick<Hit>(search: Search<Hit>): Promise<Hit | undefined> {
       acceptWhenFound = list.busy;
       accept(list.busy ? undefined : list.activeItems[0]?.hit);
     });
+    list.onDidTriggerItemButton(({ item }) => accept(item.hit, true));
+    const self = { pressButton: () => list.activeItems[0]?.buttons && accept(list.activeItems[0].hit, true) };
     list.onDidHide(() => {
       cancel();
+      if (open === self) {
+        open = undefined;
+        void vscode.commands.executeCommand("setContext", PICKING, false);
+      }
       list.dispose();
       resolve(undefined);
     });
+    open = self;
+    void vscode.commands.executeCommand("setContext", PICKING, true);
     list.show();
     refresh();
   });

@@ -13,6 +13,10 @@ const SETTINGS = {
   navigation: "navigation",
 };
 
+export function needsRestart(change: vscode.ConfigurationChangeEvent): boolean {
+  return ["path", ...Object.keys(SETTINGS)].some((name) => change.affectsConfiguration(`locator.${name}`));
+}
+
 /** What runs in the editor in place of one of the server's commands. */
 export type Commands = Record<string, (argument: never) => Promise<void>>;
 
@@ -34,6 +38,12 @@ export class Server {
   async client(): Promise<LanguageClient | undefined> {
     const client = await this.starting;
     return client?.isRunning() ? client : this.restart();
+  }
+
+  /** The client, if it runs. For what nobody asked for, which must not start it or complain. */
+  async running(): Promise<LanguageClient | undefined> {
+    const client = await this.starting;
+    return client?.isRunning() ? client : undefined;
   }
 
   restart(): Promise<LanguageClient | undefined> {

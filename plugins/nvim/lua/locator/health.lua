@@ -14,6 +14,15 @@ function M.check()
     return health.error(problem)
   end
 
+  local picker, wrong = require("locator.pickers").chosen()
+  if wrong then
+    health.warn(wrong)
+  elseif picker == "select" then
+    health.info("results open in vim.ui.select(). Telescope, fzf-lua or snacks.nvim would show them as you type")
+  else
+    health.ok("results open in " .. picker)
+  end
+
   local servers = vim.lsp.get_clients({ name = "locator" })
   for _, server in ipairs(servers) do
     health.ok("the server runs in " .. tostring(server.root_dir))
