@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from locator.history.results import CommitStory, Why
@@ -15,8 +16,8 @@ from locator.search.rationale.wording import REASONS, telling_terms
 _LONGEST = 200
 _EXPLAINING = REASONS | {"fault"}
 _NOT_ALONE = {"chatter", "asks", "lead_in", "heading", "row"}
-_LEAST_SHARED_TERMS = 2
-"""One that the line itself has counts twice."""
+_LEAST_SHARED_TERMS = 4
+"""With fewer, most quotes are about another part of the commit, and its subject says more."""
 _MARKUP = re.compile(r"\A(?:\d+[.)]|[-*+>•])\s+|(?<![\w`*])\*\*(\S.*?)\*\*(?!\w)")
 
 
@@ -44,22 +45,23 @@ def _reasons(commit: CommitStory, line: str, surroundings: str) -> Iterator[tupl
     texts = [Text(quote.text) for quote in quotes]
     for found in measure([Source(text) for text in texts], {"lines": own, "surroundings": nearby}):
         text, signals = texts[found.source], found.signals.keys()
-        thought = _thought(text, found.sentence)
+        thought = _rest_of_paragraph(text, found.sentence)
         terms = set().union(*(text.terms[at] for at in thought))
-        is_about_it = len(terms & own) + len(terms & nearby) >= _LEAST_SHARED_TERMS
+        is_about_it = len(terms & nearby) >= _LEAST_SHARED_TERMS
         if is_about_it and signals & _EXPLAINING and not signals & _NOT_ALONE:
-            words = _MARKUP.sub(r"\1", " ".join(text.sentences[at].text for at in thought))
+            words = _MARKUP.sub(r"\1", _fitting([text.sentences[at].text for at in thought]))
             yield quotes[found.source].score + score(found.signals, WEIGHTS), f"“{_short(words)}”"
 
 
-def _thought(text: Text, first: int) -> range:
-    """A sentence, and those after it on its line, as far as the room reaches."""
-    start, end = text.sentences[first].start, first + 1
-    for sentence in text.sentences[end:]:
-        if sentence.end - start > _LONGEST or "\n" in text.text[start : sentence.start]:
-            break
-        end += 1
-    return range(first, end)
+def _rest_of_paragraph(text: Text, first: int) -> list[int]:
+    start, later = text.sentences[first].start, range(first, len(text.sentences))
+    return [at for at in later if "\n" not in text.text[start : text.sentences[at].start]]
+
+
+def _fitting(sentences: list[str]) -> str:
+    """The first, and as many more as there is room for."""
+    joined = list(accumulate(sentences, "{} {}".format))
+    return next((words for words in reversed(joined) if len(words) <= _LONGEST), joined[0])
 
 
 def _short(text: str) -> str:
