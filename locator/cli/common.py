@@ -140,13 +140,17 @@ def answer_stdin(answer: Callable[[str], object], empty: Mapping[str, Any]) -> N
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Shows a bar with the time left, on stderr, once a stage has run for a second."""
+    """Shows a bar with the time left, on stderr, once a stage has run for a second and needs another."""
     started: dict[str, float] = {}
     bars: dict[str, Any] = {}
 
     def report(stage: str, done: int, total: int) -> None:
         waited = time.monotonic() - started.setdefault(stage, time.monotonic())
-        if stage not in bars and waited > _PROGRESS_DELAY and done < total:
+        if (
+            stage not in bars
+            and waited > _PROGRESS_DELAY
+            and waited * (total - done) > _PROGRESS_DELAY * done
+        ):
             from tqdm import tqdm  # noqa: PLC0415
 
             terminal = sys.stderr.isatty()

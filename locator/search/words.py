@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -56,11 +56,12 @@ def plain_words(text: str) -> list[str]:
     return list(chain.from_iterable(map(split, _tokens(text))))
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):
         import Stemmer  # noqa: PLC0415
 
-        _local.stemmer = Stemmer.Stemmer("english", 0)  # Its cache costs more than it saves.
+        _local.stemmer = Stemmer.Stemmer("english", 0)  # Its own cache is slower than ours.
     if not word.isascii():
         # Only Latin accents go: in other scripts the marks are the vowels.
         letters = unicodedata.normalize("NFD", word)
@@ -94,6 +95,18 @@ _TERMS = _Terms()
 def terms(text: str) -> list[str]:
     """What a keyword index stores for a text, in order."""
     return list(chain.from_iterable(map(_TERMS.__getitem__, _tokens(text))))
+
+
+def terms_by_line(lines: dict[int, str], wanted: Collection[str]) -> dict[int, set[str]]:
+    """Which of the wanted terms each line has. Most have none, and are not even split."""
+    # Stemming rewrites no more than the last two letters of what it leaves: `dying` gives die.
+    starts = re.compile("|".join(re.escape(term[:-2] or term[0]) for term in wanted))
+    return {
+        number: set(terms(line)).intersection(wanted)
+        if not line.isascii() or starts.search(line.lower().replace("_", ""))
+        else set()
+        for number, line in lines.items()
+    }
 
 
 def query_terms(query: str) -> list[str]:

@@ -13,6 +13,7 @@ from locator.store.sqlite import connect, require_extensions
 T = TypeVar("T")
 LISTED = "(SELECT value FROM json_each(?))"
 """For `IN`: the values of one parameter that holds a JSON list."""
+_SYNCHRONOUS = "PRAGMA synchronous = NORMAL"
 
 
 def is_corruption(error: sqlite3.Error) -> bool:
@@ -78,7 +79,10 @@ class CacheDatabase:
                 return db
             self.discard()
             db = self._connect()
+            # It is empty, and what a power cut tears is thrown away, so this need not wait for the disk.
+            db.execute("PRAGMA synchronous = OFF")
             self.create_in(db)
+            db.execute(_SYNCHRONOUS)
             return db
 
     def _open_current(self) -> sqlite3.Connection | None:
@@ -93,4 +97,4 @@ class CacheDatabase:
         return None
 
     def _connect(self) -> sqlite3.Connection:
-        return connect(self.file, pragmas="PRAGMA synchronous = NORMAL")
+        return connect(self.file, pragmas=_SYNCHRONOUS)

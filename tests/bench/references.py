@@ -86,11 +86,11 @@ def index_cost(root):
     """Each file is parsed with and without references in turn, so that load touches both alike."""
     spent = {True: 0.0, False: 0.0}
 
-    def outline_twice(path, text, **_):
+    def outline_twice(path, text, **options):
         answers = {}
         for wanted in (True, False) if len(text) % 2 else (False, True):
             start = time.process_time()
-            answers[wanted] = outline(path, text, with_references=wanted)
+            answers[wanted] = outline(path, text, **options | {"with_references": wanted})
             spent[wanted] += time.process_time() - start
         return answers[True]
 

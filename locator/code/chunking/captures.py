@@ -42,6 +42,7 @@ class Region:
     name_column: int = 0
     owners: tuple[str, ...] = ()
     breadcrumb: str = ""
+    comment: str = ""
     doc: str = ""
     test: bool = False
     members: list[Region] = field(default_factory=list)

@@ -10,7 +10,7 @@ from locator.code.chunking.languages import MARKDOWN, NOTEBOOK, RST, TEXT, langu
 from locator.code.chunking.markdown import sections
 from locator.code.chunking.model import Chunk, Outline
 from locator.code.chunking.notebooks import cells_as_code
-from locator.code.chunking.regions import nest, symbols_in
+from locator.code.chunking.regions import add_docs, nest, symbols_in
 from locator.code.chunking.rst import rst_headings
 from locator.code.chunking.splitting import Splitter
 
@@ -20,7 +20,7 @@ MINIFIED_MEAN_LINE_CHARS = 1000
 _OVERFLOWS = (re.compile(r"\n(?:[-?:]?[ \t]){240}"), re.compile(r"\$\{(?:[^}$]*+\$\{){100}"))
 
 
-def outline(path: str, text: str, *, with_references: bool = False) -> Outline:
+def outline(path: str, text: str, *, with_references: bool = False, with_docs: bool = True) -> Outline:
     """The symbols and chunks of a file whose lines end in "\\n". Any text has an outline. Thread-safe."""
     language = language_of_text(path, text)
     if language == NOTEBOOK and (cells := cells_as_code(text)) is not None:
@@ -38,14 +38,14 @@ def outline(path: str, text: str, *, with_references: bool = False) -> Outline:
         return Outline(language, [], _in_parts(Splitter(lines), "code"), grammar)
     if len(text) > MINIFIED_MEAN_LINE_CHARS * len(lines) or may_crash_a_grammar(text):
         return Outline(language, [], _in_parts(Splitter(lines), "code"))
-    return _parsed(language, grammar, source, lines)
+    return _parsed(language, grammar, source, lines, with_docs)
 
 
 def may_crash_a_grammar(text: str) -> bool:
     return any(risk.search("\n" + text) for risk in _OVERFLOWS)
 
 
-def _parsed(language: str, grammar: Grammar, source: bytes, lines: list[str]) -> Outline:
+def _parsed(language: str, grammar: Grammar, source: bytes, lines: list[str], with_docs: bool) -> Outline:
     budget = Budget()
     if grammar.query is None:
         splitter = Splitter(lines)
@@ -57,6 +57,8 @@ def _parsed(language: str, grammar: Grammar, source: bytes, lines: list[str]) ->
     captures = read_captures(grammar, source, root, budget)
     captures.comments.update(comments)
     file = nest(captures, lines)
+    if with_docs:
+        add_docs(file, captures, sorted(captures.docstrings))
     chunks = cut(file, Splitter(lines, root, captures.comments | captures.prefixes))
     return Outline(language, symbols_in(file), chunks, references=captures.references)
 

@@ -20,7 +20,6 @@ def nest(captures: Captures, lines: list[str]) -> Region:
     """The region of the whole file, with every definition among its members or theirs."""
     file = Region("scope", "code", 0, len(lines) - 1)
     open_regions = [file]
-    docstring_starts = sorted(captures.docstrings)
     for region in sorted(captures.regions, key=lambda region: (region.start_byte, -region.end_byte)):
         while len(open_regions) > 1 and not _encloses(open_regions[-1], region):
             open_regions.pop()
@@ -40,7 +39,7 @@ def nest(captures: Captures, lines: list[str]) -> Region:
             parent.members.append(region)
         open_regions.append(region)
     _drop_file_wide_namespaces(file)
-    _describe_members(file, captures, docstring_starts)
+    _describe_members(file)
     return file
 
 
@@ -99,9 +98,7 @@ def _take_lines_above(region: Region, floor: int, captures: Captures, lines: lis
     if captures.test_rows:
         region.test = not captures.test_rows.isdisjoint(range(first, region.first + 1))
     region.first = first
-    if doc_lines and not region.doc:
-        comment = "\n".join(reversed(doc_lines))[: 2 * MAX_DOC_CHARS]
-        region.doc = _COMMENT_END.sub(" ", _COMMENT_START.sub("", comment))
+    region.comment = "\n".join(reversed(doc_lines))
 
 
 def _is_doc_block(row: int | None, lines: list[str]) -> bool:
@@ -136,7 +133,7 @@ def _drop_file_wide_namespaces(file: Region) -> None:
         file.members[index : index + 1] = members
 
 
-def _describe_members(parent: Region, captures: Captures, docstring_starts: list[int]) -> None:
+def _describe_members(parent: Region) -> None:
     holds_methods = parent.kind in ("class", "type")
     above = [parent.breadcrumb] if parent.breadcrumb else []
     for member in parent.members:
@@ -145,13 +142,17 @@ def _describe_members(parent: Region, captures: Captures, docstring_starts: list
         member.test |= parent.test
         if member.kind == "function" and holds_methods:
             member.kind = "method"
-        doc = member.doc
-        if docstring_starts:
-            doc = _docstring(member, captures, docstring_starts) or doc
-        if doc:
-            member.doc = " ".join(doc[: 2 * MAX_DOC_CHARS].split())[:MAX_DOC_CHARS]
         if member.members:
-            _describe_members(member, captures, docstring_starts)
+            _describe_members(member)
+
+
+def add_docs(parent: Region, captures: Captures, docstring_starts: list[int]) -> None:
+    """Gives each definition its docstring, or else its attribute's text or its comment, as plain words."""
+    for member in parent.members:
+        doc = _docstring(member, captures, docstring_starts) or member.doc
+        doc = doc or _COMMENT_END.sub(" ", _COMMENT_START.sub("", member.comment[: 2 * MAX_DOC_CHARS]))
+        member.doc = " ".join(doc[: 2 * MAX_DOC_CHARS].split())[:MAX_DOC_CHARS]
+        add_docs(member, captures, docstring_starts)
 
 
 def _docstring(region: Region, captures: Captures, starts: list[int]) -> str:

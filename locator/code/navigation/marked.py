@@ -7,7 +7,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 from locator.code.chunking.references import Row, Span, Table, unpack
 from locator.code.indexing.packing import unpacked
@@ -113,7 +114,7 @@ class MarkedFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")), initial=0))
+        return list(map(add, accumulate(map(len, self.text.split(b"\n")), initial=0), count()))
 
     def line_of(self, at: int) -> int:
         return bisect_right(self.line_starts, at)

@@ -1,9 +1,12 @@
 """Gathers the chunks worth ranking, with the raw evidence for each."""
 
+from __future__ import annotations
+
 import math
 import sqlite3
 from collections.abc import Collection, Sequence
 from heapq import nlargest
+from typing import TYPE_CHECKING
 
 from locator.code.indexing.roles import roles
 from locator.code.indexing.schema import CHUNK_BITS
@@ -16,7 +19,9 @@ from locator.code.ranking.query import Query
 from locator.code.ranking.reader import Reader
 from locator.code.ranking.signals import OTHER_CASE, exactness, names_a_file
 from locator.code.results import Reason
-from locator.search.meaning import Meaning
+
+if TYPE_CHECKING:
+    from locator.search.meaning import Meaning
 
 _FILES_READ_FOR_QUOTES = 3
 _CHUNKS_READ_FOR_QUOTES = 6

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from locator.code.indexing.file_terms import FileTerms
 from locator.code.indexing.roles import is_sideline
@@ -14,9 +14,11 @@ from locator.code.ranking import names
 from locator.code.ranking.filters import Filters
 from locator.code.ranking.query import Query
 from locator.code.results import Reason
-from locator.search.meaning import Meaning
 from locator.search.words import match_expression
 from locator.store.cache import LISTED
+
+if TYPE_CHECKING:
+    from locator.search.meaning import Meaning
 
 _FILES_BY_WORDS = 40
 _FILES_BY_ALL_WORDS = 10
@@ -64,7 +66,7 @@ class Lookup:
     def scaled(self, count: int) -> int:
         return int(count * self._scale)
 
-    def files_and_nearest(self, terms: list[str], meaning: Meaning | None) -> tuple[list[int], list[int]]:
+    def files_and_nearest(self, terms: list[str], meaning: "Meaning | None") -> tuple[list[int], list[int]]:
         """The files that best fit the words, and the chunks closest in meaning. Each search gets a core."""
         if meaning is None:
             return self._files(terms), []

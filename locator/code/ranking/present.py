@@ -8,7 +8,7 @@ from locator.code.ranking.query import Query
 from locator.code.ranking.rank import Ranked
 from locator.code.ranking.signals import closeness, exactness
 from locator.code.results import CodeHit
-from locator.search.words import terms
+from locator.search.words import terms_by_line
 
 _SNIPPET_LINES = 4
 _SNIPPET_WIDTH = 160
@@ -50,7 +50,7 @@ def present(hit: Ranked, query: Query, *, explain: bool) -> CodeHit:
 
 def _telling_lines(lines: dict[int, str], first: list[int], idf: dict[str, float]) -> list[int]:
     """Those of `first` that are not 0, then the lines that add most of the query's words, best first."""
-    found = {n: idf.keys() & terms(line[:_LINE_SEARCHED]) for n, line in lines.items()}
+    found = terms_by_line({n: line[:_LINE_SEARCHED] for n, line in lines.items()}, idf)
     shown = list(dict.fromkeys(filter(None, first)))
     seen = {term for number in shown for term in found.pop(number)}
     while len(shown) < _SNIPPET_LINES and (adding := [n for n, own in found.items() if not own <= seen]):

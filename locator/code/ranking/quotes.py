@@ -67,7 +67,8 @@ def message(text: str, lines: dict[int, str]) -> Quote | None:
     printed = [
         (number, found)
         for number, line in lines.items()
-        if len(line) <= _LONGEST_LINE and not _COMMENT.match(line)
+        if ('"' in line or "'" in line or "`" in line) and len(line) <= _LONGEST_LINE
+        if not _COMMENT.match(line)
         for _, literal in _LITERAL.findall(line)
         if (found := _printed(literal, text))
     ]

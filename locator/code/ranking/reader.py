@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cache, partial
 from heapq import nlargest
 from itertools import groupby
+from typing import NamedTuple
 
 from locator.code.indexing.catalog import lines_of
 from locator.code.indexing.file_terms import FileTerms
@@ -20,8 +20,7 @@ _CHUNKS_BY_WORDS = 80
 _CHUNKS_A_FILE = 3
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     db: sqlite3.Connection
     repo: str
     search: Lookup

@@ -4,8 +4,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from locator.code.indexing.roles import is_sideline, roles
 from locator.code.indexing.schema import name_key
@@ -25,8 +25,7 @@ _LESSER_QUOTE = 0.4
 _ALSO_A_WORD = 0.3
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     signals: list[dict[str, float]]
     """For each candidate, in order. A signal that is left out is 0."""
     coverage: float

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from locator.code.indexing import passages
 from locator.code.indexing.file_terms import FileTerms
@@ -18,8 +18,7 @@ _TERMS = 16
 _MOST_COUNTED = 3
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     path: str
     start_line: int
     query: Query
