@@ -477,13 +477,22 @@ class Project:
         """
         return self._services.context.pack(query, budget, session)
 
-    def check(self, *, base: str | None = None, index: bool = True) -> Checked:
+    def check(
+        self,
+        *,
+        base: str | None = None,
+        index: bool = True,
+        explain: bool = False,
+        committed_only: bool = False,
+    ) -> Checked:
         """Whether the code index is fresh and every anchored memory still matches its code. Changes nothing.
 
         With `base`, only anchors that went stale since that commit count. `index=False` checks memories
         alone. The folder that `sync.source` names is read as well, and it is an error if that is missing.
+        `explain` adds what a reviewer should know of the change. With `committed_only`, the answer quotes
+        nothing but that folder as it is committed, and so can be shown to all who see the repository.
         """
-        return self._services.share.check(base, index)
+        return self._services.share.check(base, index, explain, committed_only)
 
     def export(self, file: str | os.PathLike[str]) -> Transferred:
         """Writes all that cannot be rebuilt to a file of JSON Lines, which replaces any that is there."""

@@ -4,13 +4,16 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from locator.errors import LocatorError
+from locator.git import git_line, literal
 from locator.project.reports import Report
 from locator.project.services import Keeper, Services
 from locator.project.share_view import REMOTE_COPIES, open_view
-from locator.share.committed.check import check
+from locator.share.committed.check import check, starting_commit
 from locator.share.merging.backup import export, import_
 from locator.share.merging.forgetting import erase_theirs
 from locator.share.merging.local import Local
@@ -24,10 +27,27 @@ from locator.store.files import locked
 from locator.store.progress import Progress, no_progress
 from locator.store.tombstones import Tombstone
 
+if TYPE_CHECKING:
+    from locator.history.results import Why
+
 
 class ShareService(Keeper):
-    def check(self, base: str | None, index: bool) -> Checked:
-        return check(self.workspace, self.services.code.index.changes() if index else None, base)
+    def check(self, base: str | None, index: bool, explain: bool, committed_only: bool) -> Checked:
+        changes = self.services.code.index.changes() if index else None
+        start = starting_commit(self.workspace, base) if base is not None else ""
+        checked = check(self.workspace, changes, start, explain=explain, committed_only=committed_only)
+        return replace(checked, story=self._story(start, committed_only)) if explain and start else checked
+
+    def _story(self, start: str, committed_only: bool) -> "Why | None":
+        services = self.services
+        if committed_only:
+            url = bindings.source_url(self.workspace)
+            unlike_head = ("status", "--porcelain", "--untracked-files", "--ignored", "--")
+            if not url or git_line(self.workspace.root, *unlike_head, literal(url)):
+                return None
+            services = open_view(self.stores, url, fresh=True)
+        story = services.why.explain(f"{start[:12]}..HEAD", None, None)
+        return story if story.brief and story.brief.conversations else None
 
     def export(self, file: str | os.PathLike[str]) -> Transferred:
         path = Path(file).expanduser().absolute()

@@ -59,10 +59,11 @@ class _Copy(Stores):
         return self.records.file
 
 
-def open_view(stores: Stores, url: str) -> Services:
+def open_view(stores: Stores, url: str, *, fresh: bool = False) -> Services:
+    """A `fresh` copy is for one answer: it has no vectors, and nothing that the remote holds no more."""
     workspace, own = stores.workspace, stores.records
     # Where nothing can be kept, as in a sandbox, the copy lasts as long as the view.
-    scratch = None if own.can_write() else tempfile.TemporaryDirectory(prefix="locator-")
+    scratch = None if not fresh and own.can_write() else tempfile.TemporaryDirectory(prefix="locator-")
     copies = (Path(scratch.name) if scratch else own.folder) / REMOTE_COPIES
     # A confined view has a copy of its own, since the usual one may hold another project's memory.
     name = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16] + "-confined" * stores.confined
@@ -70,7 +71,8 @@ def open_view(stores: Stores, url: str) -> Services:
     apart = _Apart(workspace.root, workspace.git_dir, workspace.common_dir, folder)
     with locked(copies.with_suffix(".lock")):
         # Nothing is merged, so another project's memory may be asked too.
-        notes = _refresh(Services(_Copy(apart)).share.local(), own, url, any_project=not stores.confined)
+        local = Services(_Copy(apart)).share.local()
+        notes = _refresh(local, own, url, any_project=not stores.confined, vectors=not fresh)
     view = _Copy(apart)
     view.records, view.notes = _Sealed(folder, *PARTS), tuple(notes)
     if scratch:
@@ -78,7 +80,7 @@ def open_view(stores: Stores, url: str) -> Services:
     return Services(view)
 
 
-def _refresh(local: Local, own: Records, url: str, *, any_project: bool) -> list[str]:
+def _refresh(local: Local, own: Records, url: str, *, any_project: bool, vectors: bool) -> list[str]:
     with local.records.reading() as db:
         complete = meta(db, _COMPLETE)
     with own.reading() as db:
@@ -87,7 +89,7 @@ def _refresh(local: Local, own: Records, url: str, *, any_project: bool) -> list
     try:
         snapshot = look_at(local, url, any_project=any_project)
         snapshot.require()
-        pull(replace(local, backs_up=False), snapshot, vectors=True)
+        pull(replace(local, backs_up=False), snapshot, vectors=vectors, before_push=False)
     except Unreachable as error:
         if not complete:
             raise

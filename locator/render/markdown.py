@@ -1,5 +1,6 @@
 """Stored text in Markdown, where it must stay text: no HTML, images or links. Lists and code stay."""
 
+import html
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -81,6 +82,11 @@ def prose(text: str, live: re.Pattern[str] = _IN_PROSE) -> str:
 
 def quoted(markdown: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in markdown.split("\n"))
+
+
+def details(summary: str, parts: Iterable[str]) -> list[str]:
+    """Folds paragraphs away, for a pull request."""
+    return [f"<details><summary>{unmentioned(html.escape(inert(summary)))}</summary>", *parts, "</details>"]
 
 
 @cache

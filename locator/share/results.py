@@ -1,9 +1,18 @@
 """What backup, sync and the staleness check return."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from locator.history.results import Why
+    from locator.memory.model import AnchorState
 
 State = Literal["in step", "ahead", "behind", "both", "no remote"]
+Effect = Literal[
+    "stale", "removed", "forgotten", "retired", "reworded", "verified", "added", "edited", "nearby"
+]
 
 
 @dataclass(frozen=True)
@@ -155,6 +164,27 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Touched:
+    """An anchored memory that a change bears on."""
+
+    memory: str
+    effect: Effect
+    """"stale" fails the check. "removed" to "added" tell what the change does to the committed memory itself.
+    "edited" is for code that it changes without making it stale, "nearby" for other code in the same file.
+    """
+    kind: str = "memory"
+    text: str = ""
+    """Empty, like all else that the memory says, where it may not be quoted."""
+    why: str = ""
+    anchors: tuple[AnchorState, ...] = ()
+    """Those that the change concerns."""
+    advice: tuple[str, ...] = ()
+    """As for a `Problem`."""
+    earlier: str = ""
+    """If it is reworded, what it said and why."""
+
+
+@dataclass(frozen=True)
 class Checked:
     ok: bool
     problems: list[Problem]
@@ -163,3 +193,9 @@ class Checked:
     already_stale: int = 0
     """Anchors that do not count, since they were stale at the base."""
     notes: list[str] = field(default_factory=list)
+    base: str = ""
+    """The commit at which the change begins, if a base was given."""
+    touched: list[Touched] = field(default_factory=list)
+    """With `explain`: the most pressing first."""
+    story: Why | None = None
+    """With `explain`: the commits since the base and their brief, if any has a known conversation."""

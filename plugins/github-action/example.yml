@@ -7,6 +7,11 @@ on:
     branches: [main]
 permissions:
   contents: read
+  pull-requests: write
+# So that an earlier run cannot overwrite a later one's comment.
+concurrency:
+  group: locator-${{ github.ref }}
+  cancel-in-progress: true
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -16,4 +21,5 @@ jobs:
           submodules: true
       - uses: ./tools/locator/plugins/github-action
         with:
-          vectors: "false"
+          comment: "true"
+          index: "false"

@@ -1,5 +1,7 @@
 """Vectors travel with what is shared, and with nothing else."""
 
+import json
+
 import lancedb
 import numpy as np
 import pytest
@@ -10,6 +12,19 @@ from locator.share.formats import lance
 from locator.share.formats.manifests import Manifest, Piece, new_stem
 
 SAID = "Back off with jitter so that the workers do not stampede"
+
+
+def plant(drive, vectors, corpus, model):
+    """Another machine's push of those vectors, or of junk for None."""
+    stem = new_stem("0" * 16)
+    path = f"{stem}-0.lance"
+    junk = [(f"{path}/data/a.lance", b"junk")]
+    files = junk if vectors is None else lance.pack(path, lance.Rows([1], [0], vectors))
+    marks = json.loads(min(drive.glob("parts/*/*.json")).read_bytes())["project"]
+    manifest = Manifest(marks, "Eve", [Piece.of(path, 1, files, corpus, model)], [])
+    for name, data in [*files, (f"{stem}.json", manifest.encode())]:
+        (drive / name).parent.mkdir(parents=True, exist_ok=True)
+        (drive / name).write_bytes(data)
 
 
 def shared(drive):
@@ -58,19 +73,17 @@ def test_after_a_pull_indexing_embeds_nothing(with_model, ann, bob, machine, dri
 )
 def test_bad_vectors_are_refused(ann, bob, drive, vectors, cause):
     ann.remember("note", "The staging database is reset on Sundays"), ann.push(drive)
-    stem = new_stem("0" * 16)
-    path = f"{stem}-0.lance"
-    files = (
-        [(f"{path}/data/a.lance", b"junk")]
-        if vectors is None
-        else lance.pack(path, lance.Rows([1], [0], vectors))
-    )
     with ann.project() as project:
-        piece = Piece.of(path, 1, files, "code", project._services.vectors.model.id)
-        manifest = Manifest(project._services.share.local().marks, "Eve", [piece], [])
-    for name, data in [*files, (f"{stem}.json", manifest.encode())]:
-        (drive / name).parent.mkdir(parents=True, exist_ok=True)
-        (drive / name).write_bytes(data)
+        plant(drive, vectors, "code", project._services.vectors.model.id)
     with pytest.raises(LocatorError, match=cause):
         bob.push(drive)
     assert bob.texts() == set()
+
+
+def test_vectors_that_a_pull_skipped_are_still_erased(ann, bob, drive):
+    ann.remember("note", "The staging database is reset on Sundays"), ann.push(drive)
+    plant(drive, np.eye(1, 8), "memories", "another-model")
+    bob.sync(drive, push=False, vectors=False)
+    assert shared(drive)
+    bob.push()
+    assert not list(drive.glob("parts/*/*.lance/data/*")), "no record there is their source"

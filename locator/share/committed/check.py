@@ -1,7 +1,9 @@
 """`check`: is the index stale, and do memories still match their code? It writes nothing."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from locator.code.results import Changes
@@ -10,9 +12,11 @@ from locator.git import commit_named, git_line, literal, shallow_commits
 from locator.memory.anchors.checkout import Checkout
 from locator.memory.reading.views import Viewer
 from locator.memory.results import AnchorState, Memory
+from locator.memory.storing.state import History
 from locator.sessions.storing.digest import shorten
 from locator.share.committed.source import Committed
-from locator.share.results import Checked, Problem
+from locator.share.committed.touched import Change, is_quotable
+from locator.share.results import Checked, Problem, Touched
 from locator.store.records import FILE_NAME
 from locator.store.sqlite import open_read_only
 from locator.workspace import Workspace, data_home
@@ -21,43 +25,68 @@ _REINDEX = ("`locator index` brings the index up to date.",)
 _QUOTED = 200
 
 
-def check(workspace: Workspace, changes: Changes | None, base: str | None) -> Checked:
-    """`changes` is None where the index is not to be checked."""
-    start = _starting_commit(workspace, base) if base is not None else None
+def check(
+    workspace: Workspace, changes: Changes | None, start: str, *, explain: bool, committed_only: bool
+) -> Checked:
+    """`changes` is None where the index is not to be checked, and `start` empty where all anchors count."""
     project_id = workspace.known_project_id()
     store = data_home() / "projects" / project_id / FILE_NAME
     committed = Committed(workspace, store)
     if committed.snapshot:
         committed.snapshot.require_project(workspace, workspace.project_marks(project_id))
     anchored = [past for past in committed.merged().values() if past.current and past.current.anchors]
-    now, before = Viewer(Checkout(workspace)), Viewer(Checkout(workspace, start or ""))
+    now, before = Viewer(Checkout(workspace)), Viewer(Checkout(workspace, start))
     # A memory that was recorded at one of these speaks of this change's own code.
     own_commits = {start, *git_line(workspace.root, "rev-list", f"{start}..HEAD").split()} if start else set()
     retied = _retied_since(workspace, committed, start) if start else set()
+    public = _as_of(workspace, committed, "HEAD") if committed_only else None
+    change = Change(now, before, committed, start, public) if explain and start else None
     problems, checked, excused = _index_problems(changes) if changes else [], 0, 0
+    touched = []
     for past in anchored:
         if (memory := now.memory(past)).status != "accepted":
             continue
         checked += 1
-        for place, anchor in enumerate(memory.anchors):
-            if not anchor.stale:
-                continue
-            older = start and past.shown.commit not in own_commits and memory.id not in retied
-            if older and _was_stale(before.memory(past).anchors[place], anchor):
-                excused += 1
-            else:
-                problems.append(_memory_problem(memory, anchor, _advice(memory, committed, store)))
+        stale = [place for place, anchor in enumerate(memory.anchors) if anchor.stale]
+        if start and past.shown.commit not in own_commits and memory.id not in retied:
+            old = [at for at in stale if _was_stale(before.memory(past).anchors[at], memory.anchors[at])]
+            stale, excused = [at for at in stale if at not in old], excused + len(old)
+        if not is_quotable(past.shown, public):
+            if stale:
+                places = (_bare(memory.anchors[at], [now, before]) for at in stale)
+                advice = _advice(memory, committed, None)
+                touched.append(Touched(memory.id, "stale", anchors=tuple(places), advice=advice))
+        elif stale:
+            anchors = tuple(memory.anchors[at] for at in stale)
+            advice = _advice(memory, committed, store)
+            touched.append(Touched(memory.id, "stale", memory.kind, memory.text, memory.why, anchors, advice))
+        elif change and (one := change.to_code(past, memory)):
+            touched.append(replace(one, advice=_advice(memory, committed, store)))
+    problems += [_problem(one, anchor) for one in touched if one.effect == "stale" for anchor in one.anchors]
     notes = [] if checked else ["No memory is anchored to code, so there was none to check."]
-    return Checked(not problems, problems, checked, excused, notes)
+    told = change.with_edits_of_memories(touched) if change else touched if explain else []
+    return Checked(not problems, problems, checked, excused, notes, start, told)
+
+
+def _as_of(workspace: Workspace, committed: Committed, commit: str) -> dict[str, History]:
+    """The folder's memories, as far as that commit has their files."""
+    if not committed.folder:
+        return {}
+    files = git_line(workspace.root, "ls-tree", "-rz", "--name-only", commit, "--", literal(committed.folder))
+    return committed.as_committed(set(files.split("\0")))
 
 
 def _retied_since(workspace: Workspace, committed: Committed, start: str) -> set[str]:
     """The committed memories that this change ties to its own code. A rebase hides that from their commit."""
-    if not committed.folder:
-        return set()
-    files = git_line(workspace.root, "ls-tree", "-rz", "--name-only", start, "--", literal(committed.folder))
-    then, now = committed.as_committed(set(files.split("\0"))), committed.as_committed()
+    then, now = _as_of(workspace, committed, start), committed.as_committed()
     return {memory for memory, past in then.items() if past.shown.anchors != now[memory].shown.anchors}
+
+
+def _bare(anchor: AnchorState, viewers: Sequence[Viewer]) -> AnchorState:
+    """Only what the repository shows itself. The names and the old code are the memory's."""
+    is_known = any(viewer.checkout.text(anchor.path) is not None for viewer in viewers)
+    bare = replace(anchor, symbol="", diff="")
+    return bare if is_known else replace(bare, path="", start_line=0, end_line=0)
 
 
 def _was_stale(then: AnchorState, now: AnchorState) -> bool:
@@ -65,7 +94,7 @@ def _was_stale(then: AnchorState, now: AnchorState) -> bool:
     return then.stale and not (then.status == "gone" and now.status == "changed")
 
 
-def _starting_commit(workspace: Workspace, base: str) -> str:
+def starting_commit(workspace: Workspace, base: str) -> str:
     """Where this change left `base`; or `base` itself, where a shallow clone cannot tell."""
     if not workspace.has_git:
         raise LocatorError(f"--base needs git, and {workspace.root} is not a repository.")
@@ -93,15 +122,16 @@ def _index_problems(changes: Changes) -> list[Problem]:
     ]
 
 
-def _memory_problem(memory: Memory, anchor: AnchorState, advice: tuple[str, ...]) -> Problem:
+def _problem(one: Touched, anchor: AnchorState) -> Problem:
     what = f"{anchor.symbol or 'The code'} {'is gone' if anchor.status == 'gone' else 'has changed'}"
-    message = f"{what} since {memory.kind} {memory.id[:8]} was recorded: {shorten(memory.text, _QUOTED)}"
-    place = (anchor.path, anchor.start_line, anchor.end_line)
-    return Problem("memory-stale", message, *place, memory.id, anchor.diff, memory.why, advice)
+    said = f": {shorten(one.text, _QUOTED)}" if one.text else ". It is not committed, so it is not quoted."
+    message = f"{what} since {one.kind} {one.memory[:8]} was recorded{said}"
+    place = (anchor.path or None, anchor.start_line or None, anchor.end_line or None)
+    return Problem("memory-stale", message, *place, one.memory, anchor.diff, one.why, one.advice)
 
 
-def _advice(memory: Memory, committed: Committed, store: Path) -> tuple[str, ...]:
-    """Every step for someone who has only a fresh clone."""
+def _advice(memory: Memory, committed: Committed, store: Path | None) -> tuple[str, ...]:
+    """Every step for someone who has only a fresh clone. Without `store`, no remote is named."""
     id, in_folder = memory.id[:8], committed.holds(memory.id)
     gone = any(anchor.status == "gone" for anchor in memory.anchors)
     at, share = " --at PATH:LINE" * gone, " --share" * in_folder
@@ -112,6 +142,9 @@ def _advice(memory: Memory, committed: Committed, store: Path) -> tuple[str, ...
     )
     if in_folder:
         return (*choices, f"Then `git add {shlex.quote(committed.folder)}`, and commit it with your change.")
+    if not store:
+        first = f"To read it: `locator sync --pull`, then `locator memory show {id}`"
+        return (first, *choices, "Then share your answer: `locator sync`")
     if remote := shlex.join(_remotes_holding(store, memory.id)[:1]):
         first = f"If your clone does not know it yet: `locator sync --pull {remote}`"
         return (first, *choices, f"Then share your answer: `locator sync {remote}`")

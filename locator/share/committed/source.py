@@ -15,6 +15,7 @@ from locator.share.formats import wire
 from locator.share.formats.manifests import RECORDS
 from locator.share.merging.forgetting import Sieve
 from locator.share.storage import open_storage
+from locator.share.storage.base import Storage
 from locator.share.sync.bindings import source_url
 from locator.share.sync.snapshot import Snapshot
 from locator.store.cache import transaction
@@ -26,13 +27,19 @@ from locator.workspace import Workspace
 class Committed:
     """The folder's records beside the store's, of the memories whose ids begin with one of `prefixes`.
 
-    Without prefixes, all of the folder is read and checked.
+    Without prefixes, all of the folder is read and checked. `storage` stands in for the folder.
     """
 
-    def __init__(self, workspace: Workspace, store: Path, prefixes: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Path | None,
+        prefixes: Sequence[str] = (),
+        storage: Storage | None = None,
+    ) -> None:
         self._prefixes = tuple(prefixes) or ("",)
-        self.url = source_url(workspace) or ""
-        self.snapshot = Snapshot(open_storage(workspace, self.url), {}) if self.url else None
+        self.url = storage.url if storage else source_url(workspace) or ""
+        self.snapshot = Snapshot(storage or open_storage(workspace, self.url), {}) if self.url else None
         if self.snapshot and not self.snapshot.exists:
             raise LocatorError(
                 f"sync.source names {self.url}, which holds no shared memory. Create it with "
@@ -43,7 +50,7 @@ class Committed:
         found = [record for _, record in read]
         self._shared = [one for one in found if one["type"] in (VERSION, MARK) and self._is_wanted(one)]
         self._shared_stones = [Tombstone(**wire.values(r)) for r in found if r["type"] == wire.TOMBSTONE]
-        self._own, self._own_stones = self._from_store(store) if store.exists() else ([], [])
+        self._own, self._own_stones = self._from_store(store) if store and store.exists() else ([], [])
 
     @classmethod
     def if_readable(cls, workspace: Workspace, store: Path, prefixes: Sequence[str]) -> "Committed | None":
@@ -71,6 +78,10 @@ class Committed:
         records = [one for one in self._shared if files is None or self._files[one["id"]] in files]
         texts = [stone for stone in self._own_stones if stone.kind == "text"]
         return _histories(self._entries(records, texts))
+
+    def less_forgotten(self, later: "Committed") -> dict[str, History]:
+        """As committed, without what has been forgotten since."""
+        return _histories(self._entries(self._shared, [*later._shared_stones, *later._own_stones]))
 
     def to_store(self) -> list[Entry]:
         """The folder's records as a pull would store them."""

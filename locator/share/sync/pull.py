@@ -32,7 +32,9 @@ def unread_records(local: Local, snapshot: Snapshot) -> list[Piece]:
     return [piece for piece in snapshot.pieces.values() if piece.holds == RECORDS and piece.path not in read]
 
 
-def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = True) -> Counts:
+def pull(
+    local: Local, snapshot: Snapshot, *, vectors: bool, before_push: bool, trusted: bool = True
+) -> Counts:
     """A remote that the user has not chosen is not `trusted` to say whose its tombstones are."""
     url = snapshot.storage.url
     unread = unread_records(local, snapshot)
@@ -49,7 +51,7 @@ def pull(local: Local, snapshot: Snapshot, *, vectors: bool, trusted: bool = Tru
                 elif record["kind"] != THEIR_BEFORE:
                     stones.append(Tombstone(**wire.values(record)))
             local.progress("Pulling", len(rows), len(unread))
-        arrivals = Arrivals(local, snapshot, wanted=vectors)
+        arrivals = Arrivals(local, snapshot, wanted=vectors, before_push=before_push)
         counts = merge(local, Sender(url, snapshot.people, trusted), stones, spool.records(), total)
     counts = replace(counts, vectors=arrivals.store())
 

@@ -72,7 +72,7 @@ def sync(
             if not (push and (chosen or not _was_seen(local, remote))) or remote.read_only:
                 snapshot.require()
             vectors = remote.vectors or is_inside(remote.url)
-            counts = pull(local, snapshot, vectors=vectors, trusted=not remote.read_only)
+            counts = pull(local, snapshot, vectors=vectors, before_push=push, trusted=not remote.read_only)
             pulled.append((snapshot, Exchange(_saved(local, replace(remote, problem="")), counts)))
     for snapshot, exchange in pulled:
         with _noting_failure(local, exchange.remote, failures):

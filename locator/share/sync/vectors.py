@@ -41,7 +41,7 @@ def fetch(snapshot: Snapshot, piece: Piece) -> Rows:
 class Arrivals:
     """The vectors of a pull: fetched and checked first, and stored once their texts are here."""
 
-    def __init__(self, local: Local, snapshot: Snapshot, *, wanted: bool) -> None:
+    def __init__(self, local: Local, snapshot: Snapshot, *, wanted: bool, before_push: bool) -> None:
         self._local, self._snapshot = local, snapshot
         self.sources: dict[str, dict[int, int]] = {}
         """Of each piece that was read for the first time."""
@@ -53,9 +53,10 @@ class Arrivals:
             read = {path: known.vectors(path) for path in known.pieces().keys() & {p.path for p in pieces}}
         usable = [p for p in pieces if p.holds in self._stores and p.model == self._stores[p.holds].model.id]
         self._earlier = [(piece, read[piece.path]) for piece in usable if piece.path in read]
-        unread = [p for p in pieces if p.path not in read and (p.holds in PRIVATE or p in usable)]
+        # Those of no use here too, since the push may be the one that has to erase them.
+        needed = [p for p in pieces if p in usable or (before_push and p.holds in PRIVATE)]
+        unread = [p for p in needed if p.path not in read]
         for done, piece in enumerate(unread, 1):
-            # Those of another model too, since this machine may be the one that has to erase them.
             rows = self._keep(piece) if piece in usable else fetch(snapshot, piece)
             self.sources[piece.path] = dict(zip(rows.keys, rows.sources, strict=True))
             local.progress("Pulling vectors", done, len(unread))
