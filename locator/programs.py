@@ -27,4 +27,4 @@ def safe_search() -> dict[str, str]:
 
 
 def _absolute_folders() -> list[str]:
-    return [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    return list(filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep)))

@@ -16,7 +16,7 @@ from locator.history.commits import line_changes
 from locator.history.commits.cache import CommitCache
 from locator.history.commits.checksums import mark
 from locator.history.commits.line_changes import SHORTEST, SLACK, LineChange
-from locator.history.commits.lines import essences, unwrapped
+from locator.history.commits.lines import all_unwrapped, essences, unwrapped
 from locator.history.commits.messages import reverted
 from locator.privacy.deny import DenyList
 from locator.sessions.queries import Edit
@@ -48,7 +48,7 @@ class _File:
 
     @cached_property
     def _flat(self) -> str:
-        return "".join(map(unwrapped, self._lines))
+        return all_unwrapped(self._lines)
 
     def resembles(self, line: str) -> bool:
         """Whether it has most of the line, as it would after a formatter or a small correction."""

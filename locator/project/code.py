@@ -46,8 +46,9 @@ class CodeService(Keeper):
     @contextmanager
     def watching(self) -> Iterator[None]:
         from locator.code.indexing.watch import Watcher  # noqa: PLC0415
+        from locator.history.commits.kept import keeping  # noqa: PLC0415
 
-        with closing(Watcher(self.workspace)) as watcher:
+        with closing(Watcher(self.workspace)) as watcher, keeping(self.workspace):
             self.index.watcher, self.services.vectors.resident = watcher, True
             try:
                 yield

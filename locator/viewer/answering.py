@@ -6,7 +6,7 @@ import pickle
 import sys
 from contextlib import suppress
 
-from locator import Project
+from locator import LocatorError, Project
 
 
 def _serve() -> None:
@@ -19,9 +19,10 @@ def _serve() -> None:
     project = project.confined()
     with project.watching():
         while True:
-            answer = None
-            with suppress(Exception):  # The server then meets the same failure, and reports it.
+            try:
                 answer = getattr(project, name)(*args, **options)
+            except Exception as error:  # The server meets any but a plain refusal again, and reports it.
+                answer = error if type(error) is LocatorError else None
             pickle.dump(answer, answers)
             answers.flush()
             _, name, args, options = pickle.load(sys.stdin.buffer)

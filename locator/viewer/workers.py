@@ -9,7 +9,7 @@ from functools import partial
 from queue import Empty, LifoQueue
 from typing import Any, cast
 
-from locator import Project
+from locator import LocatorError, Project
 from locator.store.cores import usable_cores
 from locator.workspace import Workspace
 
@@ -26,7 +26,7 @@ def with_workers(project: Project) -> Iterator[Project]:
         count = min(usable_cores(), _MOST_WORKERS)
         workers = [_Worker(project.workspace) for _ in range(count)]
         for worker in workers:
-            stack.callback(worker.stop)
+            stack.callback(worker.retire)
         yield cast(Project, _Shared(project.confined(), workers))
 
 
@@ -35,10 +35,13 @@ class _Worker:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._is_retired = False
         self._child: subprocess.Popen[bytes] | None = None
 
     def ask(self, *question: object) -> Any:
         """None if it has no answer."""
+        if self._is_retired:
+            raise LocatorError("The server is stopping.")
         asked = pickle.dumps((self._workspace, *question))
         try:
             child = self._child = self._child or subprocess.Popen(
@@ -51,11 +54,15 @@ class _Worker:
             child.stdin.write(asked)
             child.stdin.flush()
             return pickle.load(child.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self.stop()
+        except Exception:  # What is left in the pipe must never be taken for the next client's answer.
+            self._stop()
             return None
 
-    def stop(self) -> None:
+    def retire(self) -> None:
+        self._is_retired = True
+        self._stop()
+
+    def _stop(self) -> None:
         child, self._child = self._child, None
         if child:
             child.kill()
@@ -84,8 +91,11 @@ class _Shared:
             with suppress(Empty):  # A few slow questions must not hold up all others.
                 worker = self._idle.get(timeout=_PATIENCE_SECONDS)
                 try:
-                    if (answer := worker.ask(name, args, options)) is not None:
-                        return answer
+                    answer = worker.ask(name, args, options)
                 finally:
                     self._idle.put(worker)
+                if isinstance(answer, LocatorError):
+                    raise answer
+                if answer is not None:
+                    return answer
         return getattr(self._project, name)(*args, **options)

@@ -1,7 +1,7 @@
 """What became of commits: the merges that brought them in, and the tags that hold them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from locator.git import as_input
 from locator.history.commits.repository import Repository
@@ -10,8 +10,8 @@ from locator.history.commits.repository import Repository
 class Graph:
     """The commits after `oldest`, up to HEAD and the `tagged` ones, read in one walk."""
 
-    def __init__(self, repository: Repository, oldest: str, tagged: Iterable[str]) -> None:
-        self._head = repository.head
+    def __init__(self, repository: Repository, oldest: str, tagged: Collection[str]) -> None:
+        self._head, self._oldest, self._tagged = repository.head, oldest, set(tagged)
         ends = as_input([self._head, *tagged, f"^{oldest}"])
         listing = repository.walk("rev-list", "--parents", "--stdin", stdin=ends)
         self._parents = {sha: parents for sha, *parents in map(str.split, listing.decode().splitlines())}
@@ -19,6 +19,10 @@ class Graph:
         for sha, parents in self._parents.items():
             for parent in parents:
                 self._children[parent].append(sha)
+
+    def covers(self, shas: Iterable[str], tagged: Iterable[str]) -> bool:
+        """Whether it has all that descends from these commits."""
+        return self._tagged.issuperset(tagged) and all(s in self._parents or s == self._oldest for s in shas)
 
     def holding(self, sha: str) -> set[str]:
         """The commit and all that descend from it."""

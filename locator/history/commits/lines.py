@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from locator.text import shared_ends
 
-_WRAPPING = re.compile(r"[(),\\]|^(?:#+|//+|\*)")
+_COMMENT_MARK = re.compile(r"\n(?:#+|//+|\*)")
 _MAX_COMPARED = 300
 MIN_TELLING = 8
 """Shorter lines, such as `} else {`, occur everywhere."""
@@ -27,7 +27,13 @@ def _squeezed(text: str) -> str:
 
 def unwrapped(line_essence: str) -> str:
     """Without the brackets, commas and marks that come and go when a statement or a comment is wrapped."""
-    return _WRAPPING.sub("", line_essence)
+    return all_unwrapped([line_essence])
+
+
+def all_unwrapped(line_essences: Iterable[str]) -> str:
+    """The same for many lines, joined."""
+    text = _COMMENT_MARK.sub("", "\n" + "\n".join(line_essences))
+    return text.replace("\n", "").replace("(", "").replace(")", "").replace(",", "").replace("\\", "")
 
 
 def split_lines(text: str) -> list[str]:

@@ -3,10 +3,11 @@
 import os
 import tempfile
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from locator.git import GitFailed, as_input, command, commit_named, environment, git, literal, shallow_commits
 from locator.history.commits.damage import Damage
+from locator.history.commits.kept import kept_for
 from locator.history.commits.lines import split_lines
 from locator.privacy.deny import DenyList
 from locator.text import decode
@@ -21,9 +22,14 @@ class Repository:
         self.root = workspace.root
         self.deny = DenyList(workspace.settings.privacy)
         self.damage = Damage(workspace)
+        self.kept = kept_for(workspace)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         return git(self.root, *args, stdin=stdin)
+
+    def _run_once(self, *args: str, stdin: bytes = b"") -> bytes:
+        """For what depends on commits, refs and settings, and not on the files or the index."""
+        return self.kept.answer((args, stdin), partial(self.run, *args, stdin=stdin))
 
     def walk(self, *args: str, stdin: bytes = b"") -> bytes:
         """`log` or `rev-list`, as far as git can read."""
@@ -31,7 +37,7 @@ class Repository:
 
     def each(self, *args: str, stdin: bytes, in_bulk: bool = False) -> bytes:
         """A command that takes a commit a line, without the commits for which git lacks an object."""
-        run = self._run_in_bulk if in_bulk else self.run
+        run = self._run_in_bulk if in_bulk else self._run_once
         return self.damage.each(lambda lines: run(*args, stdin=lines), stdin)
 
     def _run_in_bulk(self, *args: str, stdin: bytes) -> bytes:
@@ -64,12 +70,19 @@ class Repository:
         except GitFailed:
             return ""
 
+    def refs(self, *args: str) -> str:
+        """What `for-each-ref` lists."""
+        try:
+            return os.fsdecode(self._run_once("for-each-ref", *args))
+        except GitFailed:
+            return ""
+
     @cached_property
     def head(self) -> str:
         """Empty before the first commit, in a folder without git, and where git lacks that commit."""
         if not self.workspace.has_git:
             return ""
-        if not (sha := self.commit_named("HEAD")):
+        if not (sha := self.kept.answer("HEAD", lambda: self.commit_named("HEAD").encode()).decode()):
             self.damage.readable(self.ask("rev-parse", "--quiet", "--verify", "HEAD").split())
         return sha
 
@@ -80,7 +93,8 @@ class Repository:
     @cached_property
     def remotes(self) -> dict[str, str]:
         """Git's settings about them. A URL may hold credentials."""
-        found = self.ask("config", "-z", "--get-regexp", r"^remote\.|^extensions\.partialclone$")
+        asked = ("config", "-z", "--get-regexp", r"^remote\.|^extensions\.partialclone$")
+        found = os.fsdecode(self.kept.answer(asked, lambda: os.fsencode(self.ask(*asked))))
         return dict(entry.partition("\n")[::2] for entry in found.split("\0"))
 
     @cached_property

@@ -18,9 +18,7 @@ class OtherTools:
 
     @cached_property
     def _refs(self) -> dict[str, str]:
-        listing = self._repository.ask(
-            "for-each-ref", "--format=%(refname) %(objectname)", *git_ai.REFS, *entire.REFS
-        )
+        listing = self._repository.refs("--format=%(refname) %(objectname)", *git_ai.REFS, *entire.REFS)
         return dict(line.split(" ") for line in listing.split("\n") if line)
 
     @cached_property
@@ -29,7 +27,7 @@ class OtherTools:
 
     @cached_property
     def _has_checkpoint_refs(self) -> bool:
-        return bool(self._repository.ask("for-each-ref", "--count=1", "--format=x", entire.OWN_REFS))
+        return bool(self._repository.refs("--count=1", "--format=x", entire.OWN_REFS))
 
     @property
     def kinds(self) -> str:

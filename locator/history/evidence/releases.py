@@ -27,7 +27,7 @@ class Release(NamedTuple):
 def releases(repository: Repository) -> list[Release]:
     """The tags that name a version."""
     found = []
-    for row in repository.ask("for-each-ref", _FORMAT, "refs/tags").split("\n")[:-1]:
+    for row in repository.refs(_FORMAT, "refs/tags").split("\n")[:-1]:
         name, sha, tagged, time = row.split(" ")
         if time.isdigit() and (match := _VERSION.search(name)):
             version = tuple(map(int, re.findall(r"\d+", match[1] or match[3])))

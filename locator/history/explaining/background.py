@@ -50,8 +50,11 @@ class _Background:
         self._releases = releases(repository)
         oldest = min(map(diffs.commit, shas), key=lambda commit: commit.committed)
         # An older tag cannot hold it, and would make git walk back to there.
-        later = (one.sha for one in self._releases if one.time >= oldest.committed - _CLOCK_SKEW)
-        self._graph = Graph(repository, oldest.sha, later)
+        later = [one.sha for one in self._releases if one.time >= oldest.committed - _CLOCK_SKEW]
+        if not (graph := repository.kept.graph) or not graph.covers(shas, later):
+            graph = Graph(repository, oldest.sha, later)
+            repository.kept.graph = None if repository.damage.missing else graph
+        self._graph = graph
         self._changelogs = Changelogs(repository)
 
     def added_to(self, story: CommitStory, paths: Collection[str], code: str) -> CommitStory:

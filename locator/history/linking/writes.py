@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from locator.history.commits.lines import MIN_TELLING, essence, essences, unwrapped
+from locator.history.commits.lines import MIN_TELLING, all_unwrapped, essence, essences
 from locator.sessions import queries
 
 _BUCKET_SECONDS = 16 * 86_400
@@ -95,7 +95,7 @@ class Write:
 
     @cached_property
     def _flat(self) -> tuple[str, str]:
-        old, new = ("".join(map(unwrapped, lines)) for lines in self._lines)
+        old, new = (all_unwrapped(lines) for lines in self._lines)
         return old, new
 
     def holds(self, fragment: str) -> bool:
