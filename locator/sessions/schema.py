@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from locator.sessions.short_ids import short_session as short_session
 
 if TYPE_CHECKING:
     from locator.sessions.model import Block, Role
@@ -24,13 +25,6 @@ def turn_id(agent: str, native_id: str) -> str:
 def session_key(agent: str, session: str) -> str:
     """Names a session in tombstones and in the list of changes."""
     return f"{agent}:{session}"
-
-
-def short_session(session: str) -> str:
-    """Enough of its id to show. Only a random one is told apart by its first eight characters."""
-    if re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-", session):
-        return session[: 18 if session[14] == "7" else 8]
-    return session
 
 
 @dataclass(frozen=True, slots=True)

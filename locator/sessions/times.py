@@ -8,12 +8,10 @@ DAY = 86_400
 LATEST = 253_402_000_000.0
 """Near the end of the year 9999, past which no date can be written."""
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_DATE = re.compile(
-    rf"""\b(?P<lead>(?:in|during|last)\s+)?(?:(?P<day>\d\d?)(?:st|nd|rd|th)?\s+(?:of\s+)?)?
+# Compiled on use, since a hook imports this module for `iso` alone.
+_DATE = rf"""(?aix)\b(?P<lead>(?:in|during|last)\s+)?(?:(?P<day>\d\d?)(?:st|nd|rd|th)?\s+(?:of\s+)?)?
     (?P<month>{"|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)})\b
-    (?:\s+(?P<late_day>\d\d?)(?:st|nd|rd|th)?\b)?(?:,?\s*(?P<year>\d{{4}})\b)?""",
-    re.I | re.X | re.A,
-)
+    (?:\s+(?P<late_day>\d\d?)(?:st|nd|rd|th)?\b)?(?:,?\s*(?P<year>\d{{4}})\b)?"""
 _DAYS_AGO = {
     "today": (1, 0),
     "yesterday": (2, 0),
@@ -21,7 +19,7 @@ _DAYS_AGO = {
     "last week": (14, 1),
     "last month": (62, 7),
 }
-_RECENT = re.compile(rf"\b(?:{'|'.join(_DAYS_AGO)})\b", re.I | re.A)
+_RECENT = rf"(?ai)\b(?:{'|'.join(_DAYS_AGO)})\b"
 _TOLD_WITHIN = 5 * DAY
 """What happened on a day is often spoken of a little later."""
 
@@ -33,10 +31,10 @@ def iso(seconds: float) -> str:
 def named_period(query: str) -> tuple[tuple[float, float] | None, str]:
     """The time that a question speaks of ("last week", "in March", "3 May 2026"), and its other words."""
     now = datetime.now()
-    if found := _RECENT.search(query):
+    if found := re.search(_RECENT, query):
         first, last = (now.timestamp() - DAY * days for days in _DAYS_AGO[found[0].lower()])
         return (first, last), query.replace(found[0], " ")
-    for found in _DATE.finditer(query):
+    for found in re.finditer(_DATE, query):
         day, year = found["day"] or found["late_day"], found["year"]
         # Alone, "may" and "march" are as likely to be verbs.
         if not (day or year or found["lead"]):

@@ -29,13 +29,20 @@ def probes_of(code: str, name: str) -> list[str]:
 
 def candidates(rows: Iterable[Row], root: str, path: str, text: str) -> list[str]:
     """The memories that were anchored in a file, or whose code may have moved there."""
-    held = set(_WORD.findall(text))
+    held: set[str] = set()
+
+    def has(words: list[str]) -> bool:
+        """The text is cut into words only once it is seen to spell them all."""
+        if not held and all(word in text for word in words):
+            held.update(_WORD.findall(text))
+        return held.issuperset(words)
+
     found = (
         memory
         for memory, home, name, probes in rows
         if home == path
-        or (probes and held.issuperset(probes.split()))
-        or (name in held and not os.path.exists(os.path.join(root, home)))
+        or (probes and has(probes.split()))
+        or (has([name]) and not os.path.exists(os.path.join(root, home)))
     )
     return list(dict.fromkeys(found))
 

@@ -9,11 +9,10 @@ from locator.memory.model import Memory
 from locator.memory.reading.packing import MOST_MISSES, PINNED, SHORTEST_LINE, Item, Sections
 from locator.memory.reading.views import Viewer
 from locator.memory.storing import ledger
-from locator.memory.storing.duplicates import has_own_word
 from locator.memory.storing.state import History
 from locator.search.rationale.sentences import LONGEST, sentences
-from locator.search.rationale.wording import is_bare, wording
-from locator.sessions.schema import short_session
+from locator.search.rationale.wording import is_bare
+from locator.sessions.short_ids import short_session
 from locator.sessions.times import iso
 from locator.store.cache import LISTED
 from locator.tokens import count_tokens
@@ -136,6 +135,8 @@ def _items(shelves: Sequence[Shelf], pick: Callable[[Shelf], Iterable[Memory]]) 
     """The project's own come first, and win over a global one on the same matter."""
     yield from map(item_of, pick(shelves[0]))
     for shelf in shelves[1:]:
+        from locator.memory.storing.duplicates import has_own_word  # noqa: PLC0415
+
         yield from (item_of(m) for m in pick(shelf) if not has_own_word(shelves[0].db, m.kind, m.key, m.text))
 
 
@@ -162,7 +163,8 @@ def _whole_sentences(text: str) -> str:
     for one in said:
         longer = " ".join(f"{kept} {one.text}".split())
         is_cut = one.text.endswith("…") or (len(one.text) > LONGEST // 3 and one.text[-1] not in ".!?")
-        is_apart = one.form != "prose" or one.paragraph != said[0].paragraph or "lead_in" in wording(one.text)
+        leads_in = one.text.rstrip("*_ ").endswith(":")
+        is_apart = one.form != "prose" or one.paragraph != said[0].paragraph or leads_in
         if is_cut or is_apart or count_tokens(longer) > _DIGEST_PART:
             break
         kept = longer

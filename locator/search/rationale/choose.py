@@ -64,11 +64,12 @@ def fill(
     chosen: dict[int, set[int]] = {}
     for source, at in dict.fromkeys([*certain, *ranked]):
         one_voice_too_many = source not in chosen and len(chosen) >= _MOST_SOURCES
+        held = chosen.get(source, set())
+        too_long = at not in held and len(texts[source].sentences[at].text) > room + 2 * _GAP_COST
         if (source, at) not in certain and (
-            one_voice_too_many or _repeats(texts[source].terms[at], texts, chosen)
+            one_voice_too_many or too_long or _repeats(texts[source].terms[at], texts, chosen)
         ):
             continue
-        held = chosen.get(source, set())
         for wanted in (_in_context(texts[source], at), {at}):
             cost = _size(texts[source], held | wanted) - _size(texts[source], held)
             if cost <= room or ((source, at) in certain and len(wanted) == 1):

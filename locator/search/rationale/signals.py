@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from functools import cached_property
+from functools import cache, cached_property, partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -50,17 +50,19 @@ class Candidate(NamedTuple):
 
 def measure(sources: Sequence[Source], topics: Mapping[str, Set[str]]) -> list[Candidate]:
     """Every sentence. The topic "question" gives `question`, `question_nearby` and `question_text`."""
-    wanted = set().union(*topics.values())
-    shared = [[terms & wanted for terms in source.text.terms] for source in sources]
+    wanted = frozenset[str]().union(*topics.values())
+    shared = [[wanted & terms for terms in source.text.terms] for source in sources]
     uses = Counter(term for text in shared for terms in text for term in terms)
     count = sum(map(len, shared))
     worths = {name: _worths(terms, uses, count) for name, terms in topics.items() if terms}
     candidates = []
+    matches = cache(partial(_matches, worths))  # Most sentences share the same few terms, or none.
+    none: frozenset[str] = frozenset()
     for number, (source, held) in enumerate(zip(sources, shared, strict=True)):
-        whole = {**source.signals, **_matches(set().union(*held), worths, "_text")}
+        whole = {**source.signals, **matches(none.union(*held), "_text")}
         for at, own in enumerate(source.text.signals):
-            nearby = set().union(*held[max(at - 2, 0) : at + 3])
-            signals = {**whole, **own, **_matches(held[at], worths), **_matches(nearby, worths, "_nearby")}
+            nearby = none.union(*held[max(at - 2, 0) : at + 3])
+            signals = {**whole, **own, **matches(held[at], ""), **matches(nearby, "_nearby")}
             candidates.append(Candidate(number, at, signals))
     return candidates
 
@@ -83,7 +85,7 @@ def _worths(terms: Set[str], uses: Counter[str], count: int) -> dict[str, float]
     return {term: worth / total for term, worth in rarity.items()}
 
 
-def _matches(terms: Set[str], worths: Mapping[str, Signals], suffix: str = "") -> dict[str, float]:
+def _matches(worths: Mapping[str, Signals], terms: Set[str], suffix: str) -> dict[str, float]:
     return {
         name + suffix: min(1.0, math.fsum(map(worth.__getitem__, shared)))
         for name, worth in worths.items()

@@ -167,9 +167,12 @@ def _gather(db: sqlite3.Connection, matches: Ranked[RecallHit], count: int) -> l
 
 
 def _bm25(pieces: Sequence[Piece], question: Question) -> float:
-    terms = " ".join(piece.terms for piece in pieces).split()
-    counts = Counter(filter(None, map(question.forms.get, terms)))
-    damping = _K1 * (1 - _B + _B * len(terms) / _USUAL_TERMS)
+    # Each term gets spaces of its own, so that it can be counted without splitting the text.
+    spaced = "".join(f" {piece.terms.replace(' ', '  ')} " for piece in pieces if piece.terms)
+    counts: Counter[str] = Counter()
+    for form, term in question.forms.items():
+        counts[term] += spaced.count(f" {form} ")
+    damping = _K1 * (1 - _B + _B * (spaced.count(" ") // 2) / _USUAL_TERMS)
     return sum(question.shares[term] * n / (n + damping) for term, n in counts.items())
 
 

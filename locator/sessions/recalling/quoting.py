@@ -20,7 +20,7 @@ _USUAL_SIZE = 500
 _SHORT = 20
 _LONGEST_REQUEST = 200
 _YES_OR_NO = re.compile(r"\W*(?:yes|no)\b", re.I)
-_text = lru_cache(maxsize=512)(Text)
+_text = lru_cache(maxsize=2048)(Text)
 """Questions on one subject meet the same turns, and cutting those up is a quarter of the work."""
 
 
