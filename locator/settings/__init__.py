@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from platformdirs import user_config_path
+from platformdirs import user_config_dir
 
 from locator.errors import LocatorError
 from locator.settings.agents import AgentsSettings
@@ -63,18 +63,23 @@ _VARIABLES = [variable_for(key) for key in DECLARED]
 
 
 def user_file() -> Path:
-    return user_config_path("locator", appauthor=False) / "config.toml"
+    return Path(_user_file())
+
+
+def _user_file() -> str:
+    """Not as a `Path`, which is slow to make: a query loads the settings a dozen times."""
+    return os.path.join(user_config_dir("locator", appauthor=False), "config.toml")
 
 
 def load(root: Path | None) -> Settings:
     """The settings in force for the project at `root`, or outside any project."""
-    files = [user_file(), root / REPOSITORY_FILE] if root else [user_file()]
-    texts = tuple((file, read_text(file) if file.is_file() else "") for file in files)
-    return _combined(texts, tuple(os.environ.get(name, "") for name in _VARIABLES))
+    files = [_user_file(), os.path.join(root, REPOSITORY_FILE)] if root else [_user_file()]
+    texts = tuple((file, read_text(Path(file)) if os.path.isfile(file) else "") for file in files)
+    return _combined(texts, tuple(map(os.environ.get, _VARIABLES)))
 
 
 @lru_cache(maxsize=8)
-def _combined(texts: tuple[tuple[Path, str], ...], variables: tuple[str, ...]) -> Settings:
+def _combined(texts: tuple[tuple[str, str], ...], variables: tuple[str | None, ...]) -> Settings:
     values: dict[str, Any] = {}
     ignored = []
     own = texts[0][0]
@@ -100,7 +105,7 @@ def _combined(texts: tuple[tuple[Path, str], ...], variables: tuple[str, ...]) -
     return Settings(**sections, ignored=tuple(ignored))
 
 
-def _entries(file: Path, text: str) -> Iterator[tuple[str, object]]:
+def _entries(file: str, text: str) -> Iterator[tuple[str, object]]:
     if not text:
         return
     import tomllib  # noqa: PLC0415

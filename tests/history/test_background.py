@@ -1,10 +1,12 @@
 """A reason for code that no agent wrote: pull requests, changelogs, tests, releases and links."""
 
 import json
+import subprocess
 
 import pytest
 
 from locator import Project
+from locator.history.commits import kept
 from locator.history.evidence.forge import Forge
 from locator.history.evidence.pull_requests import pull_request
 from locator.history.results import AddedTests, ChangelogEntry
@@ -221,3 +223,27 @@ def test_a_blobless_clone_fetches_in_bulk(repo, commit, tmp_path, target):
     told = Project(tmp_path / "clone").why(target).commits
     assert [one.sha for one in told] == [one.sha for one in Project(repo.root).why(target).commits]
     assert 0 < len(list(packs.glob("*.pack"))) - before <= 3
+
+
+def test_a_server_asks_git_once_and_follows_each_change(merged, repo, commit, project, monkeypatch):
+    monkeypatch.setattr(kept, "_SETTLING_SECONDS", 0)
+    targets = ("net.py:2", "net.py:1", "notes.txt:1", "net.py:2")
+    changes = (
+        lambda: repo.git("tag", "-d", "v1.1"),
+        lambda: repo.git("remote", "set-url", "origin", "https://gitlab.com/acme/shop.git"),
+        lambda: repo.write(".mailmap", f"Another Name <{repo.git('log', '-1', '--format=%ae')}>\n"),
+        lambda: commit("Wait less", {"net.py": FETCH}),
+    )
+    with project.watching():
+        before = [project.why(target) for target in targets]
+        for change in changes:
+            change()
+            answers = [project.why(target) for target in targets]
+            with monkeypatch.context() as patch:
+                patch.setattr(kept, "_served", {})
+                assert before != answers == [project.why(target) for target in targets]
+            before = answers
+        asked, run = [], subprocess.run
+        monkeypatch.setattr(subprocess, "run", lambda words, **how: asked.extend(words) or run(words, **how))
+        assert project.why(targets[0]) == before[0]
+    assert "blame" in asked and not {"rev-list", "diff-tree", "for-each-ref", "config"} & set(asked)

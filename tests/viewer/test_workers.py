@@ -16,7 +16,8 @@ def test_workers_answer_as_the_project_does_whatever_befalls_them(repo, showcase
 
     expected = (*expected[:2], [hit.id for hit in expected[2]])
     with workers.with_workers(project) as shared:
-        with pytest.raises(LocatorError, match="Other repositories cannot be searched"):
+        with monkeypatch.context() as patch, pytest.raises(LocatorError, match="Other repositories cannot"):
+            patch.delattr(Project, "locate")  # The refusal is the worker's.
             shared.locate("backoff", repos=[repo.root])
         worker = shared._idle.queue[-1]
         worker._child.kill()
@@ -35,4 +36,7 @@ def test_workers_answer_as_the_project_does_whatever_befalls_them(repo, showcase
         monkeypatch.setattr(workers, "_PATIENCE_SECONDS", 0)
         shared._idle.queue.clear()  # All are busy.
         assert shared.locate("written_after_the_start").results[0].path == "late.py"
+        shared._idle.put(worker)
     assert child.poll() is not None
+    with pytest.raises(LocatorError, match="is stopping"):
+        shared.locate("backoff")

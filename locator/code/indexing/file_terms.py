@@ -8,6 +8,7 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, count, groupby, pairwise
 from typing import NamedTuple
 
@@ -117,3 +118,7 @@ class FileTerms:
     def spelt(self) -> Spelt:
         terms = self.spell(self._codes)
         return _spelt([terms[start:end] for start, end in pairwise(self._starts)], terms[self._starts[-1] :])
+
+
+file_terms = lru_cache(maxsize=512)(FileTerms)
+"""For queries. One meets a file twice, and the next meets many of the same."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from locator.code.indexing.file_terms import FileTerms
+from locator.code.indexing.file_terms import file_terms
 from locator.code.indexing.roles import is_sideline
 from locator.code.indexing.schema import CHUNK_BITS, chunk_ids, name_key
 from locator.code.ranking import names
@@ -137,7 +137,7 @@ class Lookup:
         query = f"""SELECT id, path, language, vocabulary, codes, sizes FROM files JOIN contents USING (id)
             WHERE id IN {LISTED}"""
         for file, path, language, *packed in self._db.execute(query, (json.dumps(files),)):
-            held, terms = aside if is_sideline(path, language) else own, FileTerms(*packed)
+            held, terms = aside if is_sideline(path, language) else own, file_terms(*packed)
             for phrase in rarest:
                 held.update(file << CHUNK_BITS | number for number in terms.counts(phrase))
         best = own.most_common(_CHUNKS_BY_PHRASE) + aside.most_common(_CHUNKS_BY_PHRASE // _SIDELINE_ROOM)

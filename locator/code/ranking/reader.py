@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from locator.code.indexing.catalog import lines_of
-from locator.code.indexing.file_terms import FileTerms
+from locator.code.indexing.file_terms import file_terms
 from locator.code.indexing.schema import CHUNK_BITS, MAX_CHUNKS
 from locator.code.ranking.bm25 import Bm25
 from locator.code.ranking.lookup import Lookup
@@ -32,7 +32,7 @@ class Reader(NamedTuple):
         files = {}
         for file, *about, vocabulary, codes, sizes in self.db.execute(query, (json.dumps(list(ids)),)):
             path, language, lines, key, place, names = about
-            terms, read = FileTerms(vocabulary, codes, sizes), cache(partial(lines_of, self.db, file))
+            terms, read = file_terms(vocabulary, codes, sizes), cache(partial(lines_of, self.db, file))
             files[file] = FileMatch(self.repo, path, language, lines, key, place, names, terms, read, idf)
         return files
 
