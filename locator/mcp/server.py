@@ -61,11 +61,12 @@ class _Server(MCPServer[Any]):
 def build_server(
     project: Callable[[], "Project"],
     caller: Callable[[Context[Any, Any]], Caller] = client_caller,
+    told: Callable[[str], str] = str,
     **options: Any,
 ) -> MCPServer[Any]:
     """`project` is first called at a tool call, and `caller` at each call that writes.
 
-    `options` go to the SDK's `MCPServer`.
+    `told` rewords each error. `options` go to the SDK's `MCPServer`.
     """
     server = _Server(
         "locator", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING", **options
@@ -78,19 +79,19 @@ def build_server(
             read_only_hint=reads, destructive_hint=False, idempotent_hint=reads, open_world_hint=False
         )
         description = " ".join((inspect.getdoc(method) or "").split())
-        server.add_tool(_in_thread(method), name, title, description, hints, structured_output=False)
+        server.add_tool(_in_thread(method, told), name, title, description, hints, structured_output=False)
     return server
 
 
-def _in_thread(method: Callable[..., str]) -> Callable[..., Any]:
+def _in_thread(method: Callable[..., str], told: Callable[[str], str]) -> Callable[..., Any]:
     @wraps(method)
     async def call(**arguments: Any) -> str:
         try:
             # Abandoned if the client goes away, so that a long call cannot keep the server alive.
             return await anyio.to_thread.run_sync(partial(method, **arguments), abandon_on_cancel=True)
         except LocatorError as error:
-            raise ToolError(clip(str(error), _ERROR_LENGTH)) from None
+            raise ToolError(clip(told(str(error)), _ERROR_LENGTH)) from None
         except (OSError, sqlite3.Error) as error:
-            raise ToolError(f"{error}. `locator doctor` checks the store.") from None
+            raise ToolError(f"{told(str(error))}. `locator doctor` checks the store.") from None
 
     return call

@@ -17,7 +17,7 @@ from locator.viewer.failures import failure, page_of
 from locator.viewer.guard import Guard
 from locator.viewer.jobs import Jobs
 from locator.viewer.links import API, ASSETS
-from locator.viewer.pages import code, forget, memory, memory_forms, search, sessions, status
+from locator.viewer.pages import code, commit, forget, memory, memory_forms, search, sessions, status, story
 from locator.viewer.recent import Recent
 from locator.viewer.templating import ASSET_FOLDER
 
@@ -31,7 +31,7 @@ def build_app(project: Project, access: Access, *, for_programs: bool = False) -
     """The pages and, with `for_programs`, MCP and the JSON API: for a team, and so of this project alone."""
     if for_programs:
         project = project.confined()
-    modules = (search, code, sessions, memory, memory_forms, forget, status, signing_in)
+    modules = (search, code, story, commit, sessions, memory, memory_forms, forget, status, signing_in)
     pages = [route for module in modules for route in module.ROUTES]
     routes: list[BaseRoute] = [
         Route("/", signing_in.sign_in, methods=["GET", "POST"]),
@@ -54,6 +54,7 @@ def build_app(project: Project, access: Access, *, for_programs: bool = False) -
         lifespan=lifespan,
     )
     app.state.project, app.state.access, app.state.jobs = project, access, Jobs()
+    app.state.is_for_team = for_programs
     app.state.pasted, app.state.sent, app.state.forgotten = (Recent[object](_KEPT) for _ in range(3))
     return app
 

@@ -6,11 +6,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.memory.storing.version_check import VersionChanged
 from locator.text import storable
 from locator.viewer.access import PAGES
-from locator.viewer.links import MCP
+from locator.viewer.links import MCP, Links
+from locator.viewer.server_paths import without_paths
 from locator.viewer.templating import render
 
 _TITLES = {400: "That did not work", 404: "Not found", 500: "Something went wrong"}
@@ -18,6 +19,12 @@ _TITLES = {400: "That did not work", 404: "Not found", 500: "Something went wron
 
 def is_for_programs(request: Request) -> bool:
     return str(request.scope["path"]).startswith(("/api/", MCP))
+
+
+def told(request: Request, error: Exception | str) -> str:
+    """An error in words. A team server names none of its folders."""
+    state = request.app.state
+    return without_paths(state.project.workspace, str(error)) if state.is_for_team else str(error)
 
 
 def failure(request: Request, error: Exception) -> Response:
@@ -30,11 +37,22 @@ def failure(request: Request, error: Exception) -> Response:
         status, message = 500, f"{error}. `locator doctor` checks the store."
     if message == "Not Found":
         message = "There is nothing at this address."
+    message = told(request, message)
     if is_for_programs(request):
         return JSONResponse({"error": storable(message)}, status, headers)
+    if isinstance(error, Ambiguous):
+        choices = [(name, what, _with_choice(request, name)) for name, what in error.choices.items()]
+        return render(request, "choices.html", 300, choices=choices)
     if status == 401:
         return sign_in_page(request, page_of(request), message)
     return render(request, "failure.html", status, title=_TITLES.get(status, "Refused"), message=message)
+
+
+def _with_choice(request: Request, name: str) -> str:
+    to, asked = Links(request.app.state.access.base), dict(request.query_params)
+    if "target" not in asked:
+        return to.record(name)
+    return to.page(request.scope["path"].removeprefix(to.base), **asked | {"target": name})
 
 
 def sign_in_page(request: Request, page: str, message: str, *, tried: bool = False) -> Response:

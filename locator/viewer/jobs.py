@@ -14,13 +14,16 @@ class Jobs:
     def __init__(self) -> None:
         self._running: dict[Hashable, Future[Any]] = {}
 
-    def start(self, work: Callable[..., _Result], *arguments: Hashable) -> Future[_Result]:
-        key = (work, arguments)
+    def start(
+        self, work: Callable[..., _Result], *arguments: Hashable, of: str = "", **named: Hashable
+    ) -> Future[_Result]:
+        """`of` is the version of what it reads: a job that began with another is not joined."""
+        key = (work, arguments, of, *named.items())
         future: Future[_Result] = Future()
 
         def run() -> None:
             try:
-                result = work(*arguments)
+                result = work(*arguments, **named)
             except Exception as error:
                 del self._running[key]
                 future.set_exception(error)

@@ -30,8 +30,17 @@ class Links:
     def why(self, target: str) -> str:
         return self.page("/why", target=target)
 
-    def session(self, id: str, turn: str = "") -> str:
-        return self.page(f"/sessions/{id}", turn=turn) + f"#t-{quote(turn)}" * bool(turn)
+    def commit(self, sha: str, **query: object) -> str:
+        return self.page(f"/commit/{sha}", **query)
+
+    def refs(self, target: str, show: str = "") -> str:
+        return self.page("/refs", target=target, show=show)
+
+    def session(self, id: str, turn: str = "", lines: str = "") -> str:
+        """`lines` is a place whose lines that turn wrote."""
+        if not turn:
+            return self.page(f"/sessions/{id}")
+        return self.page(f"/sessions/{id}", turn=turn, lines=lines) + f"#t-{quote(turn)}"
 
     def memory(self, id: str) -> str:
         return self.page(f"/memory/{id}")

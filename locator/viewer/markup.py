@@ -19,6 +19,8 @@ from locator.code.chunking.languages import language_of
 from locator.render.plain import clip
 from locator.search.words import terms
 
+HUES = 6
+"""How many colours tell conversations apart."""
 _MAX_HIGHLIGHTED = 300_000
 _MAX_HIGHLIGHTED_LINE = 2_000
 _MAX_COMPARED_LINES = 1_500
@@ -27,7 +29,10 @@ _CONTEXT_LINES = 2
 _WORD = re.compile(r"(\w+)")
 _DECORATION = re.compile(
     r"```\w*|`(?P<code>[^`\n]+)`|(?<![\w*])\*\*(?P<kept>\w[^*\n]*)\*\*|(?<!\S)#{2,6} |[\u2500-\u257f]+"
+    r"|\[(?P<label>[^\]\n]{1,200})\]\(https?://[^)\s]{1,500}\)"
 )
+_TABLE_ROWS = re.compile(r"\s*(\|.*\|)[ \t]*(?:\n(?![ \t|:-]+$)|\Z)", re.M)
+_HAS_BLOCKS = re.compile(r"^(?:```|\|.*\|$|[-*] |\d{1,3}\. |#{2,4} )", re.M)
 _CLASSES = (
     (Token.Comment, "c"),
     (Token.String, "s"),
@@ -78,13 +83,24 @@ def marked(text: str, wanted: Collection[str]) -> Markup:
 def excerpt(text: str, limit: int) -> str:
     """Plain text on one line, without the Markdown marks that only make sense on several."""
     return clip(
-        _DECORATION.sub(lambda found: found["kept"] or found["code"] or " ", text[: 4 * limit]), limit
+        _DECORATION.sub(
+            lambda found: found["kept"] or found["code"] or found["label"] or " ", text[: 4 * limit]
+        ),
+        limit,
     )
 
 
 def prose(text: str) -> Markup:
     """An agent's Markdown, without links, images or HTML."""
+    if rows := _TABLE_ROWS.match(text):  # Quoted without their table's head.
+        columns = rows[1].count("|") - rows[1].count("\\|") - 1
+        text = "\n".join(["|" + " |" * columns, "|" + "-|" * columns, text.lstrip()])
     return Markup(_markdown().render(text))
+
+
+def typed(text: str) -> Markup:
+    """A person's words. They are Markdown only if they have its blocks: most hold pasted code or logs."""
+    return prose(text) if _HAS_BLOCKS.search(text) else Markup(f'<p class="typed">{ticks(text)}</p>')
 
 
 def ticks(text: str) -> Markup:

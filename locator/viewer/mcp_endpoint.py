@@ -1,6 +1,7 @@
 """The MCP tools over streamable HTTP."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from mcp.server.mcpserver import Context
@@ -11,12 +12,13 @@ from locator import Project
 from locator.mcp.callers import Caller, client_caller
 from locator.mcp.server import build_server
 from locator.viewer.links import MCP
+from locator.viewer.server_paths import without_paths
 
 
 def mcp_app(project: Project) -> Starlette:
     # `Guard` checks Host and Origin, for every route alike.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    server = build_server(lambda: project, _caller)
+    server = build_server(lambda: project, _caller, told=partial(without_paths, project.workspace))
     return server.streamable_http_app(
         streamable_http_path=MCP, json_response=True, transport_security=unchecked
     )

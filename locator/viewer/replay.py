@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
+from locator.history.commits.lines import essence, essences
 from locator.render.plain import clip
 from locator.sessions.model import Block
 from locator.sessions.results import SessionCommit, TurnView
@@ -14,6 +16,8 @@ _MAX_WORDS = 8_000
 _MAX_TOOL_TEXT = 2_500
 _MAX_DIFF_LINES = 60
 _MAX_DIFF_WIDTH = 400
+_MAX_SOUGHT_LINES = 400
+_CONTEXT = 3
 _SUMMARY = 140
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _FOLDED = ("call", "result", "thinking")
@@ -40,6 +44,15 @@ class Step:
         return clip(self.block.path or self.text[: 4 * _SUMMARY], _SUMMARY)
 
 
+@dataclass(frozen=True)
+class Sought:
+    """Lines of a file, and the turn that wrote them."""
+
+    turn: str
+    path: str
+    text: str
+
+
 @dataclass
 class Entry:
     """One step, a run of folded ones, or a commit."""
@@ -56,12 +69,18 @@ class Entry:
 
 
 def replay(
-    turns: Sequence[TurnView], commits: Sequence[SessionCommit] = (), *, full: bool = False
+    turns: Sequence[TurnView],
+    commits: Sequence[SessionCommit] = (),
+    *,
+    full: bool = False,
+    sought: Sought | None = None,
 ) -> list[Entry]:
     """Each commit, oldest first, goes before the first step that came after it."""
     entries: list[Entry] = []
-    waiting = list(commits)
-    for step in _steps(turns, full):
+    waiting, steps = list(commits), _steps(turns, full)
+    if sought:
+        _point_at(sought, steps)
+    for step in steps:
         while waiting and waiting[0].time < step.turn.time:
             entries.append(Entry(commit=waiting.pop(0)))
         if entries and entries[-1].folded and step.kind in _FOLDED:
@@ -69,6 +88,42 @@ def replay(
         else:
             entries.append(Entry([step]))
     return entries + [Entry(commit=commit) for commit in waiting]
+
+
+def _point_at(sought: Sought, steps: Sequence[Step]) -> None:
+    """A turn may make several edits, and a long one is cut. So the link goes to the one with these lines."""
+    wanted = essences(sought.text)[:_MAX_SOUGHT_LINES]
+
+    def fit(step: Step) -> tuple[int, bool]:
+        held = set(essences(step.block.text)) - set(essences(step.block.old_text))
+        return sum(len(line) for line in wanted if line in held), step.block.path == sought.path
+
+    writing = [one for one in steps if one.turn.id == sought.turn and one.kind in ("edit", "call")]
+    if not (best := max(writing, key=fit, default=None)):
+        return
+    for step in steps:
+        step.anchors = [id for id in step.anchors if id != sought.turn]
+    best.anchors.append(sought.turn)
+    if best.kind == "edit":
+        _show_lines(best, wanted)
+
+
+def _show_lines(step: Step, wanted: list[str]) -> None:
+    lines = diff_lines(step.block.old_text, step.block.text)
+    rows = [at for at, line in enumerate(lines) if line.change in ("added", "same")]
+    matcher = SequenceMatcher(None, wanted, [essence(lines[at].text) for at in rows], autojunk=False)
+    runs = [
+        run for run in matcher.get_matching_blocks() if re.search(r"\w", "".join(wanted[run.a :][: run.size]))
+    ]
+    if not (marked := {at for run in runs for at in rows[run.b :][: run.size]}):
+        return
+    start = 0 if min(marked) <= 3 * _CONTEXT else min(marked) - _CONTEXT
+    end = min(max(start + _MAX_DIFF_LINES, max(marked) + 1 + _CONTEXT), start + _MAX_SOUGHT_LINES)
+    step.diff = [DiffLine("gap", "")] * bool(start) + [
+        DiffLine(change + " chosen" * (at in marked), text[:_MAX_DIFF_WIDTH])
+        for at, (change, text) in enumerate(lines[start:end], start)
+    ]
+    step.cut = step.cut or step.turn.id * bool(start)
 
 
 def _steps(turns: Sequence[TurnView], full: bool) -> list[Step]:

@@ -2,17 +2,21 @@
 
 import hashlib
 import zlib
+from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 from pathlib import Path, PureWindowsPath
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from locator.history.results import Conversation
+from locator.history.results import Conversation, Quote
 from locator.memory.results import Memory
+from locator.render.brief import central_commit, percent
 from locator.render.plain import clip, day, inert, local_time
-from locator.render.sessions import FATES, said_in
+from locator.render.sessions import FATES, fate_in_words, said_in
+from locator.render.why import worth_fetching
 from locator.sessions.readers import display_name
 from locator.sessions.results import counted
 from locator.viewer import markup
@@ -67,6 +71,10 @@ def _turn_of(conversation: Conversation) -> str:
     return next(iter([*conversation.evidence_turns, *(quote.id for quote in conversation.turns)]), "")
 
 
+def _by_turn(quotes: Iterable[Quote]) -> list[list[Quote]]:
+    return [list(group) for _, group in groupby(quotes, lambda quote: (quote.id, quote.kind))]
+
+
 @cache
 def _asset(name: str) -> str:
     return f"{ASSETS}/{name}?{zlib.crc32((ASSET_FOLDER / name).read_bytes()):08x}"
@@ -82,13 +90,16 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"asset": _asset, "fates": FATES}
+    environment.globals |= {"asset": _asset, "fates": FATES, "hue_count": markup.HUES}
     # A stored path that lies outside the project is absolute.
     environment.tests["inside"] = lambda path: bool(path) and not PureWindowsPath(path).anchor
     environment.tests["confirmable"] = _is_confirmable
     environment.tests["named"] = lambda owner: owner not in ("", "unknown")
+    environment.tests["referable"] = lambda symbol: symbol.kind not in ("section", "code", "text")
     environment.filters |= {
         "agent": display_name,
+        "by_turn": _by_turn,
+        "central_commit": central_commit,
         "clip": clip,
         "clock": _clock,
         "code_checksum": code_checksum,
@@ -96,12 +107,16 @@ def _environment() -> Environment:
         "day": day,
         "duration": _duration,
         "excerpt": markup.excerpt,
+        "fate_in_words": fate_in_words,
         "marked": markup.marked,
         "number": "{:,}".format,
+        "percent": percent,
         "prose": markup.prose,
         "said_in": said_in,
         "ticks": markup.ticks,
         "turn_of": _turn_of,
+        "typed": markup.typed,
         "unified": markup.unified_lines,
+        "worth_fetching": worth_fetching,
     }
     return environment

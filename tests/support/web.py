@@ -6,6 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from html.parser import HTMLParser
 
 from locator import Project
 from locator.memory.actor import Actor
@@ -36,6 +37,22 @@ def worth_retrying(error):
 def fetch(url, attempts=5):
 '''
 _SIGNATURE = "def fetch(url, attempts=5):\n"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, *names):
+        return [one[name] for _, one in self.tags for name in names if one.get(name)]
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 import re
 import threading
 from html import escape, unescape
-from html.parser import HTMLParser
 
 import pytest
 
@@ -13,25 +12,9 @@ from locator.viewer.app import build_app
 from locator.viewer.pages.sessions import TURNS_A_PAGE
 from tests.support import shop
 from tests.support.talk import Talk, files_holding
-from tests.support.web import DECISION, LESSON, PROPOSAL, STALE
+from tests.support.web import DECISION, LESSON, PROPOSAL, STALE, Page
 
 MARKUP = """"'></textarea></pre><img src=x onerror=alert(1)><script>alert(2)</script>"""
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def values(self, *names):
-        return [one[name] for _, one in self.tags for name in names if one.get(name)]
 
 
 def crawl(viewer, *starts):
@@ -61,16 +44,16 @@ def test_markup_stays_text_in_every_view(repo, viewer):
 
     pages = crawl(viewer, "/", f"/?q=tagged+{escape(MARKUP).replace('&', '%26').replace('#', '%23')}")
     kinds = {address.partition("?")[0].split("/")[1] for address in pages}
-    assert kinds >= {"", "code", "why", "sessions", "memory", "review", "status", "forget"}
+    assert kinds >= {"", "code", "why", "sessions", "memory", "review", "status", "forget", "commit", "refs"}
     for address, page in pages.items():
         own = [one.get("src", "") for tag, one in page.tags if tag in ("img", "script")]
-        assert len(own) == 2 and all(source.startswith("/assets/") for source in own), address
+        assert len(own) == 4 and all(source.startswith("/assets/") for source in own), address
         assert not [key for _, one in page.tags for key in one if key.startswith("on") or key == "style"]
         assert all(link.startswith(("/", "#")) for link in page.values("href", "action")), address
     shown = {
         address.partition("?")[0].split("/")[1] for address, page in pages.items() if MARKUP in page.text
     }
-    assert shown >= {"", "code", "why", "sessions", "memory", "review", "forget"}
+    assert shown >= {"", "code", "why", "sessions", "memory", "review", "forget", "commit"}
 
 
 def test_denied_ignored_and_outside_files_are_never_served(repo, viewer, tmp_path):
@@ -114,7 +97,7 @@ def test_bad_addresses_are_refused_by_name(repo, viewer):
         ("/memory?kind=wish", 400, "no kind"),
         ("/?q=x&in=mail", 400, "Cannot search in"),
         ("/?q=x&in=code&lang=klingon", 400, "no language"),
-        ("/why", 404, "PATH:LINE"),
+        ("/why?target=nothing", 404, "PATH:LINE"),
         ("/elsewhere", 404, "nothing at this address"),
         ("/code/a.py?lines=99&wait=1", 200, "99"),
     ]:
@@ -189,7 +172,7 @@ def test_memory_views_and_their_actions(showcase, viewer):
     assert STALE in stale and DECISION not in stale
     assert re.search(r'class="added">\s*except OSError as error:', stale)
     related = Page(viewer.get(f"/memory/{showcase.decision}").partition('class="graph"')[2]).values("href")
-    for page in ("/code/client.py?lines=6#L6", f"/why?target={showcase.sha}", f"/memory/{showcase.stale}"):
+    for page in ("/code/client.py?lines=6#L6", f"/commit/{showcase.sha}", f"/memory/{showcase.stale}"):
         assert viewer.base + page in related
 
     viewer.post(f"/memory/{showcase.stale}/verify")

@@ -214,6 +214,22 @@ async def test_a_token_reaches_only_its_project(repo, team, tokens, tmp_path):
     assert [one.kind for one in project.memories(scope="project", status="all").memories] == ["fact"]
 
 
+async def test_errors_name_no_folder_of_the_server(repo, team, tokens, tmp_path):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    secret, client = tokens.add("dev")[1], team()
+    address = str(client.base_url).rstrip("/")
+    base = client.post("/", data={"token": secret}, headers={"Origin": address}).headers["location"]
+    answers = [client.get("/api/v1/why?target=../b.py:1", headers=bearer(secret)).text]
+    answers.append(client.get(base + "why?target=../b.py:1").text)
+    async with mcp_client(address, secret) as mcp:
+        answers.append((await mcp.call_tool("why", {"target": "../b.py:1"})).content[0].text)
+    assert all("outside the project" in answer for answer in answers)
+    (Project(repo.root).workspace.data_dir / "memory.sqlite").write_text("No database" * 100)
+    answers.append(team().get("/api/v1/memories", headers=bearer(secret)).text)
+    assert "memory.sqlite" in answers[-1]
+    assert not [answer for answer in answers if str(tmp_path) in answer]
+
+
 async def test_a_token_reads_its_projects_remote(repo, team, tokens, tmp_path):
     repo.commit("Start", {"a.py": "x = 1\n"})
     project = Project(repo.root)

@@ -51,6 +51,8 @@ def _first_page(project: Project, target: str) -> str:
         path = project.workspace.relative(place.path)
         return Links().code("" if path == "." else path, max(place.start, 0), place.end)
     try:
+        if gone := project.last_version(place.path):
+            return Links().code(gone.path)
         passage = project.get(target, around=0)
     except LocatorError:
         passage = None

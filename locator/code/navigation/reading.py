@@ -8,7 +8,7 @@ from locator.code.navigation.definitions import definitions
 from locator.code.navigation.files import text_of
 from locator.code.navigation.holders import Holders
 from locator.code.results import Definition
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.place import Place
 
 _NAMED = 10
@@ -52,7 +52,10 @@ def read_symbol(db: sqlite3.Connection, name: str) -> Code | None:
     if len({(one.path, one.breadcrumb) for one in likely}) > 1:
         listed = "".join(f"\n  {_place(one)}  {one.breadcrumb}" for one in likely[:_NAMED])
         more = f"\n  and {len(found) - _NAMED:,} more" * (len(likely) > _NAMED)
-        raise LocatorError(f"{name} is defined in {len(found):,} places. Give one of them:{listed}{more}")
+        choices = {_place(one): one.breadcrumb for one in likely}
+        raise Ambiguous(
+            f"{name} is defined in {len(found):,} places. Give one of them:{listed}{more}", choices
+        )
     chosen = max(likely, key=lambda one: one.end_line - one.start_line)
     code = read_place(db, chosen.path, Place(chosen.path, chosen.start_line, chosen.end_line, True))
     others = [_place(one) for one in found if one is not chosen]

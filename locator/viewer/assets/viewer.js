@@ -1,4 +1,4 @@
-// Keyboard use, the theme switch, and a file's side panel. Every view also works without it.
+// Keyboard use and the theme switch. Every view also works without it.
 "use strict";
 
 const root = document.documentElement;
@@ -27,81 +27,18 @@ async function resume() {
 addEventListener("DOMContentLoaded", resume);
 
 function move(step) {
-  const items = all("[data-item]").filter((item) => item.checkVisibility());
+  // The page and its side panel each have a list of their own.
+  const panel = document.activeElement.closest(".side");
+  const items = all("[data-item]").filter((item) => item.closest(".side") === panel && item.checkVisibility());
   const at = items.indexOf(document.activeElement.closest("[data-item]"));
   const top = one(".top").offsetHeight;
   const next = at < 0 ? items.find((item) => item.getBoundingClientRect().top >= top) : items[at + step];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "nearest" });
-  if (at === 0 && step < 0) one("#query").focus();
+  if (at === 0 && step < 0 && !panel) one("#query").focus();
 }
 
-const NUMBERS_WIDTH = 54;
-let chosenFrom = 0;
-let asking;
-
-async function fetchPage(address, signal) {
-  const answer = await fetch(address, { signal });
-  return new DOMParser().parseFromString(await answer.text(), "text/html");
-}
-
-// The code is shown before its history is known. Rows keep their height, so nothing moves.
-async function completeFile() {
-  const address = one("#source")?.dataset.complete;
-  if (!address) return;
-  // Leaving the page ends the request.
-  const page = await fetchPage(address).catch(() => null);
-  if (!page) return;
-  if (!page.querySelector("#source")) return location.replace(address);
-  const focused = document.activeElement.id;
-  const chosen = all(".chosen").map((line) => line.id);
-  page.querySelectorAll(".chosen").forEach((line) => line.classList.remove("chosen"));
-  for (const part of asking ? ["#source", "#writers"] : ["#source", "#writers", "#story"]) {
-    one(part).replaceWith(page.querySelector(part));
-  }
-  chosen.forEach((id) => document.getElementById(id)?.classList.add("chosen"));
-  document.getElementById(focused)?.focus({ preventScroll: true });
-}
-
-addEventListener("DOMContentLoaded", completeFile);
-
-async function chooseLines(first, last) {
-  const { path, why } = one("#source").dataset;
-  const lines = first === last ? `${first}` : `${first}-${last}`;
-  all(".chosen").forEach((line) => line.classList.remove("chosen"));
-  for (let number = first; number <= last; number++) one(`#L${number}`)?.classList.add("chosen");
-  one(`#L${first}`).scrollIntoView({ block: "nearest" });
-  history.replaceState(null, "", `?lines=${lines}#L${first}`);
-  asking?.abort();
-  const { signal } = (asking = new AbortController());
-  const story = one("#story");
-  story.ariaBusy = "true";
-  try {
-    const page = await fetchPage(`${why}?${new URLSearchParams({ target: `${path}:${lines}`, panel: 1 })}`, signal);
-    story.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
-  } catch {
-    if (signal.aborted) return;
-    story.textContent = "The viewer does not answer. Start it again with: locator view";
-  }
-  story.ariaBusy = "false";
-  story.parentElement.scrollTop = 0;
-}
-
-addEventListener("click", (event) => {
-  if (event.ctrlKey || event.metaKey) return;
-  const target = event.target;
-  const block = target.closest("a[data-lines]");
-  if (target.closest("#theme")) {
-    switchTheme();
-  } else if (block) {
-    event.preventDefault();
-    chooseLines(...block.dataset.lines.split("-").map(Number));
-  } else if (target.matches("#source [data-line]") && event.offsetX < NUMBERS_WIDTH) {
-    const number = Number(target.dataset.line);
-    if (!event.shiftKey || !chosenFrom) chosenFrom = number;
-    chooseLines(Math.min(chosenFrom, number), Math.max(chosenFrom, number));
-  }
-});
+addEventListener("click", (event) => event.target.closest("#theme") && switchTheme());
 
 const KEYS = {
   "/": () => {

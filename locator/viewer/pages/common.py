@@ -7,10 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from locator import Project
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.viewer.links import Links
 
-_MAX_PAGE_DIGITS = 6
+_MAX_DIGITS = 6
 
 
 def project_of(request: Request) -> Project:
@@ -23,9 +23,14 @@ def links_of(request: Request) -> Links:
 
 
 def page_number(request: Request) -> int:
-    given = request.query_params.get("page", "1")
-    if not (given.isascii() and given.isdigit() and len(given) <= _MAX_PAGE_DIGITS and int(given)):
-        raise LocatorError(f"{given!r} is not a page number.")
+    return number_in(request, "page", "a page number") or 1
+
+
+def number_in(request: Request, name: str, what: str) -> int | None:
+    if (given := request.query_params.get(name)) is None:
+        return None
+    if not (given.isascii() and given.isdigit() and len(given) <= _MAX_DIGITS and int(given)):
+        raise LocatorError(f"{given!r} is not {what}.")
     return int(given)
 
 
@@ -45,5 +50,7 @@ def require_reviewer(request: Request) -> None:
 def or_not_found() -> Iterator[None]:
     try:
         yield
+    except Ambiguous:
+        raise
     except LocatorError as error:
         raise HTTPException(404, str(error)) from None

@@ -65,7 +65,9 @@ def _outcome(request: Request) -> str:
 def _address(to: Links, link: Link) -> str:
     if link.kind in ("symbol", "file") and (place := parse_place(link.id)):
         return to.code(place.path, place.start)
-    return {"memory": to.memory, "commit": to.why, "session": to.session}.get(link.kind, to.record)(link.id)
+    return {"memory": to.memory, "commit": to.commit, "session": to.session}.get(link.kind, to.record)(
+        link.id
+    )
 
 
 ROUTES = [

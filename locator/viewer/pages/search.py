@@ -20,6 +20,7 @@ from locator.place import parse_place
 from locator.render.code import grouped
 from locator.search.words import MAX_QUERY_LENGTH, query_terms
 from locator.sessions.readers import AGENTS
+from locator.viewer.failures import told
 from locator.viewer.links import Links
 from locator.viewer.markup import highlighted
 from locator.viewer.pages.common import links_of, project_of, sent_fields
@@ -84,7 +85,7 @@ def search(request: Request) -> Response:
         if query.strip() and scope in _RECALLED:
             values |= _recalled(project, query, filters, k, scope)
     except LocatorError as error:
-        problems.append(str(error))
+        problems.append(told(request, error))
     return render(
         request, "search.html", 400 if problems else 200, problems=problems, wanted=wanted, **values
     )

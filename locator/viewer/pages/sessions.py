@@ -1,19 +1,23 @@
 """The timeline of conversations, a replay, and any record in full."""
 
 import math
+from contextlib import suppress
 from itertools import groupby
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from locator import Project
 from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
+from locator.place import parse_place
 from locator.render.plain import day
 from locator.sessions.readers import AGENTS
-from locator.sessions.results import SessionCommit, SessionView
+from locator.sessions.results import Passage, SessionCommit, SessionView
+from locator.viewer.failures import told
 from locator.viewer.pages.common import links_of, or_not_found, page_number, project_of
-from locator.viewer.replay import replay
+from locator.viewer.replay import Sought, replay
 from locator.viewer.templating import render
 
 TURNS_A_PAGE = 120
@@ -32,7 +36,9 @@ def timeline(request: Request) -> Response:
             limit=_SESSIONS_A_PAGE,
         )
     except LocatorError as error:
-        return render(request, "timeline.html", 400, problem=str(error), filters=filters, agents=AGENTS)
+        return render(
+            request, "timeline.html", 400, problem=told(request, error), filters=filters, agents=AGENTS
+        )
     days = [(name, list(group)) for name, group in groupby(found.sessions, lambda one: day(one.ended))]
     values = {"page": page, "pages": math.ceil(found.total / _SESSIONS_A_PAGE), "agents": AGENTS}
     return render(request, "timeline.html", found=found, days=days, filters=filters, **values)
@@ -40,20 +46,21 @@ def timeline(request: Request) -> Response:
 
 def session(request: Request) -> Response:
     project, id, page = project_of(request), request.path_params["id"], page_number(request)
+    turn, notes = request.query_params.get("turn", ""), []
+    # A fork repeats its parent's turns, which are stored once: the turn says where.
+    if found := _turn_named(project, turn or id):
+        if not turn:
+            return RedirectResponse(links_of(request).session(found.session, found.id), 303)
+        id, turn, page = f"{found.agent}:{found.session}", found.id, found.offset // TURNS_A_PAGE + 1
+    elif turn:
+        notes.append("The turn that this link names is not here. It may have been forgotten, or not shared.")
     with or_not_found():
-        if turn := request.query_params.get("turn", ""):
-            # A fork repeats its parent's turns, which are stored once: the turn says where.
-            passage = project.get(turn, around=0)
-            id, turn, page = (
-                f"{passage.agent}:{passage.session}",
-                passage.id,
-                passage.offset // TURNS_A_PAGE + 1,
-            )
         # One more than is shown: its time says which commits belong to this page.
         view = project.session(id, offset=(page - 1) * TURNS_A_PAGE, limit=TURNS_A_PAGE + 1)
-    entries = replay(view.turns[:TURNS_A_PAGE], _commits_during(view))
+    sought = _sought(project, turn, request.query_params.get("lines", ""))
+    entries = replay(view.turns[:TURNS_A_PAGE], _commits_during(view), sought=sought)
     values = {"page": page, "pages": math.ceil(view.total / TURNS_A_PAGE), "turn": turn}
-    return render(request, "session.html", view=view, entries=entries, **values)
+    return render(request, "session.html", view=view, entries=entries, notes=[*notes, *view.notes], **values)
 
 
 def record(request: Request) -> Response:
@@ -63,13 +70,28 @@ def record(request: Request) -> Response:
     if passage.path:
         return RedirectResponse(to.code(passage.path, passage.start_line, passage.end_line), 303)
     if passage.kind == "commit":
-        return RedirectResponse(to.why(passage.id), 303)
+        return RedirectResponse(to.commit(passage.id), 303)
     if passage.kind in MEMORY_KINDS:
         return RedirectResponse(to.memory(passage.id), 303)
     if passage.session and passage.kind in ("turn", "session") and "full" not in request.query_params:
         return RedirectResponse(to.session(passage.session, passage.id * (passage.kind == "turn")), 303)
     entries = replay([turn for turn in passage.turns if turn.id == passage.id], full=True)
     return render(request, "record.html", passage=passage, entries=entries)
+
+
+def _turn_named(project: Project, id: str) -> Passage | None:
+    with suppress(LocatorError):
+        if (passage := project.get(id, around=0)).kind == "turn":
+            return passage
+    return None
+
+
+def _sought(project: Project, turn: str, lines: str) -> Sought | None:
+    if turn and (place := parse_place(lines)):
+        with suppress(LocatorError):  # Without the file, the link still leads to the turn.
+            text = project.read_file(place.path).split("\n")[place.start - 1 : place.end]
+            return Sought(turn, place.path, "\n".join(text))
+    return None
 
 
 def _commits_during(view: SessionView) -> list[SessionCommit]:
