@@ -12,7 +12,7 @@ from locator.code.navigation.holders import with_whole
 from locator.code.ranking import present, rank, similar
 from locator.code.ranking.candidates import gather
 from locator.code.ranking.filters import Filters
-from locator.code.ranking.guesses import lacking_vectors
+from locator.code.ranking.guesses import guess_meanings, lacking_vectors
 from locator.code.ranking.matches import Candidate
 from locator.code.ranking.query import Query
 from locator.code.results import LINE_MODES, MAX_LINES, MAX_QUERY_LENGTH, MODES, CodeHit, Located, Reason
@@ -111,6 +111,7 @@ class LocateService(Service):
             found = gather(db, root, query, filters, meaning, explained, depth)
             if by_meaning:
                 self.services.vectors.ask_for(code.corpus(), lacking_vectors(found))
+                guess_meanings(found)
             hits, ranking = use(found)
             return [with_whole(db, hit) if hit.repo == root else hit for hit in hits], ranking
 

@@ -98,5 +98,8 @@ def _embed_there(model: Model, files: list[Any], texts: Sequence[str]) -> Vector
             for name, data in ray.get(files[0]).items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(data)
-            _loaded[model.id] = OnnxEmbedder(model, Path(folder), keep=False)
+            embedder = OnnxEmbedder(model, Path(folder), keep=False)
+            vectors = embedder.embed(texts)
+        _loaded[model.id] = embedder
+        return vectors
     return _loaded[model.id].embed(texts)

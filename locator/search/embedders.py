@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -47,15 +47,17 @@ def load_embedder(model: Model, *, download: bool = False) -> Embedder:
 
 class OnnxEmbedder:
     def __init__(self, model: Model, folder: Path, *, keep: bool = True) -> None:
-        """`keep` is false for a folder that will not last."""
+        """`keep` is false for a folder that lasts only until the first texts are embedded."""
         from locator.search.onnx_model import open_model  # noqa: PLC0415
         from locator.search.tokenizer import TokenIds  # noqa: PLC0415
 
         self._model, self._folder = model, folder
         with self._explained():
             self._token_ids = TokenIds(folder / models.TOKENIZER_FILE, model.reading.max_tokens)
-            self._session = open_model(folder / models.ONNX_FILE, keep=keep)
-        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._open = partial(open_model, folder / models.ONNX_FILE, keep=keep)
+        self._opening = threading.Lock()
+        self._lasting: Any = None
+        self._is_new = True
 
     def embed(self, texts: Sequence[str], *, threads: int = 1) -> Vectors:
         # One text a run. The int8 model scales its activations over a whole batch, so in a batch a text's
@@ -70,17 +72,29 @@ class OnnxEmbedder:
             return np.stack(list(pool.map(self._vector, given)))
 
     def embed_query(self, query: str) -> Vectors:
-        return self._vector(self._model.query_prompt + _given(query, self._model.reading.max_tokens))
+        text = self._model.query_prompt + _given(query, self._model.reading.max_tokens)
+        return self._vector(text, may_be_last=True)
 
-    def _vector(self, text: str) -> Vectors:
+    def _session(self, may_be_last: bool) -> Any:
+        """Most processes embed one query and nothing else."""
+        with self._opening:
+            once, self._is_new = may_be_last and self._is_new, False
+            if once:
+                return self._open(once=True)
+            self._lasting = self._lasting or self._open()
+            return self._lasting
+
+    def _vector(self, text: str, *, may_be_last: bool = False) -> Vectors:
         with self._explained():
+            session = self._session(may_be_last)
             ids = np.array([self._token_ids(text)], dtype=np.int64)
             feed = {
                 "input_ids": ids,
                 "attention_mask": np.ones_like(ids),
                 "token_type_ids": np.zeros_like(ids),
             }
-            vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)
+            inputs = {given.name: feed[given.name] for given in session.get_inputs()}
+            vector = session.run(None, inputs)[0][0].mean(axis=0)
         # Not linalg.norm, whose last bit depends on the processor's BLAS kernel.
         return np.asarray(vector / np.sqrt(np.square(vector).sum()), dtype=np.float32)
 

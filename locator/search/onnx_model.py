@@ -17,14 +17,17 @@ from platformdirs import user_cache_path
 _MAPPED = ("session.use_memory_mapped_ort_model", "session.use_ort_model_bytes_for_initializers")
 
 
-def open_model(file: Path, *, keep: bool) -> Any:
-    """An inference session on one thread. `keep` uses the optimised copy in the user's cache, or makes it."""
+def open_model(file: Path, *, keep: bool, once: bool = False) -> Any:
+    """An inference session on one thread. `keep` uses the optimised copy in the user's cache, or makes it.
+
+    For `once`, the weights are not rearranged first, which pays off only after several runs.
+    """
     onnxruntime.disable_telemetry_events()
     if keep:
         kept = _kept_file(file)
         # ONNX Runtime raises plain Exception: for a missing or damaged copy, or a disk that takes none.
         with suppress(Exception):
-            return _open_kept(kept)
+            return _open_kept(kept, once)
         with suppress(Exception):
             return _open_and_keep(file, kept)
     return _session(file, _options())
@@ -36,11 +39,12 @@ def _kept_file(file: Path) -> Path:
     return user_cache_path("locator", appauthor=False) / "models" / place / name
 
 
-def _open_kept(kept: Path) -> Any:
+def _open_kept(kept: Path, once: bool) -> Any:
     options = _options()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     for name in _MAPPED:
         options.add_session_config_entry(name, "1")
+    options.add_session_config_entry("session.disable_prepacking", str(int(once)))
     return _session(kept, options)
 
 

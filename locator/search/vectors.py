@@ -125,22 +125,28 @@ class VectorStore:
             yield VectorTable(self.corpus.folder, self.model.id)
 
     def _embed(self, missing: list[int], embed: Embed, progress: Progress, batch: int) -> int:
+        from concurrent.futures import ThreadPoolExecutor  # noqa: PLC0415
+
         stage = f"Embedding {self.corpus.name}"
         waiting: dict[int, Vectors] = {}
         left, added, saved_at = set(missing), 0, time.monotonic()
-        try:
-            for keys, awaited in self._batches(missing, left, batch):
-                progress(stage, len(missing) - len(left), len(missing))
-                left.difference_update(keys)
-                if texts := self.corpus.texts(keys):
-                    waiting.update(zip(texts, embed(list(texts.values())), strict=True))
-                # Saving costs more as the table grows, so it is done less often, as far as memory allows.
-                due = time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000)
-                if due or awaited or len(waiting) >= _MOST_WAITING:
-                    added += self._save(waiting)
-                    saved_at = time.monotonic()
-        finally:
-            added += self._save(waiting)
+        # Embedding goes on during a save, the first of which takes seconds to import LanceDB.
+        with ThreadPoolExecutor(1) as saver:
+            saving = saver.submit(self._save, {})
+            try:
+                for keys, awaited in self._batches(missing, left, batch):
+                    progress(stage, len(missing) - len(left), len(missing))
+                    left.difference_update(keys)
+                    if texts := self.corpus.texts(keys):
+                        waiting.update(zip(texts, embed(list(texts.values())), strict=True))
+                    # Saving costs more as the table grows, so it is done less often, as far as memory allows.
+                    due = time.monotonic() - saved_at > _SAVE_SECONDS * (1 + added / 20_000)
+                    if due or awaited or len(waiting) >= _MOST_WAITING:
+                        added += saving.result()
+                        saving, waiting, saved_at = saver.submit(self._save, waiting), {}, time.monotonic()
+            finally:
+                last = saver.submit(self._save, waiting)
+        added += saving.result() + last.result()
         progress(stage, len(missing), len(missing))
         return added
 
@@ -173,7 +179,6 @@ class VectorStore:
             still_there = self.corpus.texts(list(waiting)) if self.corpus.forgettable else waiting
             if keys := table.lacking(sorted(still_there)):
                 table.add(keys, np.stack([waiting[key] for key in keys]))
-        waiting.clear()
         return len(keys)
 
     def _tidy(self, table: VectorTable, live: set[int], largest: int) -> str:

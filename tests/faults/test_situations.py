@@ -236,8 +236,8 @@ def test_a_model_of_another_width_embeds_from_stored_text(repo, with_model, tmp_
     total = project.index()["vectors"].added
     talk.file.unlink()
 
-    def narrower(self, text, whole=OnnxEmbedder._vector):
-        vector = whole(self, text)[:256]
+    def narrower(self, text, whole=OnnxEmbedder._vector, **options):
+        vector = whole(self, text, **options)[:256]
         return vector / (vector @ vector) ** 0.5
 
     monkeypatch.setattr(OnnxEmbedder, "_vector", narrower)

@@ -2,6 +2,7 @@ import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import lancedb
 import numpy as np
@@ -9,11 +10,13 @@ import pytest
 
 from locator import Project
 from locator.code.indexing import passages
+from locator.code.ranking.guesses import guess_meanings
 from locator.search import ann, embedders, models, vectors
 from locator.search.embedders import load_embedder
 from locator.search.table import VectorTable
 from locator.search.tokenizer import TokenIds
 from locator.store.files import disk_use
+from tests.support.agents import eventually
 from tests.support.sample_code import FILES
 
 BY_MEANING = {"shrink a picture": "resizeThumbnail", "add up what the basket costs": "cartTotal"}
@@ -228,7 +231,7 @@ def test_a_picked_model_gets_its_own_length_prompts_and_code(project, with_pytor
     learnt = ByteLevelBPETokenizer()
     learnt.train_from_iterator(["if a: b, or else not"], show_progress=False)
     assert not embedders._knows_indentation(learnt)
-    learnt.train_from_iterator(FILES.values(), show_progress=False)
+    learnt.train([embedders.__file__], show_progress=False)
     assert embedders._knows_indentation(learnt)
 
 
@@ -302,16 +305,34 @@ def test_what_a_query_touched_is_embedded_and_saved_first(project, repo, with_mo
 
     def embed(texts):
         batches.append(" ".join(texts))
-        saved.append(store.coverage()[0])
         if len(batches) == 3:
+            saved.append(eventually(lambda: store.coverage()[0]))
             notes.extend(project.locate("quokkas smile", paths=["*.md"]).notes)
         return real.embed(texts)
 
     store.fill(embed, lambda *_: None, batch=2)
-    assert "wombat" in batches[0] and saved[1] == 2
+    assert "wombat" in batches[0] and saved == [2]
     assert "smile" in batches[3] and "emu" in batches[-1]
-    assert f"About {saved[2] / store.coverage()[1]:.0%} of the code has vectors" in notes[0]
+    assert f"About {2 / store.coverage()[1]:.0%} of the code has vectors" in notes[0]
     assert project.locate("wombat").notes == []
+
+
+@dataclass(eq=False)
+class Scored:
+    words: float
+    meaning: float | None
+    file: "Scored | None" = None
+
+
+def test_code_without_a_vector_is_guessed_from_its_words_once_enough_has_one():
+    def guesses(known):
+        chunks = [Scored(words, words / 100, Scored(1, 0.3)) for words in range(1, known + 1)]
+        lacking = [Scored(words, None, Scored(1, None)) for words in (4, 30) * 20]
+        guess_meanings(chunks + lacking)
+        return [lacking[0].meaning, lacking[1].meaning, lacking[0].file.meaning]
+
+    assert guesses(10) == pytest.approx([0.04, 0.3, 0.3])
+    assert guesses(9) == [None] * 3
 
 
 def test_a_model_folder_that_is_missing_is_named(project, cli, tmp_path):
@@ -334,5 +355,5 @@ def test_a_fast_embedder_never_has_more_than_so_many_vectors_waiting(project, mo
         waiting.append(done - store.coverage()[0])
 
     count = store.fill(lambda texts: np.ones((len(texts), 8), np.float32), progress, batch=2)
-    assert count > 10 and max(waiting) == 2
+    assert count > 10 and max(waiting) <= 2 + 4  # And those that are being saved.
     assert store.coverage() == (count, count)

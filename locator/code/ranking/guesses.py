@@ -7,11 +7,11 @@ from locator.code.ranking.matches import Candidate
 _ENOUGH_VECTORS = 10
 
 
-def guess_meanings(candidates: Sequence[Candidate]) -> bool:
-    """Fills in the meaning of chunks and files that have none. False if too few have one to go by."""
+def guess_meanings(candidates: Sequence[Candidate]) -> None:
+    """Fills in the meaning of chunks and files that have none, if enough have one to go by."""
     known = [(one.words, one.meaning) for one in candidates if one.meaning is not None]
-    if len(known) < _ENOUGH_VECTORS and len(known) * 2 <= len(candidates):
-        return False
+    if len(known) < _ENOUGH_VECTORS:
+        return
     files = list(dict.fromkeys(one.file for one in candidates))
     known_files = [(file.words, file.meaning) for file in files if file.meaning is not None]
     if len(known) < len(candidates) or len(known_files) < len(files):
@@ -23,7 +23,6 @@ def guess_meanings(candidates: Sequence[Candidate]) -> bool:
                 one.meaning = for_chunk(one.words)
             if one.file.meaning is None:
                 one.file.meaning = for_file(one.file.words)
-    return True
 
 
 def _trend(known: list[tuple[float, float]]) -> Callable[[float], float]:
