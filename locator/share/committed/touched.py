@@ -38,7 +38,8 @@ class Change:
 
     def to_code(self, past: History, memory: Memory) -> Touched | None:
         """For a memory that does not fail the check."""
-        if not any(one.path in self._paths for one in (*memory.anchors, *past.shown.anchors)):
+        paths = [one.path for one in memory.anchors] + [one.path for one in past.shown.anchors]
+        if self._paths.isdisjoint(paths):
             return None
         pairs = zip(self._before.anchors(past.shown), memory.anchors, strict=True)
         near = [(old, new) for old, new in pairs if self._paths & {old.path, new.path} and _is_there(new)]
