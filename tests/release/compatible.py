@@ -33,10 +33,14 @@ def _keeps(trait, old, new):
     return new >= old if trait == "most" else set(new) >= set(old)
 
 
+# Notes may be reworded. A lesson's confidence fades by the day; the counts and times behind it are compared.
+_NOT_STORED = {"notes", "confidence"}
+
+
 def differences(released, today, where=""):
-    """Where a JSON value no longer holds what it held. New fields may appear, and notes may be reworded."""
+    """Where a JSON value no longer holds what it held. New fields may appear."""
     if isinstance(released, dict) and isinstance(today, dict):
-        for name in sorted(released.keys() - {"notes"}):
+        for name in sorted(released.keys() - _NOT_STORED):
             yield from differences(released[name], today.get(name, "(missing)"), f"{where}.{name}")
     elif isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
         for number, (old, new) in enumerate(zip(released, today, strict=True)):
