@@ -91,6 +91,10 @@ def cli(folders: tuple[str, ...]) -> None:
 
 
 def run() -> None:
+    if sys.platform == "win32":
+        from locator.cli.windows import mend_streams  # noqa: PLC0415
+
+        mend_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")

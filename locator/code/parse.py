@@ -43,7 +43,10 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
     if sys.platform == "win32":
         # It has no such timer, so the clock on the wall stands in.
         faulthandler.dump_traceback_later(seconds, exit=True)
-        yield
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
         return
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:

@@ -1,6 +1,7 @@
 """Installs from conda-forge: `python conda.py FOLDER CACHE PLATFORM PACKAGE...`. "" is this platform."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -25,3 +26,4 @@ async def main(folder, cache, name, *packages):
 
 if __name__ == "__main__":
     asyncio.run(main(*sys.argv[1:]))
+    os._exit(0)  # Rattler's threads may still be running, and crash a Python that shuts down.

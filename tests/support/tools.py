@@ -47,7 +47,7 @@ def run_installer(*command, cwd=None, env=None):
         capture_output=True,
         text=True,
     )
-    assert run.returncode == 0, f"{command} failed:\n{run.stdout[-2000:]}\n{run.stderr[-2000:]}"
+    assert run.returncode == 0, f"{command}: {run.returncode}\n{run.stdout[-2000:]}\n{run.stderr[-2000:]}"
 
 
 def install_conda(folder, *packages, platform=""):

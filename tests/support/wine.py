@@ -77,6 +77,7 @@ def build_git(folder):
     settings += [f"CC={_MINGW}-gcc", f"AR={_MINGW}-ar", f"RC={_MINGW}-windres -O coff"]
     settings += [f"CFLAGS=-w -I{libraries}/include", f"LDFLAGS=-s -static-libgcc -L{libraries}/bin"]
     shutil.copy(libraries / "bin" / "zlib.dll", libraries / "bin" / "libz.dll")
+    (libraries / "include" / "NTSecAPI.h").write_text("#include <ntsecapi.h>\n")
     run_installer("make", f"-j{os.cpu_count()}", "git.exe", *settings, cwd=source)
     (folder / "bin").mkdir()
     for name in ("git", "git-upload-pack", "git-receive-pack"):
