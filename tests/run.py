@@ -54,6 +54,9 @@ def main(arguments):
     os.chdir(CHECKOUT)
     # Hundreds of child processes would each compile the same modules.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if os.name == "nt":
+        # For the tests' own files. The commands that they start do not inherit it.
+        os.environ["PYTHONUTF8"] = "1"
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     if not install("test"):

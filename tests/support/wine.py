@@ -37,6 +37,7 @@ def wine(folder, *command, **options):
         "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
         # The checkout's own compiled files name the same sources by their Linux paths.
         "PYTHONPYCACHEPREFIX": r"C:\compiled",
+        "PYTHONUTF8": "1",  # As tests/run.py sets it.
     }
     # Through pipes, since Windows Python cannot start on a Linux file as its output.
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -77,7 +78,8 @@ def build_git(folder):
     settings += [f"CC={_MINGW}-gcc", f"AR={_MINGW}-ar", f"RC={_MINGW}-windres -O coff"]
     settings += [f"CFLAGS=-w -I{libraries}/include", f"LDFLAGS=-s -static-libgcc -L{libraries}/bin"]
     shutil.copy(libraries / "bin" / "zlib.dll", libraries / "bin" / "libz.dll")
-    (libraries / "include" / "NTSecAPI.h").write_text("#include <ntsecapi.h>\n")
+    for header in ("NTSecAPI.h", "Psapi.h", "tlHelp32.h"):  # Linux minds the letter case.
+        (libraries / "include" / header).write_text(f"#include <{header.lower()}>\n")
     run_installer("make", f"-j{os.cpu_count()}", "git.exe", *settings, cwd=source)
     (folder / "bin").mkdir()
     for name in ("git", "git-upload-pack", "git-receive-pack"):
