@@ -55,13 +55,14 @@ class CodeService(Keeper):
             finally:
                 self.index.watcher, self.services.vectors.resident = None, False
 
-    def corpus(self) -> Corpus:
+    def corpus(self, db: sqlite3.Connection | None = None) -> Corpus:
+        """`db` is the index, where a query has it open."""
         index, usual = self.index, self.workspace.usual_cache_dir / "vectors" / "code"
         return Corpus(
             name="code",
             # In a read-only checkout, the vectors that are there already serve.
             folder=usual if usual.exists() else self.workspace.cache_dir / "vectors" / "code",
-            version=lambda: index.peek(catalog.version, ""),
+            version=lambda: catalog.version(db) if db else index.peek(catalog.version, ""),
             keys=lambda: index.peek(embedded.keys, []),
             texts=lambda keys: index.peek(lambda db: embedded.texts(db, keys), {}),
             also_keep=lambda: [key for keys in index.in_other_checkouts(embedded.keys) for key in keys],

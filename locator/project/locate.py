@@ -105,7 +105,7 @@ class LocateService(Service):
             meaning = None
             # The model reads only a report's first few lines.
             if by_meaning := mode == "hybrid" and not query.report:
-                meaning, note = self.services.vectors.meaning(code.corpus(), query.text)
+                meaning, note = self.services.vectors.meaning(code.corpus(db), query.text)
                 notes.extend(filter(None, [note]))
             root = str(self.workspace.root)
             found = gather(db, root, query, filters, meaning, explained, depth)

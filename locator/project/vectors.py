@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from locator.errors import ModelUnavailable
 from locator.project.background import Worker
-from locator.project.reports import Check, Coverage, VectorReport
 from locator.project.services import Service
 from locator.search.corpus import Corpus
 from locator.search.meaning import Meaning
@@ -17,6 +16,7 @@ from locator.store.cores import usable_cores
 from locator.store.progress import Progress
 
 if TYPE_CHECKING:
+    from locator.project.reports import Check, VectorReport
     from locator.search.embedders import Embedder
 
 # Texts for each thread at a time. In the background few, so that the worker gives way soon.
@@ -92,6 +92,8 @@ class VectorService(Service):
         return added
 
     def report(self, corpora: list[Corpus], added: int = 0) -> VectorReport:
+        from locator.project.reports import Coverage, VectorReport  # noqa: PLC0415
+
         stores = [self.store(corpus) for corpus in corpora]
         coverage = {store.corpus.name: Coverage(*store.coverage()) for store in stores}
         untidy = [f"Old vectors could not be cleaned up: {p}" for s in stores if (p := s.tidy_problem())]
@@ -100,6 +102,8 @@ class VectorService(Service):
         )
 
     def check(self) -> Check:
+        from locator.project.reports import Check  # noqa: PLC0415
+
         try:
             width = len(_embedder(self.model, download=False).embed_query("retry with backoff"))
         except ModelUnavailable as error:

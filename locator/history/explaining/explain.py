@@ -121,7 +121,7 @@ class Explainer:
     def _steps(self, target: targets.Target, text: str | None) -> tuple[TargetKind, list[Step]]:
         match target:
             case Lines(kind="line") if self._question:  # Any commit of the line may hold the answer.
-                return "line", self._story.of_lines(replace(target, kind="span"), text)
+                return "line", self._story.of_lines(target._replace(kind="span"), text)
             case Lines():
                 return target.kind, self._story.of_lines(target, text)
             case Commits():

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from locator.errors import Ambiguous, LocatorError
 from locator.git import as_input, literal
@@ -38,8 +37,7 @@ class Defined(Protocol):
 Definitions = Callable[[str], Sequence[Defined]]
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(NamedTuple):
     kind: TargetKind
     span: Span
     lines: list[str]
@@ -47,8 +45,7 @@ class Lines:
     symbol: str = ""
 
 
-@dataclass(frozen=True)
-class Commits:
+class Commits(NamedTuple):
     kind: TargetKind
     shas: list[str]
     """Oldest first."""
@@ -56,15 +53,13 @@ class Commits:
     """Of a range: the commit that it leaves out, and its tip."""
 
 
-@dataclass(frozen=True)
-class WholePath:
+class WholePath(NamedTuple):
     """A folder, a submodule, or a file that is binary, empty or deleted: it has commits but no lines."""
 
     path: str
 
 
-@dataclass(frozen=True)
-class MissingSymbol:
+class MissingSymbol(NamedTuple):
     name: str
     path: str = ""
 
