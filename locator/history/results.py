@@ -55,6 +55,8 @@ class Conversation:
     """The ids of the turns that hold the evidence: its edits, and the command that made the commit."""
     owner: str = ""
     """Who recorded it; "repository" for a history that came with the clone."""
+    speaker: str = "user"
+    """Who typed the prompts: "you", a teammate's name, or "user" where that is not known."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +177,8 @@ class ConversationBrief:
     """The one that led to most of the work first."""
     dropped: tuple[Dropped, ...]
     notes: tuple[str, ...] = ()
+    speaker: str = "user"
+    """Who typed the prompts: "you", a teammate's name, or "user" where that is not known."""
 
 
 @dataclass(frozen=True)

@@ -25,14 +25,15 @@ class Briefs(Service):
         base = repository.ask("merge-base", start, tip).strip()
         diff = linker.diffs.net(base, tip, shas)
         brief = range_brief(linker, shas, diff, self._fates)
-        return replace(brief, decisions=self._touched(linker, diff, base, tip))
+        told = tuple(self.services.sessions.with_speakers(brief.conversations))
+        return replace(brief, conversations=told, decisions=self._touched(linker, diff, base, tip))
 
     def of_session(self, id: str) -> ConversationBrief:
         view = self.services.sessions.view(id, 0, 0, None)
         commits = self.services.commits.of_session(view.session)
         with self.stores.records.reading() as db:
             brief = session_brief(db, SessionKey(view.session.agent, view.session.id), commits, self._fates)
-        return replace(brief, notes=tuple(view.notes))
+        return replace(brief, speaker=view.session.speaker, notes=tuple(view.notes))
 
     def _fates(self, attempts: Sequence[Sequence[Edit]]) -> list[Fate | None]:
         commits = self.services.commits

@@ -36,7 +36,14 @@ class WhyService(Service):
             brief = self.briefs.of_range(linker, found) if is_briefed else None
         places = [(span.path, span.start_line, span.end_line) for span in found.spans]
         memories = dict.fromkeys(note for one in self.services.anchors.notes_on(places, text) for note in one)
-        return replace(found, brief=brief, memories=list(memories), notes=[*notes, *found.notes])
+        named = self.services.sessions.with_speakers
+        commits = [
+            replace(one, sessions=tuple(named(one.sessions))) if one.sessions else one
+            for one in found.commits
+        ]
+        return replace(
+            found, commits=commits, brief=brief, memories=list(memories), notes=[*notes, *found.notes]
+        )
 
     def provenance(self, path: str, text: str | None) -> list[Block]:
         self.services.transcripts.refresh()

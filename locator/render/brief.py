@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from locator.render.background import background_markdown, link
 from locator.render.markdown import commented, escaped, labelled, literal, prose, quoted, unmentioned
-from locator.render.plain import clip, inert, wrapped
+from locator.render.plain import clip, inert, reflowed, wrapped
 from locator.render.sessions import ID_LENGTH, fate_in_words, speaker
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
@@ -116,7 +116,9 @@ def render_brief_page(answer: Why, brief: Brief, title: str) -> tuple[str, list[
             literal(_introduction(one, _part(one))),
         ]
         for label, words, quotes in sections:
-            said = [labelled(f"*{literal(who)}:*", what, prose) for _, who, what in _said(quotes, one.owner)]
+            said = [
+                labelled(f"*{literal(who)}:*", what, prose) for _, who, what in _said(quotes, one.speaker)
+            ]
             parts += [f"**{label}** {literal(words)}".rstrip(), quoted("\n\n".join(said))] * bool(said)
     if brief.unexplained:
         rows = [
@@ -140,12 +142,12 @@ def _dropped(dropped: Sequence[Dropped]) -> list[Section]:
     ]
 
 
-def _said(quotes: Sequence[Quote], owner: str) -> Iterator[tuple[str, str, list[str]]]:
+def _said(quotes: Sequence[Quote], person: str) -> Iterator[tuple[str, str, list[str]]]:
     """Each turn's id and speaker, and its passages."""
     for (id, kind, role), group in groupby(quotes, lambda quote: (quote.id, quote.kind, quote.role)):
         passages = [quote.text + " …" * quote.clipped for quote in group]
         passages[0] = THINKING * (kind == "thinking") + passages[0]
-        yield id, "plan" if kind == "plan" else speaker(role, owner), passages
+        yield id, "plan" if kind == "plan" else speaker(role, person), passages
 
 
 def _conversation(one: ConversationBrief, part: str, *, whole: bool) -> list[str]:
@@ -154,10 +156,12 @@ def _conversation(one: ConversationBrief, part: str, *, whole: bool) -> list[str
     for rank, sections in enumerate([*topics, _dropped(dropped)]):
         lines += [""] * bool(whole and rank and sections)
         for label, words, quotes in sections:
-            rows = [(words, "")] * bool(words)
-            rows += [(f"{who}: {' '.join(passages)}", id) for id, who, passages in _said(quotes, one.owner)]
+            rows = [(" ".join(words.split()), "")] * bool(words)
+            rows += [
+                (f"{who}: {reflowed(' '.join(what))}", id) for id, who, what in _said(quotes, one.speaker)
+            ]
             for at, (text, id) in enumerate(rows):
-                lines.append(wrapped(f"  {'' if at else label:8}", " ".join(text.split()), id))
+                lines.append(wrapped(f"  {'' if at else label:8}", text, id))
     if len(topics) < len(one.topics) or len(dropped) < len(one.dropped):
         lines.append(f"  More    locator sessions show {one.short_id} --brief")
     return lines
@@ -167,8 +171,8 @@ def _markdown(sections: Sequence[Section], one: ConversationBrief) -> list[str]:
     parts = []
     for label, words, quotes in sections:
         said = [
-            labelled(f"*{who.replace('you', 'user')}* {_citation(id)}:", passages, commented)
-            for id, who, passages in _said(quotes, one.owner)
+            labelled(f"*{who}* {_citation(id)}:", passages, commented)
+            for id, who, passages in _said(quotes, "user")
         ]
         parts += [f"**{label}** {escaped(words)}".rstrip(), quoted("\n\n".join(said))] * bool(said)
     return parts

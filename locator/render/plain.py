@@ -9,6 +9,11 @@ from typing import Any
 
 # Everything that a terminal would obey, or that would reorder a line, except newline and tab.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
+_BLOCK = re.compile(rf"{_ITEM.pattern}|\s*(?:\||#{{1,6}} )")
+_GAP_BEFORE_A_BLOCK = re.compile(r"(?<= …) (?=(?:[-*+•|]|#{1,6}|\d{1,3}[.)]) )|(?<=\| …) ")
+_ROW_WIDTH = 400
+"""A table's row is easier to read whole, be it wider than the rest."""
 _WIDTH = 100
 _SHORT_ID = 8
 
@@ -25,17 +30,35 @@ def clip(text: str, limit: int) -> str:
 
 
 def wrapped(lead: str, text: str, turn_id: str = "") -> str:
-    """A paragraph after its label, with the command that opens its source."""
-    indent = " " * min(len(lead), 10)
-    lines = textwrap.wrap(
-        text,
-        _WIDTH,
-        initial_indent=lead,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    """Text after its label, with the command that opens its source. Its own line breaks stay."""
+    indent, lines = " " * min(len(lead), 10), list[str]()
+    for line in text.split("\n"):
+        item = _ITEM.match(line)
+        lines += textwrap.wrap(
+            line,
+            _ROW_WIDTH if line.startswith("|") else _WIDTH,
+            initial_indent=indent if lines else lead,
+            subsequent_indent=indent + " " * len(item[0] if item else ""),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
     return "\n".join(lines) + (f"   locator get {turn_id[:_SHORT_ID]}" if turn_id else "")
+
+
+def reflowed(text: str) -> str:
+    """Markdown for `wrapped`: prose runs on, and each item, row and heading has a line of its own."""
+    lines: list[str] = []
+    ended = True
+    for line in _GAP_BEFORE_A_BLOCK.sub("\n", text).split("\n"):
+        words, follows_a_block = " ".join(line.split()), bool(lines and _BLOCK.match(lines[-1]))
+        if _BLOCK.match(line):
+            lines.append(" " * min(len(line) - len(line.lstrip()), 6) + words)
+        elif words and (not lines or (follows_a_block and (ended or not _ITEM.match(lines[-1])))):
+            lines.append(words)
+        elif words:
+            lines[-1] += f" {words}"
+        ended = not words
+    return "\n".join(lines)
 
 
 def local_time(time: str | None) -> datetime | None:

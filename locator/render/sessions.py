@@ -7,6 +7,7 @@ from functools import partial
 from itertools import groupby, islice
 
 from locator.render.code import Style, unstyled
+from locator.render.markdown import joined
 from locator.render.plain import clip, day, inert
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
@@ -23,7 +24,7 @@ from locator.sessions.results import (
     TurnView,
     counted,
 )
-from locator.sessions.schema import REPOSITORY, short_session
+from locator.sessions.schema import short_session
 
 ID_LENGTH = 8
 FATES = {
@@ -34,6 +35,7 @@ FATES = {
     "never committed": "never committed on any branch here",
 }
 _MARGIN = 10
+_NAME_WIDTH = 30
 _HIT_WIDTH = 600
 _LINE_WIDTH = 160
 _TITLE_WIDTH = 70
@@ -47,11 +49,13 @@ _SPEAKERS = {"assistant": "agent", "tool": "output"}
 _FORMS = {"thinking": "thought", "call": "ran", "edit": "wrote", "result": "output"}
 
 
-def speaker(role: str, owner: str) -> str:
-    """Whoever typed in a history that came with the clone need not be the reader."""
-    if role == "user":
-        return "user" if owner == REPOSITORY else "you"
-    return _SPEAKERS.get(role, "")
+def speaker(role: str, person: str) -> str:
+    return _flat(person, _NAME_WIDTH) if role == "user" else _SPEAKERS.get(role, "")
+
+
+def heading_for(person: str) -> str:
+    """A name keeps its own spelling."""
+    return person.capitalize() if person in ("you", "user") else speaker("user", person)
 
 
 def render_recalled(answer: Recalled, *, style: Style = unstyled) -> str:
@@ -86,7 +90,7 @@ def said_in(hit: RecallHit) -> Iterator[tuple[str, str, str]]:
     """The id and speaker of each turn that is quoted, and its excerpts with a mark for each gap."""
     excerpts = hit.excerpts or [Excerpt(hit.id, hit.role, hit.block, hit.text)]
     for (id, role, block), group in groupby(excerpts, lambda one: (one.id, one.role, one.block)):
-        yield id, _FORMS.get(block) or speaker(role, hit.owner), " … ".join(one.text for one in group)
+        yield id, _FORMS.get(block) or speaker(role, hit.speaker), joined(one.text for one in group)
 
 
 def fate_in_words(fate: Fate) -> str:
@@ -119,7 +123,7 @@ def render_passage(passage: Passage, *, style: Style = unstyled) -> str:
         return "\n".join([*lines, "", inert("\n\n".join(filter(None, [passage.text, passage.diff])))])
     for turn in passage.turns:
         chosen = turn.id == passage.id
-        lines += _turn(turn, passage.owner, style, full=chosen, mark=">" if chosen else " ")
+        lines += _turn(turn, passage.speaker, style, full=chosen, mark=">" if chosen else " ")
     return "\n".join(lines)
 
 
@@ -146,7 +150,7 @@ def render_session(view: SessionView, *, full: bool = False, style: Style = unst
     if not view.offset:
         lines += [_labelled(label, inert(text)) for label, text in _digest(view) if text]
     for turn in view.turns:
-        lines += _turn(turn, about.owner, style, full=full)
+        lines += _turn(turn, about.speaker, style, full=full)
     return "\n".join(lines)
 
 
@@ -192,10 +196,10 @@ def _digest(view: SessionView) -> Iterator[tuple[str, str]]:
     yield "open", "\n".join(digest.left_open)
 
 
-def _turn(turn: TurnView, owner: str, style: Style, *, full: bool, mark: str = " ") -> list[str]:
+def _turn(turn: TurnView, person: str, style: Style, *, full: bool, mark: str = " ") -> list[str]:
     lines = []
     for block in turn.blocks:
-        label, text = _block(block, owner, full)
+        label, text = _block(block, person, full)
         if text.strip():
             said = _labelled("subagent" if turn.subagent and label == "agent" else label, inert(text))
             lines.append(said if block.kind == "text" or mark == ">" else style("faint", said))
@@ -206,10 +210,10 @@ def _turn(turn: TurnView, owner: str, style: Style, *, full: bool, mark: str = "
     return lines
 
 
-def _block(block: Block, owner: str, full: bool) -> tuple[str, str]:
+def _block(block: Block, person: str, full: bool) -> tuple[str, str]:
     failed = " (failed)" if block.ok is False else ""
     if block.kind == "text":
-        return speaker(block.origin, owner), block.text
+        return speaker(block.origin, person), block.text
     if block.kind == "edit":
         changes = difflib.unified_diff(block.old_text.splitlines(), block.text.splitlines(), n=1, lineterm="")
         diff = "\n".join(line for line in islice(changes, 2, None) if not line.startswith("@@"))
@@ -231,7 +235,7 @@ def _folded(text: str, most: int) -> str:
 
 def _labelled(label: str, text: str) -> str:
     """Every line is indented, so that stored text cannot pass for a heading of ours."""
-    lines = f"  {label + ':':{_MARGIN}}" + text.replace("\n", "\n" + " " * (_MARGIN + 2))
+    lines = f"  {label + ': ':{_MARGIN}}" + text.replace("\n", "\n" + " " * (_MARGIN + 2))
     return "\n".join(line.rstrip() for line in lines.split("\n"))
 
 

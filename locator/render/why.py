@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from locator.render.background import background_markdown, background_text, link
 from locator.render.brief import THINKING, render_brief, render_brief_markdown
 from locator.render.markdown import commented, escaped, joined, labelled, literal, prose, quoted
-from locator.render.plain import clip, day, wrapped
+from locator.render.plain import clip, day, reflowed, wrapped
+from locator.render.sessions import heading_for, speaker
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
-from locator.sessions.schema import REPOSITORY, short_session
+from locator.sessions.schema import short_session
 
 if TYPE_CHECKING:
     from locator.code.results import MemoryNote
@@ -31,7 +32,6 @@ _HOVER_SUBJECT = 100
 _HOVER_QUOTE = 280
 _HOVER_MEMORIES = 3
 _HOVER_OTHER_COMMITS = 2
-_SPEAKERS = {"request": "you:", "plan": "plan:", "remark": "agent:", "thinking": "agent:"}
 _HEADINGS = {"request": "Request", "plan": "Plan", "remark": "Agent", "thinking": "Agent"}
 _PARTS = {
     "introduced": "Introduced by",
@@ -119,7 +119,7 @@ def render_why_page(
             parts.append(
                 f"**{agent}**, session {literal(short_session(session.id))}, {literal(session.evidence)}."
             )
-            parts += [quoted(_said(turn, agent)) for turn in _by_turn(session)]
+            parts += [quoted(_said(turn, session)) for turn in _by_turn(session)]
         parts += background_markdown(commit, literal, alone=True)
         parts += [literal(_pointed(pointer)) for pointer in worth_fetching(commit)]
     if why.omitted:
@@ -150,15 +150,12 @@ def _commit_text(commit: CommitStory, answer: Why, hinted: set[str]) -> list[str
         lines.append(f"  {_introduction(session)}")
         turns = list(_by_turn(session))
         start = _start_of_the_reason(turns)
-        speakers = _SPEAKERS | ({"request": "user:"} if session.owner == REPOSITORY else {})
-        said = [wrapped(f"  {speakers[turn.kind]:8}", _words(turn), turn.id) for turn in turns]
+        said = [wrapped(f"  {_who(turn, session) + ': ':8}", _words(turn), turn.id) for turn in turns]
         lines += [*said[start:], *(["  Earlier in that session:", *said[:start]] if start else [])]
     if rest := commit.sessions[_SESSIONS:]:
         lines.append(wrapped("  ", "Also sessions " + ", ".join(short_session(one.id) for one in rest)))
     if commit.body:
-        lines.append(
-            wrapped("  commit: " if commit.sessions else "  ", " ".join(_body(commit, answer).split()))
-        )
+        lines.append(wrapped("  commit: " if commit.sessions else "  ", reflowed(_body(commit, answer))))
     background = background_text(commit, alone=_leads(commit, answer))
     lines += [wrapped("  ", aside) for aside in [*background, *_asides(commit, hinted)]]
     return lines if commit.sessions else [*lines, f"  {NONE_KNOWN}"]
@@ -279,8 +276,12 @@ def _start_of_the_reason(turns: Sequence[Quote]) -> int:
     return best - 1 if best == 1 or (best and turns[best - 1].kind == "request") else best
 
 
+def _who(turn: Quote, session: Conversation) -> str:
+    return {"request": speaker("user", session.speaker), "plan": "plan"}.get(turn.kind, "agent")
+
+
 def _words(turn: Quote) -> str:
-    return THINKING * (turn.kind == "thinking") + " ".join(turn.text.split()) + (" …" if turn.clipped else "")
+    return THINKING * (turn.kind == "thinking") + reflowed(turn.text) + (" …" if turn.clipped else "")
 
 
 def _more(answer: Why) -> str:
@@ -326,10 +327,11 @@ def _exchange(session: Conversation) -> list[str]:
     agent = literal(display_name(session.agent))
     ranked = sorted(session.turns, key=lambda turn: turn.score, reverse=True)
     best = [next((t for t in ranked if t.role == role), None) for role in ("user", "assistant")]
-    return [_said(t, agent, _HOVER_QUOTE) for t in best if t] or [f"{agent} {literal(session.evidence)}."]
+    return [_said(t, session, _HOVER_QUOTE) for t in best if t] or [f"{agent} {literal(session.evidence)}."]
 
 
-def _said(turn: Quote, agent: str, limit: int = 0) -> str:
+def _said(turn: Quote, session: Conversation, limit: int = 0) -> str:
     words = _gist(turn.text, limit) if limit else turn.text
     words = THINKING * (turn.kind == "thinking") + words + " …" * (turn.clipped and not words.endswith("…"))
-    return labelled(f"**{'You' if turn.role == 'user' else agent}:**", [words], prose)
+    who = heading_for(session.speaker) if turn.role == "user" else display_name(session.agent)
+    return labelled(f"**{literal(who)}:**", [words], prose)

@@ -66,6 +66,8 @@ class RecallHit:
     """What to read of a turn's exchange, in the order spoken: the request, and what best answers."""
     fate: Fate | None = None
     """None if the exchange wrote no code, or it cannot be told."""
+    speaker: str = "user"
+    """Who typed the prompts: "you", a teammate's name, or "user" where that is not known."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Passage:
     """For code, with the first and last line of `text`."""
     start_line: int = 0
     end_line: int = 0
+    speaker: str = "user"
+    """Who typed the prompts: "you", a teammate's name, or "user" where that is not known."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +126,8 @@ class SessionSummary:
     forked_from: str = ""
     short_id: str = ""
     """Enough to name it in `session`, `get` and `forget`."""
+    speaker: str = "user"
+    """Who typed the prompts: "you", a teammate's name, or "user" where that is not known."""
 
 
 @dataclass(frozen=True)

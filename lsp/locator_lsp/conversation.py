@@ -8,6 +8,7 @@ from locator import Project
 from locator.history.results import Conversation
 from locator.render.markdown import fenced, literal, prose, quoted
 from locator.render.plain import clip, day
+from locator.render.sessions import heading_for
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import Passage, SessionView, TurnView, counted
@@ -64,8 +65,8 @@ def _replay(view: SessionView, wanted: str) -> Page:
         said = [text for block in turn.blocks if (text := _block(block, whole=turn.id == wanted))]
         if turn.id == wanted:
             start = len(parts)
-        if said and _speaker(turn, agent) != speaker:
-            speaker = _speaker(turn, agent)
+        if said and _speaker(turn, agent, about.speaker) != speaker:
+            speaker = _speaker(turn, agent, about.speaker)
             parts.append(f"## {literal(speaker)}")
         parts += said
     if later := view.total - view.offset - len(view.turns):
@@ -80,10 +81,10 @@ def _shortened(title: str) -> str:
     return short if len(short) > _TITLE // 2 else clip(title, _TITLE)
 
 
-def _speaker(turn: TurnView, agent: str) -> str:
+def _speaker(turn: TurnView, agent: str, person: str) -> str:
     if turn.subagent:
         return f"{agent}, to a subagent" if turn.role == "user" else f"Subagent of {agent}"
-    return "You" if turn.role == "user" else agent
+    return heading_for(person) if turn.role == "user" else agent
 
 
 def _block(block: Block, *, whole: bool) -> str:
