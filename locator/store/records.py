@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,9 @@ FORMAT = 1
 """Raised only when older releases must keep out of the whole file. A part's version is its migrations."""
 SCRUB_OWED = "scrub owed"
 _BACKUPS_KEPT = 3
+# Ids are hashes, so each transaction of an import touches pages all over their indexes. With SQLite's small
+# cache and short log, those are read and written again and again, the more the larger the store is.
+_FOR_A_RUN = "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 32000"
 
 
 class ReadOnlyStore(LocatorError):
@@ -111,26 +114,23 @@ class Records:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view. Works where nothing can be written, and where there is no store yet."""
-        kept = getattr(self._thread, "kept", None)
-        with (
-            self._explained(),
-            nullcontext(kept) if kept and not kept.in_transaction else closing(self._open_any()) as db,
-            transaction(db, write=False),
-        ):
+        with self._explained(), self._kept_or(self._open_any) as db, transaction(db, write=False):
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction: all of it is stored, or none. Writers wait their turn; do not nest them."""
         self.require_writable()
-        with self._explained(), closing(self._open()) as db, transaction(db):
+        with self._explained(), self._kept_or(self._open) as db, transaction(db):
             yield db
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """For a run of transactions. Reads share a connection, and the log is not folded in after each."""
+        """For a run of transactions. They share a connection, and the log is seldom folded in."""
         outer = getattr(self._thread, "kept", None)
         with self._explained(), nullcontext(outer) if outer else closing(self._open_any()) as db:
+            if not outer:
+                db.executescript(_FOR_A_RUN)
             self._thread.kept = db
             try:
                 yield
@@ -194,6 +194,12 @@ class Records:
             f"{self.file} is damaged ({cause}), and was left as it is. Put a copy from "
             f"{self.folder / 'backups'} in its place, or move it aside and run `locator index`."
         )
+
+    def _kept_or(
+        self, opened: Callable[[], sqlite3.Connection]
+    ) -> AbstractContextManager[sqlite3.Connection]:
+        kept = getattr(self._thread, "kept", None)
+        return nullcontext(kept) if kept and not kept.in_transaction else closing(opened())
 
     def _open_any(self) -> sqlite3.Connection:
         return self._open() if self.can_write() else self._open_read_only()

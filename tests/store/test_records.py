@@ -125,6 +125,21 @@ def test_a_scrub_clears_the_log_the_index_and_the_backups(folder):
     assert notes(records) == [("kept",)]
 
 
+def test_a_run_of_writes_is_folded_in_once_and_each_is_all_or_nothing(folder):
+    records = Records(folder, OLD)
+    size = records.file.stat().st_size
+    with records.kept_open():
+        for _ in range(3):
+            with records.writing() as db:
+                db.execute("INSERT INTO notes VALUES (zeroblob(2500000))")
+        with pytest.raises(KeyError), records.writing() as db:
+            db.execute("DELETE FROM notes")
+            assert len(notes(records)) == 4
+            raise KeyError
+        assert (records.file.stat().st_size, len(notes(Records(folder, OLD)))) == (size, 4)
+    assert records.file.stat().st_size > 7_500_000
+
+
 def test_changes_are_listed_once_from_any_point(folder):
     with Records(folder).writing() as db:
         journal.mark_changed(db, "turn", ["a", "b"])
