@@ -35,6 +35,20 @@ def test_a_reason_given_long_before_the_edit_is_found_and_quoted_whole(agent, pr
     assert "fern" not in said(answer)
 
 
+@pytest.mark.parametrize(
+    ("remark", "quoted"),
+    [
+        ("Next, a random pause between attempts.", False),
+        ("Now fix the random pause between attempts.", False),
+        ("Now it takes a random pause between attempts.", True),
+        ("Next, a random pause between attempts, because workers move in step.", True),
+    ],
+)
+def test_the_next_step_is_quoted_only_with_its_reason(agent, project, remark, quoted):
+    agent().asked(REQUEST).says(remark).writes("net.py", PAUSE).commits("Add helper")
+    assert (remark in said(project.why("net.py:2"))) == quoted
+
+
 @pytest.mark.parametrize("first_written", [True, False])
 def test_a_dropped_design_never_stands_alone(agent, project, first_written):
     one = agent().asked(REQUEST)

@@ -10,7 +10,7 @@ from locator.history.results import Quote
 from locator.search.rationale.choose import Passage, fill
 from locator.search.rationale.signals import Candidate, Signals, Source, measure, score
 from locator.search.rationale.weights import WEIGHTS
-from locator.search.rationale.wording import REASONS, is_bare
+from locator.search.rationale.wording import REASONS, announces_a_step, is_bare
 
 # How many texts are read, before the edit and after it.
 _NEARBY = (6, 3)
@@ -115,6 +115,8 @@ class Remarks:
         if _explains(signals) or (one.source in self._requests and one.sentence < _OPENING_SENTENCES):
             return True
         if "chatter" in signals or len(text.terms[one.sentence]) < _LEAST_TERMS:
+            return False
+        if self._said[one.source].kind != "request" and announces_a_step(self.sentence(one)):
             return False
         well_placed = any(name in signals for name in ("just_before", "proposal", "closing"))
         return well_placed or any(signals.get(f"{name}_nearby") for name in _OF_THE_CODE)

@@ -31,6 +31,11 @@ _DEED = re.compile(
     r"[\W\d]*(?:i(?:'ve)? )?(?:add|updat|creat|remov|chang|implement|renam|mov|replac|modifi|fix|run|verify)"
     r"(?:e|ed)?\b"
 )
+_NEXT_STEP = re.compile(
+    r"\W*(?:next,|now,? (?:for|on to) |(?:now|next|first|then|finally),? "
+    r"(?:add|update|create|remove|change|implement|rename|move|replace|fix|run|verify|check|commit)\b)",
+    re.I,
+)
 _FILLER_WORDS = """yes yeah yep yup y ok okay k sure please pls let lets now that's sounds looks good
     great fine nice cool thanks thank lgtm agreed no not all both just also up about same too else any
     anything think like want need see d ll m re ve thing things way make use here one two again"""
@@ -76,6 +81,11 @@ def only_steers(prompt: str) -> bool:
     """Whether it says nothing of the work, as "fix the second one" and "/review this branch" do."""
     found = telling_terms(_SLASH_COMMAND.sub("", prompt)) - _terms_of(_STEERING_WORDS)
     return len(found) < (1 if prompt.endswith("?") else _LEAST_TERMS)
+
+
+def announces_a_step(sentence: str) -> bool:
+    """As "Now check the imports" does, and "Now it checks the imports" does not."""
+    return bool(_NEXT_STEP.match(sentence))
 
 
 def agrees(prompt: str) -> bool:
