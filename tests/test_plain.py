@@ -6,7 +6,7 @@ def test_lists_and_tables_keep_their_lines_and_prose_runs_on():
         "Two ways\nwere tried:\n\n| Way | Cost |\n|---|---|\n| lock | high | … "
         + "So we chose … - a queue,\n  since "
         + "it is fair " * 9
-        + "\n  1. and nested\n\nDone."
+        + "\n  1. and nested\n\nDone. … **2. Then**\n> quoted"
     )
     assert wrapped("  agent:  ", reflowed(said)).split("\n") == [
         "  agent:  Two ways were tried:",
@@ -17,5 +17,7 @@ def test_lists_and_tables_keep_their_lines_and_prose_runs_on():
         "          - a queue, since " + "it is fair " * 6 + "it is",
         "            fair it is fair it is fair",
         "            1. and nested",
-        "          Done.",
+        "          Done. …",
+        "          **2. Then**",
+        "          > quoted",
     ]

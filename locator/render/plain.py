@@ -10,8 +10,8 @@ from typing import Any
 # Everything that a terminal would obey, or that would reorder a line, except newline and tab.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
-_BLOCK = re.compile(rf"{_ITEM.pattern}|\s*(?:\||#{{1,6}} )")
-_GAP_BEFORE_A_BLOCK = re.compile(r"(?<= …) (?=(?:[-*+•|]|#{1,6}|\d{1,3}[.)]) )|(?<=\| …) ")
+_BLOCK = re.compile(rf"{_ITEM.pattern}|\s*(?:\||(?:#{{1,6}}|>|\*\*\d{{1,3}}[.)]) )")
+_GAP_BEFORE_A_BLOCK = re.compile(rf"(?<= …) (?={_BLOCK.pattern})|(?<=\| …) ")
 _ROW_WIDTH = 400
 """A table's row is easier to read whole, be it wider than the rest."""
 _WIDTH = 100
@@ -46,7 +46,7 @@ def wrapped(lead: str, text: str, turn_id: str = "") -> str:
 
 
 def reflowed(text: str) -> str:
-    """Markdown for `wrapped`: prose runs on, and each item, row and heading has a line of its own."""
+    """Markdown for `wrapped`: prose runs on, and each item, row, quote and heading has a line of its own."""
     lines: list[str] = []
     ended = True
     for line in _GAP_BEFORE_A_BLOCK.sub("\n", text).split("\n"):
