@@ -106,5 +106,6 @@ def test_confirming_reviewing_and_forgetting(repo, showcase, browse):
         assert len(project.review().proposals) == 1
         page.get_by_role("button", name="Forget for good").dblclick()
         expect(page.get_by_role("heading", level=1)).to_have_text("Forgotten")
-        page.reload()
-        expect(page.get_by_role("heading", level=1)).to_have_text("Forgotten")
+        for again in (page.reload, page.go_back):
+            again()
+            expect(page.get_by_role("heading", level=1)).to_have_text("Forgotten")

@@ -48,3 +48,10 @@ def test_limits_are_named_and_a_search_is_no_use_of_a_lesson(repo, viewer):
         assert (found.status_code, words in found.text, text in found.text) == (status, True, True)
     assert "Paste it again" in viewer.get("/?pasted=0123", 400)
     assert 'value="01/02/2026"' in viewer.get("/sessions?since=01/02/2026", 400)
+
+
+def test_a_report_that_nobody_quoted_finds_the_talk_of_its_subject(showcase, viewer):
+    trace = "".join(f"\n  at zq{letter}.wv{letter}(0x{letter})" for letter in "abcdefghijklmnop")
+    page = viewer.get("/", params={"q": f"Jitter backoff{trace}", "in": "conversations"})
+    assert "Searched for “Jitter backoff”" in page
+    assert "/sessions/" in page

@@ -9,7 +9,9 @@
 
   function compare() {
     const box = searchBox();
-    box?.classList.toggle("tall", box.value.includes("\n"));
+    const lines = box?.value.split("\n").length;
+    box?.classList.toggle("tall", lines > 1);
+    box?.form.setAttribute("data-lines", `${lines} lines`);
     document.body.classList.toggle("unsent", [...shown].some(([form, was]) => fields(form) !== was));
   }
 

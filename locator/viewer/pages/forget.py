@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
 from locator.viewer.jobs import Jobs
 from locator.viewer.pages.common import or_not_found, project_of, require_reviewer, sent_fields
@@ -21,18 +22,21 @@ def _forget(request: Request, shown: str) -> Response:
     project, id, confirmed = project_of(request), request.path_params["id"], request.method == "POST"
     state = request.app.state
     with state.forgotten.lock:
-        # A second click, or a reload, gets the answer that the first one had.
-        if confirmed and (done := state.forgotten.get(f"{id} {shown}")):
-            return render(request, "forget.html", **done)
         with or_not_found():
-            passage = project.get(id, around=0)
+            try:
+                passage = project.get(id, around=0)
+            except LocatorError:
+                # A second click, a reload or Back gets the answer that the first one had.
+                if done := state.forgotten.get(id):
+                    return render(request, "forget.html", **done)
+                raise
         result = project.forget([id], dry_run=True)
         versions = project.memory(passage.id).versions if passage.kind in MEMORY_KINDS else []
         counts = result.sessions, result.turns, result.others
         version = checksum(passage.id, counts, result.copies, [one.version for one in versions])
         if confirmed and shown in ("", version):
             done = {"result": project.forget([id]), "back": "/sessions" if passage.session else "/memory"}
-            state.forgotten.put(f"{id} {shown}", done)
+            state.forgotten.put(id, done)
             state.jobs = Jobs()  # One that is under way may have read what is forgotten.
             return render(request, "forget.html", **done)
     values = {"passage": passage, "result": result, "versions": versions, "version": version}

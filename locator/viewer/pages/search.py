@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote
 
 from click import unstyle
@@ -13,6 +14,7 @@ from starlette.routing import Route
 from locator import Project
 from locator.code.chunking import KINDS as CODE_KINDS
 from locator.code.navigation.grep import MAX_LEFT_OUT
+from locator.code.ranking.report import read_report
 from locator.code.results import LINE_MODES, MODES
 from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
@@ -128,8 +130,8 @@ def _code(
 def _recalled(
     project: Project, query: str, filters: Mapping[str, str], k: int, scope: str
 ) -> dict[str, object]:
-    answer = project.recall(
-        query[:MAX_QUERY_LENGTH],
+    recall = partial(
+        project.recall,
         k=k,
         kinds=_RECALLED[scope],
         agents=_listed(filters["agent"]) if scope != "commits" else [],
@@ -137,7 +139,15 @@ def _recalled(
         paths=_listed(filters["path"]),
         counts_as_use=False,
     )
+    answer = recall(query[:MAX_QUERY_LENGTH])
     cut = [f"Searched by the first {MAX_QUERY_LENGTH:,} characters."] * (len(query) > MAX_QUERY_LENGTH)
+    # Nobody has said most of a trace's words, though its subject may well have come up.
+    if (
+        not answer.results
+        and "\n" in query
+        and (title := read_report(query[:MAX_QUERY_LENGTH]).title.strip())
+    ):
+        answer, cut = recall(title), [f"Nothing matches the whole text. Searched for “{title}”."]
     return {"recalled": answer.results, "recall_notes": [*cut, *answer.notes]}
 
 
