@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import sys
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,8 @@ GC_THRESHOLD = 1_000_000
 """Parsing makes many short-lived objects and hardly a cycle."""
 _LONGEST_WAIT = 15
 """In multiples of the patience. It covers what is not the file's own work: compiling the secret rules."""
+_REWIND_SECONDS = 0 if sys.platform == "win32" else 1
+"""Winding that timer up starts a thread, too dear for each file. On Windows `_cpu_limit` stops it."""
 
 
 def parse(job: Job, patience: float) -> Parsed:
@@ -56,7 +59,7 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
 
 
 def _fill(parsed: Parsed, text: str) -> None:
-    found = outline(parsed.path, text, with_references=True)
+    found = outline(parsed.path, text, with_references=True, with_docs=False)
     if len(found.chunks) > MAX_CHUNKS:
         raise source.Unusable(f"over {MAX_CHUNKS:,} chunks")
     lines = text.split("\n")
@@ -94,13 +97,15 @@ def _serve(patience: float) -> None:
     answers.flush()
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
+            due = 0.0
             for job in pickle.load(sys.stdin.buffer):
-                # Its timer is a native thread, so it also ends a call that never returns.
-                faulthandler.dump_traceback_later(patience * _LONGEST_WAIT, exit=True)
-                parsed = parse(job, patience)
-                faulthandler.cancel_dump_traceback_later()
-                pickle.dump(parsed, answers)
+                if (now := time.monotonic()) >= due:
+                    # Its timer is a native thread, so it also ends a call that never returns.
+                    faulthandler.dump_traceback_later(patience * _LONGEST_WAIT, exit=True)
+                    due = now + _REWIND_SECONDS
+                pickle.dump(parse(job, patience), answers)
                 answers.flush()
+            faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
