@@ -70,7 +70,7 @@ def report(trees):
         return fmean(one for tree in trees for one in tree.scores(share, again))
 
     final, whole = score(1.0, False), fmean(tree.seconds for tree in trees)
-    heading("`intent`, in the mean repository", "Seconds of embedding", "NDCG@10 by tenths of that time")
+    heading("`intent`", "Share of the time", "Seconds in the mean repository", "NDCG@10 after each tenth")
     for label, again in [("a new query", False), ("the query that started it, asked again", True)]:
         scores = []
         for share in SHARES:
@@ -81,7 +81,8 @@ def report(trees):
             share = 1
         row(
             f"until {GOAL:.0%} of the final score: {label}",
+            f"{share:.1f}",
             f"{share * whole:.1f}",
             ", ".join(f"{one:.2f}" for one in scores),
         )
-    row("until all vectors are ready", f"{whole:.1f}", f"{final:.2f}")
+    row("until all vectors are ready", "1", f"{whole:.1f}", f"{final:.2f}")

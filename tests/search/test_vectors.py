@@ -1,3 +1,4 @@
+import inspect
 import os
 import shutil
 import time
@@ -228,11 +229,10 @@ def test_a_picked_model_gets_its_own_length_prompts_and_code(project, with_pytor
     assert embedded() == expected(f"code: {code}")
     assert embedded(text="code", document_prompt="passage: ") == expected(f"passage: {code.verbatim}")
 
-    learnt = ByteLevelBPETokenizer()
-    learnt.train_from_iterator(["if a: b, or else not"], show_progress=False)
-    assert not embedders._knows_indentation(learnt)
-    learnt.train([embedders.__file__], show_progress=False)
-    assert embedders._knows_indentation(learnt)
+    for sample, is_code in [("if a: b, or else not", False), (inspect.getsource(embedders), True)]:
+        learnt = ByteLevelBPETokenizer()
+        learnt.train_from_iterator([sample], show_progress=False)
+        assert embedders._knows_indentation(learnt) == is_code
 
 
 def test_vectors_of_another_text_have_another_name_and_the_releases_keep_theirs(project):

@@ -30,6 +30,8 @@ _MOST_PHRASES = 24
 _MOST_PHRASE_CHUNKS = 8_000
 _SIDELINE_ROOM = 4
 _NEAREST = 120
+_WORTH_A_THREAD = 20_000
+"""Fewer vectors are scanned sooner than a thread pool is imported."""
 _DEFINITIONS = 30
 _MIN_PREFIX = 4
 _MOST_MATCHING_CHUNKS = 30_000
@@ -67,12 +69,14 @@ class Lookup:
         return int(count * self._scale)
 
     def files_and_nearest(self, terms: list[str], meaning: "Meaning | None") -> tuple[list[int], list[int]]:
-        """The files that best fit the words, and the chunks closest in meaning. Each search gets a core."""
+        """The files that best fit the words, and the chunks closest in meaning."""
         if meaning is None:
             return self._files(terms), []
+        among = None if self._allowed is None else list(self._allowed_keys(self._allowed))
+        if len(meaning.vectors) < _WORTH_A_THREAD:
+            return self._files(terms), self._chunks_of(list(meaning.nearest(self.scaled(_NEAREST), among)))
         from concurrent.futures import ThreadPoolExecutor  # noqa: PLC0415
 
-        among = None if self._allowed is None else list(self._allowed_keys(self._allowed))
         with ThreadPoolExecutor(1) as aside:
             keys = aside.submit(meaning.nearest, self.scaled(_NEAREST), among)
             return self._files(terms), self._chunks_of(list(keys.result()))
