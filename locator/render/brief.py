@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from locator.render.background import background_markdown, link
-from locator.render.markdown import commented, escaped, labelled, literal, prose, quoted, unmentioned
+from locator.render.markdown import commented, details, escaped, labelled, literal, prose, quoted
 from locator.render.plain import clip, inert, reflowed, wrapped
 from locator.render.sessions import ID_LENGTH, fate_in_words, speaker
 from locator.search.rationale.choose import excerpt
@@ -82,10 +81,10 @@ def render_brief_markdown(answer: Why, brief: Brief) -> str:
         folded = [part for topic in others for part in topic]
         folded.append("\n".join(f"- {_commit_markdown(commits[sha])}" for sha in one.commits))
         if rank:
-            parts += _details(f"{clip(one.title, _TITLE)} ({percent(one.share)})", [about, *first, *folded])
+            parts += details(f"{clip(one.title, _TITLE)} ({percent(one.share)})", [about, *first, *folded])
         else:
             parts += [f"### {escaped(clip(one.title, 2 * _TITLE))}", about, *first]
-            parts += _details("More of this conversation" if others else "Its commits", folded)
+            parts += details("More of this conversation" if others else "Its commits", folded)
     if brief.decisions:
         rows = [
             f"- **{escaped(_kind(one))}:** {escaped(one.text)} {_citation(one.id)}" for one in brief.decisions
@@ -253,8 +252,4 @@ def _citation(id: str) -> str:
 
 def _folded_rows(rows: Sequence[str]) -> list[str]:
     rest = rows[_MOST_ROWS:]
-    return ["\n".join(rows[:_MOST_ROWS]), *(_details(f"{len(rest)} more", ["\n".join(rest)]) if rest else [])]
-
-
-def _details(summary: str, parts: Sequence[str]) -> list[str]:
-    return [f"<details><summary>{unmentioned(html.escape(inert(summary)))}</summary>", *parts, "</details>"]
+    return ["\n".join(rows[:_MOST_ROWS]), *(details(f"{len(rest)} more", ["\n".join(rest)]) if rest else [])]
