@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from locator.regex import regex
+
 # A negative line is taken, so that the caller can say that lines count from 1.
-_PLACE = re.compile(r"(.+?)(?::|#L)(-?\d{1,12})(?:[-–]L?(\d{1,12})|:\d{1,12})?", re.ASCII)
+_PLACE = regex(r"(.+?)(?::|#L)(-?\d{1,12})(?:[-–]L?(\d{1,12})|:\d{1,12})?", re.ASCII)
 
 
 class Place(NamedTuple):

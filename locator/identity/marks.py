@@ -8,10 +8,11 @@ from pathlib import Path
 
 from locator.git import git_line, shallow_commits
 from locator.paths import from_uri
+from locator.regex import regex
 
 _NAMELESS = "none"
 """For a folder without commits or an origin, which has nothing to tell it from another."""
-_ON_A_HOST = re.compile(r"(?!file:)[a-z][a-z0-9+]+://|(?!file:)[^/\\:]{2,}:", re.IGNORECASE)
+_ON_A_HOST = regex(r"(?!file:)[a-z][a-z0-9+]+://|(?!file:)[^/\\:]{2,}:", re.IGNORECASE)
 
 
 def digest(name: object) -> str:

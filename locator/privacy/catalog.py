@@ -13,6 +13,7 @@ from locator.privacy.patterns import Rule
 from locator.privacy.picks import Match
 from locator.privacy.reading import Span
 from locator.privacy.values import looks_like_base62, looks_random
+from locator.regex import regex
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -22,11 +23,11 @@ _CONTEXT = 100
 _LONGEST_TOKEN = 2000
 _BASE64_WIDTHS = (64, 76)
 
-_RUN = re.compile(rb"[A-Za-z0-9]{20,}")
-_GLUED_PREFIX = re.compile(rb"(?:[A-Z]{3}|SK|dapi)\w{21}")
-_NO_SECRET = re.compile(rb"(?:sha\d+|toolu|srvtoolu|call|msg|req|ses|prt|chatcmpl|agent_msg)[_-]")
+_RUN = regex(rb"[A-Za-z0-9]{20,}")
+_GLUED_PREFIX = regex(rb"(?:[A-Z]{3}|SK|dapi)\w{21}")
+_NO_SECRET = regex(rb"(?:sha\d+|toolu|srvtoolu|call|msg|req|ses|prt|chatcmpl|agent_msg)[_-]")
 # Git's pack files and ranges of commits, and the keys of CI caches.
-_NAMED_BY_HASH = re.compile(
+_NAMED_BY_HASH = regex(
     rb"(?:pack-|[\w.-]*\bcache-(?:\w{1,16}-)*|[0-9a-f]{7,64}(?:~\d*)?\.\.\.?)"
     rb"[0-9a-f]{40}(?:[0-9a-f]{24})?(?:~\d*|\.[a-z]*)?"
 )

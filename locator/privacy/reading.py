@@ -5,32 +5,33 @@ from typing import NamedTuple
 
 from locator.privacy.names import LEAST_SHAPE, SHORTEST, Kind, Place
 from locator.privacy.values import LONGEST_JUDGED, Shape, looks_generated, looks_like_base62, shape
+from locator.regex import regex
 
 Span = tuple[int, int]
 
-_QUOTED = re.compile(
+_QUOTED = regex(
     rb'''[bruNLf@]?(?:"""([^"\n]+)"""|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|`([^`\n]*)`|\\"([^"\\\n]*)\\"'''
     + "|“([^\n]*?)”|‘([^\n]*?)’)".encode()
 )
-_BARE = re.compile(rb"""(?:[^\s"'`\\\x80-\xff]|[\xc3-\xd3][\x80-\xbf]|\\[^nrt"'\s\x80-\xff])+""")
+_BARE = regex(rb"""(?:[^\s"'`\\\x80-\xff]|[\xc3-\xd3][\x80-\xbf]|\\[^nrt"'\s\x80-\xff])+""")
 """Beyond ASCII, only Latin, Greek and Cyrillic letters: Chinese follows a value without a space."""
-_NEXT_PARAMETER = re.compile(rb"[&;,][A-Za-z_][\w.-]*=|%26\w+%3D|&&|;[A-Z][a-z]+(?: |$)|</")
+_NEXT_PARAMETER = regex(rb"[&;,][A-Za-z_][\w.-]*=|%26\w+%3D|&&|;[A-Z][a-z]+(?: |$)|</")
 _CLOSERS = b".,;:)]}>"
 _NAME = rb"[A-Za-z_$@][\w$]*"
-_CODE = re.compile(
+_CODE = regex(
     # A call, an index or a generic type; a chain of members or operators; a bracket or a reference.
     rb"[&*!+~-]*%b(?:(?:[?!]?\.|::|->)%b)*[?!]?(?:[(\[<{].*)?" % (_NAME, _NAME)
     + rb"|[A-Za-z_.]+\d?(?:(?:[+|*/,=?:]|\|\||\?\?|&&)[A-Za-z_.]+\d?)+(?:[(\[].*)?"
     + rb"|[(\[{/\\=>|:].*|[&*]+[a-z_'\[(].*"
 )
-NUMBERED_NAME = re.compile(
+NUMBERED_NAME = regex(
     rb"(?i:\w*(?:pass|password|passwd|pwd?|secret|token|key|hash|arg|param|value|val|str|string|text|field|input))\d"
     rb"|[a-z]+(?:[A-Z][a-z]+)*(?:[A-Z][a-z]{2,})\d?(?:[A-Z][a-z]{2,})*|_+\w+"
     rb"|\w+(?:Key|Token|Credentials?|Auth|Provider|Config|Type|Error|Exception)"
 )
 """`password2`, `Ed448Key`: a name, for all its digits."""
-_MINIFIED = re.compile(rb"^![01][,;)}]|\)\{|\}\)|^[\w.]+,\w+:|^\w+;(?:let|var) ?$|^!?[a-z]\w?\.\w+[.?]")
-_KEY_WORD = re.compile(
+_MINIFIED = regex(rb"^![01][,;)}]|\)\{|\}\)|^[\w.]+,\w+:|^\w+;(?:let|var) ?$|^!?[a-z]\w?\.\w+[.?]")
+_KEY_WORD = regex(
     rb"(?!(?i:my|super|top|very))(?:[A-Za-z./:_-]*[./:_-](?i:password|secret|token)s?(?:[./:_-][A-Za-z./:_-]*)?"
     rb"|(?i:password|secret)[./:_A-Z-][A-Za-z./:_-]*|[a-z]+(?:[A-Z][a-z]+)*Password[A-Za-z]*)"
 )

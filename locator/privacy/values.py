@@ -3,6 +3,8 @@
 import re
 from enum import IntEnum
 
+from locator.regex import regex
+
 LONGEST_JUDGED = 200
 """Only so much of a value is judged, which keeps the time linear."""
 
@@ -37,7 +39,7 @@ def any_of(words: str) -> str:
 
 
 def _compiled(*patterns: str) -> re.Pattern[bytes]:
-    return re.compile("|".join(patterns).encode(), re.S)
+    return regex("|".join(patterns).encode(), re.S)
 
 
 _SECRET_WORD = any_of("password passwd passphrase passcode pass pwd pw secret token key credentials?")
@@ -87,16 +89,14 @@ _TERM = any_of(
     i18n k8s 1password win32 log4j (?:rfc|iso|cve)-?[\\d-]+
     \\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|minutes?|seconds?)"""
 )
-_TERMS = re.compile(
-    rf"(?i:{_TERM})|(?<![A-Za-z0-9])(?i:v\d\d?|s3|ec2)(?![A-Za-z0-9])|(?<=[a-z])V\d$".encode()
-)
-_ENGLISH = re.compile(
+_TERMS = regex(rf"(?i:{_TERM})|(?<![A-Za-z0-9])(?i:v\d\d?|s3|ec2)(?![A-Za-z0-9])|(?<=[a-z])V\d$".encode())
+_ENGLISH = regex(
     rb"[a-z]+(?:ed|ly|ble|ive|[aeo]ry|[ae]nt|al|ous|ic|less|text|ion|ure|ate|ete|here|wn|en|ect|id|ng|que|ar)"
 )
-_PIECES = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
-_HEX = re.compile(rb"(?:sha\d+[-:=].*|(?:0x)?(?=.*\d)[0-9a-f-]{16,})", re.I)
-_WORDS = re.compile(rb"[A-Za-z_ ./:'-]*")
-_NUMBERED = re.compile(
+_PIECES = regex(rb"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
+_HEX = regex(rb"(?:sha\d+[-:=].*|(?:0x)?(?=.*\d)[0-9a-f-]{16,})", re.I)
+_WORDS = regex(rb"[A-Za-z_ ./:'-]*")
+_NUMBERED = regex(
     rb"[\d.:-]+|(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?)(?:[_./:-]+(?:[A-Za-z]+\d{0,2}|\d{1,8}[a-z]?))+"
 )
 

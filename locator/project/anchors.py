@@ -39,7 +39,7 @@ class AnchorService(Service):
     ) -> list[list[MemoryNote]]:
         """For each path with its first and last line."""
         anchored = self.in_files([path for path, _, _ in places], text)
-        return [_notes(anchored.get(path, []), start, end) for path, start, end in places]
+        return [_notes(anchored[path], start, end) if path in anchored else [] for path, start, end in places]
 
 
 def _notes(anchored: Sequence[Anchored], start: int, end: int) -> list[MemoryNote]:

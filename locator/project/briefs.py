@@ -25,7 +25,7 @@ class Briefs(Service):
         base = repository.ask("merge-base", start, tip).strip()
         diff = linker.diffs.net(base, tip, shas)
         brief = range_brief(linker, shas, diff, self._fates)
-        told = tuple(self.services.sessions.with_speakers(brief.conversations))
+        told = tuple(self.services.speakers.named(brief.conversations))
         return replace(brief, conversations=told, decisions=self._touched(linker, diff, base, tip))
 
     def of_session(self, id: str) -> ConversationBrief:

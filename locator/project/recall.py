@@ -56,7 +56,7 @@ class RecallService(Service):
         notes += found.notes
         if behind and "commit" in (filters.kinds or ["commit"]):
             notes.append("Some commits have not been read yet. `locator index` does it.")
-        return replace(found, results=self.services.sessions.with_speakers(found.results), notes=notes)
+        return replace(found, results=self.services.speakers.named(found.results), notes=notes)
 
     def bearing_on(self, query: str) -> tuple[list[str], list[str], list[str]]:
         """The memories and the sessions that bear on a query, best first; and notes."""
@@ -90,7 +90,7 @@ class RecallService(Service):
             self.services.transcripts.refresh()
             found = self._stored(target)
         if found:
-            return self.services.sessions.with_speakers([only_match(target, found).open(around)])[0]
+            return self.services.speakers.named([only_match(target, found).open(around)])[0]
         short = f" An id takes {SHORTEST_PREFIX} characters or more." * (len(target) < SHORTEST_PREFIX)
         raise LocatorError(
             f"No turn, session or memory has an id that starts with {target!r}, and it names no commit, "

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from locator.project.reports import Check, Report
     from locator.project.sessions import SessionService
     from locator.project.share import ShareService
+    from locator.project.speakers import SpeakerService
     from locator.project.stored_secrets import StoredSecretService
     from locator.project.stores import Stores
     from locator.project.transcripts import TranscriptService
@@ -72,6 +73,7 @@ class Services:
     code: CodeService
     transcripts: TranscriptService
     sessions: SessionService
+    speakers: SpeakerService
     commits: CommitService
     memory: MemoryService
     memory_writes: MemoryWriteService

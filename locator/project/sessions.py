@@ -4,30 +4,20 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
-from typing import TYPE_CHECKING, TypeVar
 
 from locator.errors import LocatorError, ModelUnavailable
 from locator.project.reports import Check, Report
 from locator.project.services import Keeper
 from locator.search.corpus import Corpus
 from locator.search.rerank import load_reranker
-from locator.sessions.queries import session_record
 from locator.sessions.readers import AGENTS
 from locator.sessions.recalling.searching import turn_corpus
 from locator.sessions.recalling.sources import Filters, checked_prefix, only_match
 from locator.sessions.recalling.views import list_sessions, session_matches, session_view
-from locator.sessions.results import Passage, RecallHit, Sessions, SessionSummary, SessionView
-from locator.sessions.schema import REPOSITORY
+from locator.sessions.results import Sessions, SessionView
 from locator.store.progress import Progress
-from locator.store.sqlite import meta
 from locator.text import storable
 
-if TYPE_CHECKING:
-    from locator.history.results import Conversation, ConversationBrief
-
-_Told = TypeVar("_Told", RecallHit, Passage, SessionSummary, "Conversation", "ConversationBrief")
-_NO_NAMES = ("", "unknown", "you", "agent", "plan")
 _LARGEST_NUMBER = 10**9
 
 
@@ -37,7 +27,7 @@ class SessionService(Keeper):
         notes = self.services.transcripts.refresh()
         with self.stores.records.reading() as db:
             found = list_sessions(db, filters, offset, limit)
-        return replace(found, sessions=self.with_speakers(found.sessions), notes=notes)
+        return replace(found, sessions=self.services.speakers.named(found.sessions), notes=notes)
 
     def view(self, id: str, offset: int, limit: int | None, file: str | None) -> SessionView:
         check_numbers(offset=offset, limit=limit)
@@ -47,29 +37,7 @@ class SessionService(Keeper):
         agent, session = next((agent, session) for match, agent, session in found if match is chosen)
         with self.stores.records.reading() as db:
             view = session_view(db, agent, session, offset, limit, self.filters(file=file).file)
-        return replace(view, session=self.with_speakers([view.session])[0], notes=notes)
-
-    def with_speakers(self, found: Sequence[_Told]) -> list[_Told]:
-        """Says of each who typed. The reader of a team server or of a remote is not known."""
-        records, is_personal = self.stores.records, self.stores.own and not self.stores.confined
-        with records.reading() as db:
-
-            @cache
-            def mine() -> set[str]:
-                from locator.identity.people import People  # noqa: PLC0415
-
-                return People(db, records.replica, records.person).mine
-
-            def speaker(one: _Told) -> str:
-                id = one.session if isinstance(one, RecallHit | Passage) else one.id
-                held = session_record(db, one.agent or "", id or "")
-                if not held or held.replica == REPOSITORY:
-                    return "user"
-                if is_personal and (held.replica == meta(db, "replica") or held.replica in mine()):
-                    return "you"
-                return "user" if held.owner.lower() in _NO_NAMES else held.owner
-
-            return [replace(one, speaker=speaker(one)) for one in found]
+        return replace(view, session=self.services.speakers.named([view.session])[0], notes=notes)
 
     def filters(
         self,

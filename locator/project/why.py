@@ -25,6 +25,10 @@ class WhyService(Service):
         if limit is not None and limit < 1:
             raise LocatorError(f"limit must be 1 or more, not {limit}.")
         question = checked_query(question) if question.strip() else ""
+        with self.stores.records.kept_open():
+            return self._explain(target, text, limit, question)
+
+    def _explain(self, target: str, text: str | None, limit: int | None, question: str) -> Why:
         notes = self.services.transcripts.refresh()
         with self._linker() as linker:
             found = Explainer(linker, question).why(
@@ -36,7 +40,7 @@ class WhyService(Service):
             brief = self.briefs.of_range(linker, found) if is_briefed else None
         places = [(span.path, span.start_line, span.end_line) for span in found.spans]
         memories = dict.fromkeys(note for one in self.services.anchors.notes_on(places, text) for note in one)
-        named = self.services.sessions.with_speakers
+        named = self.services.speakers.named
         commits = [
             replace(one, sessions=tuple(named(one.sessions))) if one.sessions else one
             for one in found.commits

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from locator.render.background import background_markdown, link
 from locator.render.markdown import commented, details, escaped, labelled, literal, prose, quoted
 from locator.render.plain import clip, inert, reflowed, wrapped
-from locator.render.sessions import ID_LENGTH, fate_in_words, speaker
+from locator.render.sessions import ID_LENGTH, fate_in_words
+from locator.render.speakers import THINKING, speaker
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
 from locator.sessions.results import counted
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from locator.code.results import MemoryNote
     from locator.history.results import Brief, CommitStory, ConversationBrief, Dropped, Quote, Why
 
-THINKING = "(thinking, not said aloud) "
 _SCREEN = 48
 """In lines."""
 _MOST_ROWS = 5

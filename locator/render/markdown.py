@@ -6,29 +6,30 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from locator.regex import regex
 from locator.render.plain import inert
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
-_CODE_SPAN = re.compile(r"(?<!`)(`[^`\n]+`|``(?!`)[^\n]*?[^`\n]``)(?!`)")
+_CODE_SPAN = regex(r"(?<!`)(`[^`\n]+`|``(?!`)[^\n]*?[^`\n]``)(?!`)")
 # Renderers that link bare addresses take a backtick for a part of one.
-_ADDRESS_UP_TO_A_SPAN = re.compile(r"(?:://|www\.)(?:(?!://|www\.)\S)*`", re.I)
-_TABLE_RULE = re.compile(r"^[ \t>|:]*-[ \t>|:-]*$", re.M)
+_ADDRESS_UP_TO_A_SPAN = regex(r"(?:://|www\.)(?:(?!://|www\.)\S)*`", re.I)
+_TABLE_RULE = regex(r"^[ \t>|:]*-[ \t>|:-]*$", re.M)
 _LIVE = r"[\\`\[]|<(?!=?\s)|&(?=#?\w+;)"
 _UNDERSCORE = r"(?<![^\W_])_|_(?![^\W_])"
-_IN_A_LINE = re.compile(rf"{_LIVE}|\*|{_UNDERSCORE}|~(?=[^~]*~)")
-_IN_PROSE = re.compile(f"{_LIVE}|~(?=~~)")
+_IN_A_LINE = regex(rf"{_LIVE}|\*|{_UNDERSCORE}|~(?=[^~]*~)")
+_IN_PROSE = regex(f"{_LIVE}|~(?=~~)")
 # What would let a turn pass for a heading of ours.
-_HEADING = re.compile(r"^( {0,3})(?=#|[=-]+[ \t]*$)", re.M)
-_IN_A_COMMENT = re.compile(rf"[\\`\[\]<>|&$*~]|{_UNDERSCORE}|(?:^|(?<=\d[.)] ))[#+=-]")
-_IN_COMMENTED_PROSE = re.compile(rf"{_IN_PROSE.pattern}|\$")
-_LINKED = re.compile(r"@|(?:#|\bGH\\?-)(?=\d)|:(?=//)|\bwww(?=\.)", re.I)
-_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
-_OPENS_A_BLOCK = re.compile(r"(?:[-*+]|\d+[.)])(?:\s|$)|```|[>|]")
-_INTERRUPTS_A_PARAGRAPH = re.compile(r"(?:[-*+]|1[.)]) \S")
-_LANGUAGE = re.compile(r"\s*([\w+#-]*)")
+_HEADING = regex(r"^( {0,3})(?=#|[=-]+[ \t]*$)", re.M)
+_IN_A_COMMENT = regex(rf"[\\`\[\]<>|&$*~]|{_UNDERSCORE}|(?:^|(?<=\d[.)] ))[#+=-]")
+_IN_COMMENTED_PROSE = regex(rf"{_IN_PROSE.pattern}|\$")
+_LINKED = regex(r"@|(?:#|\bGH\\?-)(?=\d)|:(?=//)|\bwww(?=\.)", re.I)
+_ITEM = regex(r"(?:[-*+]|\d{1,3}[.)])\s")
+_OPENS_A_BLOCK = regex(r"(?:[-*+]|\d+[.)])(?:\s|$)|```|[>|]")
+_INTERRUPTS_A_PARAGRAPH = regex(r"(?:[-*+]|1[.)]) \S")
+_LANGUAGE = regex(r"\s*([\w+#-]*)")
 
 
 def literal(text: str) -> str:

@@ -2,16 +2,17 @@
 
 import dataclasses
 import json
-import re
 import textwrap
 from datetime import datetime
 from typing import Any
 
+from locator.regex import regex
+
 # Everything that a terminal would obey, or that would reorder a line, except newline and tab.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
-_BLOCK = re.compile(rf"{_ITEM.pattern}|\s*(?:\||(?:#{{1,6}}|>|\*\*\d{{1,3}}[.)]) )")
-_GAP_BEFORE_A_BLOCK = re.compile(rf"(?<= …) (?={_BLOCK.pattern})|(?<=\| …) ")
+_CONTROLS = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ITEM = regex(r"\s*(?:[-*+•]|\d{1,3}[.)]) ")
+_BLOCK = regex(rf"{_ITEM.pattern}|\s*(?:\||(?:#{{1,6}}|>|\*\*\d{{1,3}}[.)]) )")
+_GAP_BEFORE_A_BLOCK = regex(rf"(?<= …) (?={_BLOCK.pattern})|(?<=\| …) ")
 _ROW_WIDTH = 400
 """A table's row is easier to read whole, be it wider than the rest."""
 _WIDTH = 100
@@ -77,11 +78,9 @@ def day(time: str | None, *, clock: bool = False) -> str:
 
 def to_json(answer: object) -> str:
     """One line of JSON, in which a dataclass is an object of its public fields."""
-    return json.dumps(answer, default=_fields, ensure_ascii=False).translate(_LINE_BREAKS)
-
-
-# JSON allows these raw, but line readers split at them.
-_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+    text = json.dumps(answer, default=_fields, ensure_ascii=False)
+    # JSON allows these raw, but line readers split at them.
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from locator.render.code import Style, unstyled
 from locator.render.markdown import joined
 from locator.render.plain import clip, day, inert
+from locator.render.speakers import speaker
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import (
@@ -24,7 +25,7 @@ from locator.sessions.results import (
     TurnView,
     counted,
 )
-from locator.sessions.schema import short_session
+from locator.sessions.short_ids import short_session
 
 ID_LENGTH = 8
 FATES = {
@@ -35,7 +36,6 @@ FATES = {
     "never committed": "never committed on any branch here",
 }
 _MARGIN = 10
-_NAME_WIDTH = 30
 _HIT_WIDTH = 600
 _LINE_WIDTH = 160
 _TITLE_WIDTH = 70
@@ -45,17 +45,7 @@ _FOLDED_LINES = 3
 _FOLDED_DIFF = 12
 _FILES_NAMED = 12
 _when = partial(day, clock=True)
-_SPEAKERS = {"assistant": "agent", "tool": "output"}
 _FORMS = {"thinking": "thought", "call": "ran", "edit": "wrote", "result": "output"}
-
-
-def speaker(role: str, person: str) -> str:
-    return _flat(person, _NAME_WIDTH) if role == "user" else _SPEAKERS.get(role, "")
-
-
-def heading_for(person: str) -> str:
-    """A name keeps its own spelling."""
-    return person.capitalize() if person in ("you", "user") else speaker("user", person)
 
 
 def render_recalled(answer: Recalled, *, style: Style = unstyled) -> str:

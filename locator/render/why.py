@@ -8,13 +8,12 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from locator.render.background import background_markdown, background_text, link
-from locator.render.brief import THINKING, render_brief, render_brief_markdown
 from locator.render.markdown import commented, escaped, joined, labelled, literal, prose, quoted
 from locator.render.plain import clip, day, reflowed, wrapped
-from locator.render.sessions import heading_for, speaker
+from locator.render.speakers import THINKING, heading_for, speaker
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
-from locator.sessions.schema import short_session
+from locator.sessions.short_ids import short_session
 
 if TYPE_CHECKING:
     from locator.code.results import MemoryNote
@@ -50,6 +49,8 @@ _LABELS = {
 def render_why(answer: Why) -> str:
     """For people and agents alike. Each quote ends with the command that opens it."""
     if answer.brief:
+        from locator.render.brief import render_brief  # noqa: PLC0415
+
         return render_brief(answer, answer.brief)
     hinted: set[str] = set()
     parts = []
@@ -67,6 +68,8 @@ def render_why(answer: Why) -> str:
 def render_why_markdown(answer: Why) -> str:
     """Stored text stays text in it: it can add no link, image, HTML or mention."""
     if answer.brief:
+        from locator.render.brief import render_brief_markdown  # noqa: PLC0415
+
         return render_brief_markdown(answer, answer.brief)
     parts = [part for commit in _lead_first(answer) for part in _commit_markdown(commit, answer)]
     if answer.omitted:

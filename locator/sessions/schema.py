@@ -7,8 +7,6 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from locator.sessions.short_ids import short_session as short_session
-
 if TYPE_CHECKING:
     from locator.sessions.model import Block, Role
 

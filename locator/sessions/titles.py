@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from locator.regex import regex
 from locator.search.rationale.wording import agrees, only_steers, telling_terms
 
 _READ = 640
 _MOST_REQUESTS = 12
-PLAN = re.compile(r"\s*(?:please )?implement (?:the following|this) plan[:.]?\s*", re.I)
-_HEADING = re.compile(r"#+ +(?:(?:implementation )?plan *[:–—-] *)?(.+)", re.I)
-_OPENING = re.compile(
+PLAN = regex(r"\s*(?:please )?implement (?:the following|this) plan[:.]?\s*", re.I)
+_HEADING = regex(r"#+ +(?:(?:implementation )?plan *[:–—-] *)?(.+)", re.I)
+_OPENING = regex(
     r"(?:(?:/[\w:-]+(?=\s|$)|(?:hi|hello|hey)(?: there| claude| codex| gemini)?(?=\s*(?:[,.!]|$))"
     r"|good (?:morning|afternoon|evening)\b|(?:ok|okay|thanks|thank you)(?=[,.!]))[\s,.!:–—-]*)+",
     re.I,
 )
-_ADDRESS = re.compile(r"https?://\S+")
+_ADDRESS = regex(r"https?://\S+")
 # They name a chore that any branch has.
 _CHORES = """review reviewing look take check address respond feedback comment comments branch local current
     parent main origin merge conflicts rebase lint errors failing failures build unit got opened together
@@ -22,10 +23,10 @@ _CHORES = """review reviewing look take check address respond feedback comment c
     aspects different especially open summary"""
 _LEAST_TERMS = 2
 _LEAST_WORDS = 3
-_SUBJECT = re.compile(
+_SUBJECT = regex(
     r"""\bgit\b[^\n|;&]*\scommit\b[^\n]*?\s-a?m\s*(?:"\$\(cat <<.*\n\s*(.+)|"([^"\n]+)|'([^'\n]+))"""
 )
-_ROUTINE = re.compile(r"merge\b|wip\b|fixup!", re.I)
+_ROUTINE = regex(r"merge\b|wip\b|fixup!", re.I)
 
 
 def title_from(requests: Sequence[str], commands: Iterable[str]) -> str:

@@ -93,9 +93,9 @@ def _combined(texts: tuple[tuple[str, str], ...], variables: tuple[str | None, .
             else:
                 value = _checked(value, declared, f"{file}: {key}")
                 values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
-    for (key, declared), name, text in zip(DECLARED.items(), _VARIABLES, variables, strict=True):
-        if text:
-            value = _checked(_parsed(text, declared), declared, name)
+    for (key, declared), name, given in zip(DECLARED.items(), _VARIABLES, variables, strict=True):
+        if given:
+            value = _checked(_parsed(given, declared), declared, name)
             values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
     values = {key: declared.default for key, declared in DECLARED.items()} | values
     sections = {

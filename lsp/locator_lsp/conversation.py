@@ -8,7 +8,7 @@ from locator import Project
 from locator.history.results import Conversation
 from locator.render.markdown import fenced, literal, prose, quoted
 from locator.render.plain import clip, day
-from locator.render.sessions import heading_for
+from locator.render.speakers import heading_for
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
 from locator.sessions.results import Passage, SessionView, TurnView, counted

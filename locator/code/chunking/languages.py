@@ -2,6 +2,8 @@
 
 import re
 
+from locator.regex import regex
+
 TEXT = "text"
 MARKDOWN = "markdown"
 RST = "rst"
@@ -142,7 +144,7 @@ SHARED_EXTENSIONS = {
 }
 
 _BY_FILE = {entry: language for language, entries in FILES.items() for entry in entries.split()}
-_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([A-Za-z-]+)")
+_SHEBANG = regex(r"#! ?\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([A-Za-z-]+)")
 
 
 def language_of(path: str, first_line: str = "") -> str:

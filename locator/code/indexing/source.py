@@ -9,14 +9,15 @@ from locator.code.chunking.languages import NOTEBOOK, language_of
 from locator.code.chunking.notebooks import cells_as_code
 from locator.paths import is_direct
 from locator.privacy.redact import redact
+from locator.regex import regex
 from locator.text import decode
 
 DENIED = "on the deny list"
 UNREADABLE = "unreadable"
 PARSER_FAILED = "crashed or stalled the parser"
 
-_LOCK_FILE = re.compile(r"(.*[.-]lock(\.json|\.ya?ml|b|file)?|go\.sum|npm-shrinkwrap\.json)", re.I)
-_MINIFIED_NAME = re.compile(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)
+_LOCK_FILE = regex(r"(.*[.-]lock(\.json|\.ya?ml|b|file)?|go\.sum|npm-shrinkwrap\.json)", re.I)
+_MINIFIED_NAME = regex(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt")
 _MINIFIED_BYTES = 10_000
 _MINIFIED_LINE_LENGTH = 500

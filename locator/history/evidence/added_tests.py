@@ -7,6 +7,7 @@ from locator.code.indexing.roles import roles
 from locator.history.commits.diffs import FileDiff
 from locator.history.results import AddedTests
 from locator.privacy.redact import redact
+from locator.regex import regex
 
 _MARKED = (
     r"(?:#\[(?:\w+::)*\w*test\b|@(?:\w*Test)\b|\[(?:Fact|Theory|Test\w*)\b).*\n"
@@ -14,8 +15,8 @@ _MARKED = (
 )
 _NAMED = r"\b(?:def|func|fn|function|fun|void) +((?:test|Test)\w+)"
 _DESCRIBED = r"""^\s*(?:it|test|specify|TEST_CASE)[ (]+(?:"([^"\n]+)"|'([^'\n]+)')|^TEST\w*\(\w+, *(\w+)"""
-_IN_ANY_FILE = re.compile(_MARKED)
-_IN_A_TEST_FILE = re.compile(f"{_MARKED}|{_NAMED}|{_DESCRIBED}", re.M)
+_IN_ANY_FILE = regex(_MARKED)
+_IN_A_TEST_FILE = regex(f"{_MARKED}|{_NAMED}|{_DESCRIBED}", re.M)
 _MAX_NAMES = 20
 _MAX_LINE = 200
 

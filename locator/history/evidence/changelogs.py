@@ -13,22 +13,23 @@ from locator.history.commits.lines import essence
 from locator.history.commits.repository import Repository
 from locator.history.results import ChangelogEntry
 from locator.privacy.redact import redact
+from locator.regex import regex
 from locator.search.words import terms
 
-_CHANGELOG = re.compile(
+_CHANGELOG = regex(
     r"(?:^|/)(?:change[-_]?log|changes|history|news|release[-_]?notes|releases|whats[-_]?new)"
     r"(?:[-_.]v?\d[\dx.]*)?(?:\.(?:md|rst|txt|adoc|rdoc|markdown))?$",
     re.I,
 )
 # One file an entry, as towncrier, scriv, changesets and reno keep them.
-_FRAGMENT = re.compile(
+_FRAGMENT = regex(
     r"(?:^|/)(?:\.changeset|\.?changes|change(?:log|s)\.d|changelogs?|newsfragments|news(?:\.d)?|releasenotes)"
     r"/(?:.*/)?(?!readme|template)[^/]*\.(?:md|rst|txt|ya?ml|feature|bugfix|removal)$",
     re.I,
 )
-_BULLET = re.compile(r"\s*[-*+o] +(?=\S)")
-_NOT_AN_ENTRY = re.compile(r"#+ |[-=~^]{3,}$|\[[^\]]+\]: |\.\. |$")
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+_BULLET = regex(r"\s*[-*+o] +(?=\S)")
+_NOT_AN_ENTRY = regex(r"#+ |[-=~^]{3,}$|\[[^\]]+\]: |\.\. |$")
+_FRONT_MATTER = regex(r"\A---\n.*?\n---\n", re.S)
 _MAX_ENTRIES = 200
 _MAX_ENTRY = 1000
 _MIN_SHARED_TERMS = 2

@@ -4,13 +4,15 @@ import re
 from keyword import iskeyword
 from typing import NamedTuple
 
+from locator.regex import regex
+
 _HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".pl", ".ex", ".exs", ".toml", ".yml", ".yaml", ".r", ".jl")
 _PROSE = (".md", ".rst", ".txt", ".adoc")
 _TYPED = (".py", ".pyi", ".ts", ".tsx", ".mts")
 _STRING = r"""(?:\bu)?(?P<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
 _REST = rf"{_STRING}|(?P<other>\w+|->|=>|[=!<>:]=+|\S)"
-_WITH_HASH = re.compile(r'''#[^\n]*|"""(?:.*?"""|.*)|''' + r"'''(?:.*?'''|.*)|" + _REST, re.S)
-_WITH_SLASHES = re.compile(r"(?<!:)//[^\n]*|/\*(?:.*?\*/|.*)|" + _REST, re.S)
+_WITH_HASH = regex(r'''#[^\n]*|"""(?:.*?"""|.*)|''' + r"'''(?:.*?'''|.*)|" + _REST, re.S)
+_WITH_SLASHES = regex(r"(?<!:)//[^\n]*|/\*(?:.*?\*/|.*)|" + _REST, re.S)
 _SAME = {"var": "let", "const": "let"}
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 

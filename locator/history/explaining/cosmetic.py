@@ -11,20 +11,19 @@ from locator.history.commits.diffs import Diffs, FileDiff, Run
 from locator.history.commits.lines import closest, essence
 from locator.history.commits.repository import Repository
 from locator.history.explaining.code_tokens import Token, code_tokens, without_types
+from locator.regex import regex
 
 _MAX_TOKENS = 1500
 _MIN_FOCUS = 3
-_SAYS_RENAME = re.compile(r"\brenam", re.I)
-_SAYS_STYLE = re.compile(
+_SAYS_RENAME = regex(r"\brenam", re.I)
+_SAYS_STYLE = regex(
     r"\b(?:typos?|spell\w*|grammar|(?:code ?|re)style|style:|lint\w*|reformat\w*|(?:code )formatting|pep ?8"
     r"|flake8|pyupgrade|ruff|clippy|rustfmt|gofu?mp?t|prettier|eslint|rubocop|f-strings?|moderni[sz]e\w*"
     r"|mypy|pyright|typing|type (?:hint|annotation)\w*|cosmetic|wording|whitespace)(?!\w)",
     re.I,
 )
-_DECISIVE = re.compile(
-    r"\b\d+\b|[=!]=|[<>]=|&&|\|\||!(?=[\w(])| [-+*/<>] |\b(?:not|and|or|[Tt]rue|[Ff]alse)\b"
-)
-_LAST_COMMENT = re.compile(r"""\s(?:#|//|/\*)[^"']*$""")
+_DECISIVE = regex(r"\b\d+\b|[=!]=|[<>]=|&&|\|\||!(?=[\w(])| [-+*/<>] |\b(?:not|and|or|[Tt]rue|[Ff]alse)\b")
+_LAST_COMMENT = regex(r"""\s(?:#|//|/\*)[^"']*$""")
 _DEFINES = (
     r"\b(?:def|class|func|fn|function|struct|enum|trait|interface|type|let|var|const|mut|for|as) +{0}\b"
     r"|\b{0} *:?=(?!=)|\b(?:def|func|fn|function)\b.*\b{0}\b"

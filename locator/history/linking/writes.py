@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from locator.history.commits.lines import MIN_TELLING, all_unwrapped, essence, essences
+from locator.regex import regex
 from locator.sessions import queries
 
 _BUCKET_SECONDS = 16 * 86_400
@@ -26,14 +27,14 @@ _NEW_FILES = """SELECT s.agent, s.id, t.id, b.time, b.text
     ORDER BY b.time"""
 _MIN_MOVED_LINES = 5
 _SAME_FILE = 0.8
-_WRITING = re.compile(
+_WRITING = regex(
     r"""(?<![\d&=-])>>?\s*["']?(?!/dev/)[\w./$~]|\btee\s|\b(?:sed|perl)\s[^|\n]*-p?i|write_?(?:text|file|\()"""
     r"|\bgit apply\b|\bpatch\s+-p",
     re.I,
 )
-_MESSAGE = re.compile(r"\b(?:git\b[^\n]*\bcommit|gh\s+(?:pr|issue|api))\b.*", re.S)
-_SUBSTITUTION = re.compile(r"""['";\s]\d*s([/|#])((?:\\.|(?!\1).)+)\1((?:\\.|(?!\1).)*)\1""")
-_QUOTED = re.compile(r"""'([^']{4,})'|"((?:\\.|[^"\\]){4,})\"""")
+_MESSAGE = regex(r"\b(?:git\b[^\n]*\bcommit|gh\s+(?:pr|issue|api))\b.*", re.S)
+_SUBSTITUTION = regex(r"""['";\s]\d*s([/|#])((?:\\.|(?!\1).)+)\1((?:\\.|(?!\1).)*)\1""")
+_QUOTED = regex(r"""'([^']{4,})'|"((?:\\.|[^"\\]){4,})\"""")
 
 
 class SessionKey(NamedTuple):

@@ -16,7 +16,7 @@ from locator.search import words
 from locator.search.rationale.wording import agrees, only_steers, telling_terms
 from locator.sessions.queries import Edit
 from locator.sessions.recalling.exchanges import Exchange, edits, exchange_around
-from locator.sessions.schema import short_session
+from locator.sessions.short_ids import short_session
 from locator.sessions.times import DAY, LATEST, iso
 from locator.store.cache import LISTED
 from locator.store.sqlite import meta, set_meta

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from locator.regex import regex
+
 Form = Literal["prose", "item", "heading", "row"]
 
 LONGEST = 420
 """A longer run of words without a full stop is cut at a clause."""
 
-_LINE = re.compile(r"^[ \t]*(\S(?:.*\S)?)", re.M)
-_FENCE = re.compile(r"(```|~~~)[^`]*$")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
-_HEADING = re.compile(r"#{1,6}\s|\*\*[^*]{1,80}\*\*:?$")
-_WORD = re.compile(r"[^\W\d_]{2}")
+_LINE = regex(r"^[ \t]*(\S(?:.*\S)?)", re.M)
+_FENCE = regex(r"(```|~~~)[^`]*$")
+_ITEM = regex(r"(?:[-*+•]|\d{1,3}[.)])\s")
+_HEADING = regex(r"#{1,6}\s|\*\*[^*]{1,80}\*\*:?$")
+_WORD = regex(r"[^\W\d_]{2}")
 # Inline code and abbreviations are matched only to be passed over.
-_END = re.compile(
+_END = regex(
     r"""`[^`\n]{0,200}`|\b(?:e\.g|i\.e|vs|cf)\.|(?:^|(?<=[#*] )|(?<=\*\*))\d{1,3}\."""
     r"""|([.!?][)"'”*_]{0,3}(?=\s)|[。！？])"""
 )

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from locator.regex import regex
 from locator.search.words import STOP_WORDS, terms
 
 _PHRASES = {
@@ -27,11 +28,11 @@ _PHRASES = {
         |here (?:is|are)|want me to|would you like|shall i|should i
         |the user (?:\\w+ )?(?:wants?|asks?|asking|asked|says?|said)""",
 }
-_DEED = re.compile(
+_DEED = regex(
     r"[\W\d]*(?:i(?:'ve)? )?(?:add|updat|creat|remov|chang|implement|renam|mov|replac|modifi|fix|run|verify)"
     r"(?:e|ed)?\b"
 )
-_NEXT_STEP = re.compile(
+_NEXT_STEP = regex(
     r"\W*(?:next,|now,? (?:for|on to) |(?:now|next|first|then|finally),? "
     r"(?:add|update|create|remove|change|implement|rename|move|replace|fix|run|verify|check|commit)\b)",
     re.I,
@@ -45,8 +46,8 @@ _STEERING_WORDS = """continue go ahead on proceed do done fix fixes apply implem
     suggestions recommended recommendation issue issues item items number address work start open create run
     test tests lint subagent subagents execute executing"""
 _LEAST_TERMS = 2
-_SLASH_COMMAND = re.compile(r"\A/[\w:-]+(?=\s|$)")
-_ASSENT = re.compile(
+_SLASH_COMMAND = regex(r"\A/[\w:-]+(?=\s|$)")
+_ASSENT = regex(
     r"\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|go|do|let'?s|sounds|agreed?|continue|proceed|lgtm|please)\b", re.I
 )
 

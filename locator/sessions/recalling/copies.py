@@ -12,7 +12,8 @@ from pathlib import Path
 from locator.search.phrases import Phrase, Phrases
 from locator.sessions import queries, readers
 from locator.sessions.results import Copy, counted
-from locator.sessions.schema import REPOSITORY, TurnRecord, fingerprint, session_key, short_session, turn_id
+from locator.sessions.schema import REPOSITORY, TurnRecord, fingerprint, session_key, turn_id
+from locator.sessions.short_ids import short_session
 from locator.sessions.storing.passages import SAID
 from locator.store.cache import LISTED
 from locator.store.tombstones import Tombstone, forgotten_before

@@ -10,7 +10,8 @@ from locator.sessions.model import Block
 from locator.sessions.queries import IN_ORDER
 from locator.sessions.recalling.sources import Filters, Match
 from locator.sessions.results import Digest, Passage, Sessions, SessionSummary, SessionView, TurnView
-from locator.sessions.schema import TurnRecord, session_key, short_session
+from locator.sessions.schema import TurnRecord, session_key
+from locator.sessions.short_ids import short_session
 from locator.sessions.storing.digest import lacks_title, made_title, shorten, stored_digest
 from locator.sessions.times import iso
 from locator.store.records import Records

@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from dataclasses import asdict
 
+from locator.regex import regex
 from locator.sessions.queries import IN_ORDER
 from locator.sessions.results import CommandRun, Digest
 from locator.sessions.titles import title_from
@@ -17,13 +18,13 @@ _MOST_FILES = 40
 _MOST_COMMANDS = 12
 _MOST_OPEN = 5
 _SHORTEST_REQUEST = 12
-_LOOKING = re.compile(
+_LOOKING = regex(
     r"(?:ls|cat|head|tail|grep|rg|find|wc|echo|pwd|which|tree|sed -n|sleep|locator"
     r"|git (?:-C \S+ )?(?:status|diff|log|show|branch|rev-parse|ls-\w+|add))\b"
 )
-_CHANGE_FOLDER = re.compile(r"^cd \S+ (?:&&|;) ")
-_CHECK = re.compile(r"test|lint|check|build|mypy|tsc|vet|clippy|\bmake\b")
-_OPEN = re.compile(
+_CHANGE_FOLDER = regex(r"^cd \S+ (?:&&|;) ")
+_CHECK = regex(r"test|lint|check|build|mypy|tsc|vet|clippy|\bmake\b")
+_OPEN = regex(
     r"\bTODO\b|\[ \]|(?i:\bnot yet\b|\bstill (?:needs?|fail\w*|to do|open|missing)\b|\bleft to do\b"
     r"|\b(?:could not|couldn't|did not|didn't|haven't|was unable to) \w+|\bnext step\b|\bfollow-up\b)"
 )

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from locator.regex import regex
 from locator.sessions.model import Block
 
-_OWN_TOOL = re.compile(r"(?:^|[\W_])locator(?:[\W_]|$)", re.I)
-_OWN_COMMAND = re.compile(
+_OWN_TOOL = regex(r"(?:^|[\W_])locator(?:[\W_]|$)", re.I)
+_OWN_COMMAND = regex(
     r"""(?:^|[;&|(`]|\b(?:run|uvx|exec|time|nice|env|then|do|-m)\s|\s-m\s)\s*(?:\w+=\S*\s+)*
     ["']?(?:[^\s;&|]*[/\\])?locator(?:\.exe)?["']?\s+(?:-C\s*(?:"[^"]*"|'[^']*'|\S+)\s+)*
     (?:locate|why|recall|get|ask|sessions|memory|remember|review|context|doc|forget|export|eval|check)\b""",
     re.X | re.M,
 )
-_HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?[^\n]*\n(.*?)(?:^\s*\1\b|\Z)", re.S | re.M)
-_MESSAGE = re.compile(r"""\s(?:-a?m|--message|--body|--title)[ =]*(?:"(?:[^"\\]|\\.)*"|'[^']*')""", re.S)
-_WORD = re.compile(r"""[^\s"'`;&|<>()=,:\[\]{}]+""")
-_PATH_ARGUMENT = re.compile(r"^\w*(?:path|file|glob|include)\w*: (.*)$", re.I | re.M)
-_CODE_NOT_PATH = re.compile(r"(?:process|import\.meta|os|self|this|cmd|Deno|Bun|c)\.(?:env|key)\b", re.I)
+_HEREDOC = regex(r"<<-?\s*['\"]?(\w+)['\"]?[^\n]*\n(.*?)(?:^\s*\1\b|\Z)", re.S | re.M)
+_MESSAGE = regex(r"""\s(?:-a?m|--message|--body|--title)[ =]*(?:"(?:[^"\\]|\\.)*"|'[^']*')""", re.S)
+_WORD = regex(r"""[^\s"'`;&|<>()=,:\[\]{}]+""")
+_PATH_ARGUMENT = regex(r"^\w*(?:path|file|glob|include)\w*: (.*)$", re.I | re.M)
+_CODE_NOT_PATH = regex(r"(?:process|import\.meta|os|self|this|cmd|Deno|Bun|c)\.(?:env|key)\b", re.I)
 
 
 def is_own_call(call: Block) -> bool:
