@@ -81,6 +81,7 @@ def search(request: Request) -> Response:
     if pasted and not query:
         problems.append("The viewer no longer holds the text that was pasted here. Paste it again.")
     wanted, k = frozenset(query_terms(query[:MAX_QUERY_LENGTH])), _RESULTS if scope else _MIXED_RESULTS
+    values["wanted"] = wanted
     try:
         if query and scope in ("", "code"):
             values |= _code(project, query, filters, k, wanted)
@@ -88,9 +89,7 @@ def search(request: Request) -> Response:
             values |= _recalled(project, query, filters, k, scope)
     except LocatorError as error:
         problems.append(told(request, error))
-    return render(
-        request, "search.html", 400 if problems else 200, problems=problems, wanted=wanted, **values
-    )
+    return render(request, "search.html", 400 if problems else 200, problems=problems, **values)
 
 
 def _named(project: Project, to: Links, query: str, scope: str) -> str | None:
@@ -141,6 +140,7 @@ def _recalled(
     )
     answer = recall(query[:MAX_QUERY_LENGTH])
     cut = [f"Searched by the first {MAX_QUERY_LENGTH:,} characters."] * (len(query) > MAX_QUERY_LENGTH)
+    marks: dict[str, object] = {}
     # Nobody has said most of a trace's words, though its subject may well have come up.
     if (
         not answer.results
@@ -148,7 +148,8 @@ def _recalled(
         and (title := read_report(query[:MAX_QUERY_LENGTH]).title.strip())
     ):
         answer, cut = recall(title), [f"Nothing matches the whole text. Searched for “{title}”."]
-    return {"recalled": answer.results, "recall_notes": [*cut, *answer.notes]}
+        marks["wanted"] = frozenset(query_terms(title))
+    return {"recalled": answer.results, "recall_notes": [*cut, *answer.notes], **marks}
 
 
 def _listed(value: str) -> list[str]:
