@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 from locator import Project
 from locator.project.stores import PARTS
@@ -227,7 +226,7 @@ class NextRelease(Project):
     def __init__(self, root):
         super().__init__(root)
         first, *rest = PARTS
-        newer = replace(first, migrations=first.migrations + self._STEPS)
+        newer = first._replace(migrations=first.migrations + self._STEPS)
         self._services.stores.records = Records(self.workspace.data_dir, newer, *rest, checkout=self.root)
 
 
