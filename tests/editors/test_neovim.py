@@ -1,10 +1,13 @@
 """The plugin in a real, headless Neovim, with no other plugin."""
 
+import re
 import shutil
+
+import pytest
 
 from locator import Project
 from tests.support.cli import LOCATOR
-from tests.support.neovim import INSTALL, PLUGIN
+from tests.support.neovim import INSTALL, PLUGIN, bundled
 from tests.support.repo import Repo
 from tests.support.shop import REASON, REQUEST, SUBJECT
 from tests.support.tools import CHECKOUT
@@ -235,11 +238,19 @@ def test_a_command_in_the_checkout_is_never_chosen(nvim, shop):
     assert seen["program"] == LOCATOR
 
 
-def test_vim_pack_installs_it_as_the_manual_says(nvim, tmp_path):
+@pytest.mark.parametrize("manager", ["vim.pack", "lazy.nvim"])
+def test_it_installs_as_the_manual_says(nvim, tmp_path, manager):
     source = Repo.create(tmp_path / "locator")
     shutil.copytree(PLUGIN, source.root / "plugins" / "nvim")
     source.commit("Start")
     manual = (CHECKOUT / "docs" / "editors.md").read_text(encoding="utf-8")
-    recipe = manual.partition("-- vim.pack\n")[2].partition("\n\n")[0].replace("URL", source.root.as_uri())
-    init = "vim.fn.confirm = function() return 1 end\n" + recipe
+    recipe = re.search(rf"-- {manager}\n(.*?)\n(\n|```)", manual, re.S)[1].replace(
+        "URL", source.root.as_uri()
+    )
+    if manager == "vim.pack":
+        init = "vim.fn.confirm = function() return 1 end\n" + recipe
+    else:
+        quiet = "{ headless = { process = false, log = false, task = false } }"
+        init = f"vim.opt.runtimepath:prepend([[{bundled(manager)}]])\n"
+        init += f'require("lazy").setup({{ {recipe} }}, {quiet})'
     assert nvim('choose(":Locate backoff<CR>", "backoff_delay")', init=init)["offered"]

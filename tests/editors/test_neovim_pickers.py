@@ -1,4 +1,7 @@
-"""The real Telescope, fzf-lua and snacks.nvim, from the folder that LOCATOR_TEST_NVIM_PLUGINS names."""
+"""The real pickers. No package registry has Telescope or fzf-lua.
+
+So those two are tested only where LOCATOR_TEST_NVIM_PLUGINS names a folder with clones of them.
+"""
 
 import re
 from pathlib import Path
@@ -7,16 +10,11 @@ import pytest
 
 from locator import Project
 from tests.support.environment import MACHINE
-from tests.support.neovim import INSTALL
+from tests.support.neovim import INSTALL, bundled
 from tests.support.shop import REASON
 from tests.support.tools import conda_tool
 
-PLUGINS = {
-    "telescope": ["telescope.nvim", "plenary.nvim"],
-    "fzf-lua": ["fzf-lua"],
-    "snacks": ["snacks.nvim"],
-}
-SET_UP = {"telescope": 'require("telescope").setup({ defaults = { sorting_strategy = "ascending" } })'}
+CLONES = MACHINE.get("LOCATOR_TEST_NVIM_PLUGINS")
 # What a person sees, whichever picker draws it.
 SCREEN = """
 vim.o.columns, vim.o.lines = 200, 50
@@ -38,12 +36,27 @@ press = vim.api.nvim_input
 QUERY = "voucher delay cap"
 
 
-@pytest.mark.parametrize("picker", PLUGINS)
+def add(folder):
+    return f"vim.opt.runtimepath:append([[{Path(folder).resolve()}]])"
+
+
+def snacks():
+    return [add(bundled("snacks.nvim"))]
+
+
+def telescope():
+    set_up = 'require("telescope").setup({ defaults = { sorting_strategy = "ascending" } })'
+    return [add(f"{CLONES}/telescope.nvim"), add(f"{CLONES}/plenary.nvim"), set_up]
+
+
+def fzf_lua():
+    fzf = conda_tool("fzf=0.73") / "bin"
+    return [add(f"{CLONES}/fzf-lua"), f"vim.env.PATH = [[{fzf}:]] .. vim.env.PATH"]
+
+
+@pytest.mark.parametrize("picker", [snacks, telescope, fzf_lua] if CLONES else [snacks])
 def test_results_come_as_you_type(nvim, shop, picker):
-    shop.repo.commit("Add a cart", {"my cart.py": "def lower(price, coupon):\n    return coupon.voucher\n"})
-    folder = Path(MACHINE["LOCATOR_TEST_NVIM_PLUGINS"]).resolve()
-    init = [f"vim.opt.runtimepath:append([[{folder / name}]])" for name in PLUGINS[picker]]
-    init += [f"vim.env.PATH = [[{conda_tool('fzf=0.73') / 'bin'}:]] .. vim.env.PATH", SET_UP.get(picker, "")]
+    shop.repo.commit("Add a cart", {"web/my cart.py": "def lower(coupon):\n    return coupon.voucher\n"})
     seen = nvim(
         f"""
         attached()
@@ -51,7 +64,7 @@ def test_results_come_as_you_type(nvim, shop, picker):
         press(":Locate zzzqqq<CR>")
         sees("Nothing matches.")
         press(("<BS>"):rep(6) .. "voucher")
-        sees("my cart.py:1")
+        sees("lower  my cart.py:1  web/")
         sees("return coupon.voucher")
         press(" delay cap")
         sees("test_client.py:4")
@@ -60,7 +73,7 @@ def test_results_come_as_you_type(nvim, shop, picker):
         await(function() return not floats():find("my cart.py") end)
         sees("# unsaved")
         press("<C-o>")
-        sees("time.sleep(backoff_delay(attempt))  client.py:19  in fetch")
+        sees("fetch  client.py:19  time.sleep(backoff_delay(attempt))")
         press("time.sleep")
         await(function() return not floats():find("test_client.py:") end)
         press("<CR>")
@@ -73,15 +86,16 @@ def test_results_come_as_you_type(nvim, shop, picker):
 
         press(":Recall checkout worker retry same moment<CR>")
         sees([[{REASON}]])
+        sees("bounds the wait") -- Only the preview has room for it.
         press("<CR>")
         lands("^locator://")
         """,
         "client.py",
-        init="\n".join([INSTALL, SCREEN, *init]),
+        init="\n".join([INSTALL, SCREEN, *picker()]),
     )
     ranked = Project(shop.repo.root).locate(QUERY, k=30).results
     # The unsaved line moves what is in client.py down by one.
-    places = [f"{hit.path}:{hit.line + (hit.path == 'client.py')}" for hit in ranked]
+    places = [f"{Path(hit.path).name}:{hit.line + (hit.path == 'client.py')}" for hit in ranked]
     assert re.findall(r"(?:my cart|\w+)\.py:\d+", seen["ranked"]) == places and len(places) > 2
     assert seen["use"] == ["client.py", 19, "backoff_delay"]
     assert seen["split"] == ["my cart.py", 2]

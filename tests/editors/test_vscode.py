@@ -40,6 +40,7 @@ def test_the_package_matches_the_server(vsix):
     assert manifest["version"] == __version__
     settings = manifest["contributes"]["configuration"]["properties"]
     assert settings.pop("locator.path")["scope"] == "machine"
+    assert settings.pop("locator.lineReason")["default"] is True
     defaults = {name.removeprefix("locator.").lower(): one["default"] for name, one in settings.items()}
     expected = {name.replace("_", ""): one.default for name, one in LspSettings._field_defaults.items()}
     assert defaults == json.loads(json.dumps(expected))
@@ -86,7 +87,7 @@ def test_locate_hover_why_and_recall(shop, extensions, tmp_path, home):
         code.sees(code.editor("Why"), "# Why client.py:7")
         client.locator(".view-line").get_by_text("uniform").click()
         code.command("Locator: Find Similar Code")
-        code.rows.filter(has_text="client.py:10").click()
+        code.choose("client.py:10")
         code.sees(page.locator('[id="status.editor.selection"]'), "Ln 10, Col 5")
 
         code.command("Locator: Recall Conversations and Decisions")
@@ -94,6 +95,56 @@ def test_locate_hover_why_and_recall(shop, extensions, tmp_path, home):
         keys.press("Enter")
         code.sees(page.locator('.editor-instance .monaco-editor[data-uri^="locator:"]'), "With a fixed delay")
     assert not list(home.rglob("pages/*"))
+
+
+def test_the_lines_reason_references_outlines_questions_and_the_brief(shop, extensions, tmp_path):
+    with vscode.workbench(shop.repo.root, extensions, tmp_path / "user") as code:
+        page, keys = code.page, code.page.keyboard
+        code.status.locator(".codicon-check").wait_for()
+        position, title = page.locator('[id="status.editor.selection"]'), page.locator(".quick-input-title")
+
+        code.command("Locator: Outline of the Project")
+        code.choose("client.py:6")
+        code.sees(position, "Ln 6, Col 5")
+        keys.press("ArrowDown")
+        code.has_line_note(REASON)
+        keys.press("Control+Home")
+        keys.press("Enter")
+        keys.press("ArrowDown")
+        keys.press("ArrowDown")
+        code.sees(position, "Ln 4, Col 1")
+        code.has_line_note("Add inventory client")
+        code.command("Locator: Toggle the Reason for the Current Line")
+        code.has_line_note(None)
+        code.command("Locator: Toggle the Reason for the Current Line")
+        code.has_line_note("Add inventory client")
+
+        code.command("Locator: Locate Code")
+        code.search(LOCATE, "retry backoff")
+        code.sees(code.rows.first, "backoff_delay")
+        keys.press("Shift+F12")
+        code.sees(title, "References to backoff_delay")
+        code.choose("time.sleep")
+        code.sees(position, "Ln 19, Col 24")
+
+        code.command("Locator: Outline of This File")
+        code.choose("client.py:7")
+        code.sees(position, "Ln 7, Col 5")
+        code.command("Locator: Find References")
+        code.sees(title, "References to backoff_delay")
+        code.choose("time.sleep")
+        code.sees(position, "Ln 19, Col 24")
+
+        keys.press("Shift+ArrowUp")
+        code.command("Locator: Ask About This Code")
+        code.search("What do you want to know?", "why not a fixed delay?\n")
+        code.sees(code.editor("Why"), "# Why client.py:18-19")
+        code.sees(code.editor("Why"), "*why not a fixed delay?*")
+
+        code.command("Locator: Brief of a Range of Commits")
+        code.sees(title, "Brief")
+        keys.type("HEAD~1..HEAD\n")
+        code.sees(code.editor("Why"), "1 with a known conversation")
 
 
 def test_it_waits_for_trust_then_finds_locator_off_the_path(shop, extensions, tmp_path, home, monkeypatch):

@@ -87,8 +87,26 @@ class Workbench:
         self.page.get_by_placeholder(placeholder).wait_for()
         self.page.keyboard.type(query)
 
+    def choose(self, text):
+        """Clicks that row, and waits until keys reach the editor. A preview moves the cursor before that."""
+        self.rows.filter(has_text=text).click()
+        self.page.locator(".quick-input-widget").wait_for(state="hidden")
+        self.page.locator(".editor-instance .monaco-editor.focused").wait_for()
+
     def editor(self, name):
         return self.page.locator(f'.editor-instance .monaco-editor[data-uri*="{name}"]')
+
+    def has_line_note(self, text):
+        """Waits for it at the end of a line, or with None for there to be none. VS Code draws it with CSS."""
+        self.page.wait_for_function(
+            """(text) => {
+              const notes = [...document.querySelectorAll(".view-line span[class*='ced-']")]
+                .map((span) => getComputedStyle(span, "::after").content)
+                .filter((content) => content !== "none");
+              return text === null ? notes.length === 0 : notes.length === 1 && notes[0].includes(text);
+            }""",
+            arg=text,
+        )
 
     def sees(self, element, text):
         # Editors draw spaces as no-break ones, which Playwright treats as spaces.

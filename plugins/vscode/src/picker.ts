@@ -53,6 +53,8 @@ export function pick<Hit>(search: Search<Hit>): Promise<Choice<Hit> | undefined>
   return new Promise((resolve) => {
     function accept(hit: Hit | undefined, byButton = false): void {
       if (hit) {
+        // A key that arrives before the list has closed must not preview another hit over the chosen one.
+        previews.dispose();
         resolve({ hit, byButton });
         list.hide();
       }
@@ -96,10 +98,10 @@ export function pick<Hit>(search: Search<Hit>): Promise<Choice<Hit> | undefined>
     }
 
     list.onDidChangeValue(() => search.fixed || refresh());
-    list.onDidChangeActive(([item]) => item?.hit && search.preview?.(item.hit));
+    const previews = list.onDidChangeActive(([item]) => item?.hit && search.preview?.(item.hit));
     list.onDidAccept(() => {
       // Enter straight after typing means the best match for what was typed, not for an earlier query.
-      acceptWhenFound = list.busy;
+      acceptWhenFound = list.busy && !search.fixed;
       accept(list.busy ? undefined : list.activeItems[0]?.hit);
     });
     list.onDidTriggerItemButton(({ item }) => accept(item.hit, true));

@@ -2,6 +2,7 @@
 local M = {}
 
 local START_MS = 30000
+local SILENT_MS = 500
 
 ---The last `locator/status` of each project, by its folder.
 M.statuses = {}
@@ -49,9 +50,29 @@ function M.get(root)
   M.notify("the server did not start. See :checkhealth locator", vim.log.levels.ERROR)
 end
 
+---Says on the command line that a slow answer is on its way.
+---@return fun() done
+local function show_waiting()
+  local is_done, is_shown = false, false
+  vim.defer_fn(function()
+    is_shown = not is_done and vim.fn.mode() == "n"
+    if is_shown then
+      vim.api.nvim_echo({ { "locator: reading…" } }, false, {})
+    end
+  end, SILENT_MS)
+  return function()
+    is_done = true
+    if is_shown then
+      vim.api.nvim_echo({ { "" } }, false, {})
+    end
+  end
+end
+
 ---Calls `on_answer` with a complete answer: while the index is being built, it asks again.
 function M.request(client, method, params, on_answer, told)
+  local done = told and function() end or show_waiting()
   client:request(method, params, function(err, answer)
+    done()
     if err then
       M.notify(err.message, vim.log.levels.ERROR)
     elseif answer.indexing then

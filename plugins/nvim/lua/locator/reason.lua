@@ -36,7 +36,7 @@ local function refresh()
   latest.request(server, "locator/reason", place, function(_, answer)
     local is_unchanged = vim.api.nvim_buf_is_loaded(here.buf) and vim.b[here.buf].changedtick == here.tick
     if answer and answer.text ~= "" and is_unchanged then
-      vim.api.nvim_set_hl(0, "LocatorReason", { link = "NonText", default = true })
+      vim.api.nvim_set_hl(0, "LocatorReason", { link = "Comment", default = true })
       -- At the highest priority it comes after a diagnostic's text, and never pushes that out of sight.
       local look = { virt_text = { { "   " .. answer.text, "LocatorReason" } }, hl_mode = "combine", priority = 65535 }
       vim.api.nvim_buf_set_extmark(here.buf, namespace, here.line, 0, look)

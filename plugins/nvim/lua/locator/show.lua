@@ -20,16 +20,19 @@ local function name(hit)
 end
 
 ---@return locator.Item
-local function code_item(server, hit, label, remark)
+local function code_item(server, hit, remark)
   -- One at a time, since the converter sorts by file and would lose the ranking.
   local place = vim.lsp.util.locations_to_items({ hit.location }, server.offset_encoding)[1]
+  -- The folder comes last, since a narrow list cuts a row's end.
+  local details = { ("%s:%d"):format(vim.fs.basename(hit.path), place.lnum), remark }
+  details[#details + 1] = hit.path:match("^.*/")
   return {
-    label = label or name(hit),
-    detail = one_line(("%s:%d"):format(hit.path, place.lnum), 200) .. (remark or ""),
+    label = name(hit),
+    detail = table.concat(details, "  "):gsub("%c", " "),
     filename = place.filename,
     lnum = place.lnum,
     col = place.col,
-    text = ("%s  %s"):format(label or name(hit), hit.kind),
+    text = ("%s  %s"):format(name(hit), remark or hit.kind),
     open = function()
       vim.lsp.util.show_document(hit.location, server.offset_encoding, { focus = true })
     end,
@@ -40,8 +43,7 @@ local function code_item(server, hit, label, remark)
 end
 
 local function reference_item(server, hit)
-  local within = hit.breadcrumb ~= "" and "  in " .. name(hit) or ""
-  return code_item(server, hit, one_line(hit.text, 80), within .. (hit.certain and "" or " (possibly)"))
+  return code_item(server, hit, (hit.certain and "" or "(possibly) ") .. one_line(hit.text, 80))
 end
 
 ---@return locator.Item
