@@ -51,12 +51,13 @@ class RecallService(Service):
             found = recall(query, sources, k, filters, self.services.vectors.meaning, reranker)
             if counts_as_use:
                 memory.count_uses(hit.id for hit in found.results[:_USED_HITS] if hit.kind in KINDS)
+            hits = self.services.speakers.named(found.results)
         if not found.results and not self.services.transcripts.report().sessions:
             notes.append("No conversations are stored yet. `locator sessions import PATH` adds some.")
         notes += found.notes
         if behind and "commit" in (filters.kinds or ["commit"]):
             notes.append("Some commits have not been read yet. `locator index` does it.")
-        return replace(found, results=self.services.speakers.named(found.results), notes=notes)
+        return replace(found, results=hits, notes=notes)
 
     def bearing_on(self, query: str) -> tuple[list[str], list[str], list[str]]:
         """The memories and the sessions that bear on a query, best first; and notes."""
