@@ -312,7 +312,7 @@ def test_the_cited_turns_are_enough_elsewhere(repo, base, agent, project, tmp_pa
     add(one, CACHE).says("A quote cache is enough, because a run lasts seconds and each symbol repeats.")
     sha = add(one, AUDIT, "Write an audit log of trades").commits("Cache and audit")
     targets = ("HEAD", "cached_quote", "audit_trade", "app.py:6")
-    expected = [project.why(target).commits for target in targets]
+    expected = [project.confined().why(target).commits for target in targets]  # It calls nobody "you".
     with project._services.stores.records.reading() as db:
         turns = queries.turns_by_id(db, project._services.why.cited_turns([sha]))
         session = queries.session_record(db, "claude", one.id)

@@ -232,5 +232,13 @@ def test_a_hook_learns_cheaply_that_a_file_has_no_anchors(project, repo):
     script = """import sys, locator.memory.anchors.prefilter
 print(sorted(m for m in sys.modules if m.startswith('locator')))"""
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
-    ours = ("errors", "memory", "memory.anchors", "memory.anchors.prefilter", "store", "store.sqlite")
+    ours = (
+        "errors",
+        "memory",
+        "memory.anchors",
+        "memory.anchors.prefilter",
+        "paths",
+        "store",
+        "store.sqlite",
+    )
     assert loaded == str(["locator", *(f"locator.{name}" for name in ours)])

@@ -6,7 +6,7 @@ from locator.viewer import workers
 
 @pytest.mark.slow
 def test_workers_answer_as_the_project_does_whatever_befalls_them(repo, showcase, cli, monkeypatch):
-    project = showcase.project
+    project = showcase.project.confined()
     expected = project.locate("backoff delay"), project.why("client.py:6"), project.recall("jitter").results
     assert all((expected[0].results, expected[1].commits, expected[2]))
 
