@@ -52,6 +52,11 @@ def test_blocks_keep_their_nesting_and_code_its_every_character():
     assert PARSER.render(prose(text)) == PARSER.render(text)
 
 
+def test_no_depth_of_nesting_loses_words():
+    for depth in range(25):
+        assert all("word" in prose(mark * depth + "word") for mark in ("> ", "- ", "> 1. "))
+
+
 @pytest.mark.parametrize("convert", [prose, commented])
 def test_lists_and_code_stay_what_they_are(convert):
     found = tokens(labelled("**Agent:**", ["- rename `<hook>.old` if `quiet_mode`\n- tell them"], convert))

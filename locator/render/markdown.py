@@ -78,7 +78,10 @@ def prose(text: str, live: re.Pattern[str] = _IN_PROSE) -> str:
 
     text = inert(text.replace("\r\n", "\n"))
     inline = partial(_inline, live=live, in_a_table=bool(_TABLE_RULE.search(text)))
-    return _blocks(SyntaxTreeNode(_block_parser().parse(text)), inline)
+    tokens = _block_parser().parse(text)
+    # The parser drops what is nested deeper than it goes.
+    is_too_deep = any(token.level + 1 >= _block_parser().options["maxNesting"] for token in tokens)
+    return fenced(text) if is_too_deep else _blocks(SyntaxTreeNode(tokens), inline)
 
 
 def quoted(markdown: str) -> str:
