@@ -94,9 +94,14 @@ def _point_at(sought: Sought, steps: Sequence[Step]) -> None:
     """A turn may make several edits, and a long one is cut. So the link goes to the one with these lines."""
     wanted = essences(sought.text)[:_MAX_SOUGHT_LINES]
 
-    def fit(step: Step) -> tuple[int, bool]:
+    def fit(step: Step) -> tuple[int, bool, int]:
         held = set(essences(step.block.text)) - set(essences(step.block.old_text))
-        return sum(len(line) for line in wanted if line in held), step.block.path == sought.path
+        whole = sum(len(line) for line in wanted if line in held)
+        return (
+            whole,
+            step.block.path == sought.path,
+            sum(len(part) for part in held if _is_part(part, wanted)),
+        )
 
     writing = [one for one in steps if one.turn.id == sought.turn and one.kind in ("edit", "call")]
     if not (best := max(writing, key=fit, default=None)):
@@ -115,7 +120,10 @@ def _show_lines(step: Step, wanted: list[str]) -> None:
     runs = [
         run for run in matcher.get_matching_blocks() if re.search(r"\w", "".join(wanted[run.a :][: run.size]))
     ]
-    if not (marked := {at for run in runs for at in rows[run.b :][: run.size]}):
+    marked = {at for run in runs for at in rows[run.b :][: run.size]} or {
+        at for at in rows if lines[at].change == "added" and _is_part(essence(lines[at].text), wanted)
+    }
+    if not marked:
         return
     start = 0 if min(marked) <= 3 * _CONTEXT else min(marked) - _CONTEXT
     end = min(max(start + _MAX_DIFF_LINES, max(marked) + 1 + _CONTEXT), start + _MAX_SOUGHT_LINES)
@@ -124,6 +132,11 @@ def _show_lines(step: Step, wanted: list[str]) -> None:
         for at, (change, text) in enumerate(lines[start:end], start)
     ]
     step.cut = step.cut or step.turn.id * bool(start)
+
+
+def _is_part(text: str, lines: list[str]) -> bool:
+    """An edit may replace only a word of a line, as a rename does."""
+    return bool(re.search(r"\w", text)) and any(text in line for line in lines)
 
 
 def _steps(turns: Sequence[TurnView], full: bool) -> list[Step]:
