@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from locator.history.commits.lines import essence, essences
 from locator.render.plain import clip
@@ -120,9 +120,7 @@ def _show_lines(step: Step, wanted: list[str]) -> None:
     runs = [
         run for run in matcher.get_matching_blocks() if re.search(r"\w", "".join(wanted[run.a :][: run.size]))
     ]
-    marked = {at for run in runs for at in rows[run.b :][: run.size]} or {
-        at for at in rows if lines[at].change == "added" and _is_part(essence(lines[at].text), wanted)
-    }
+    marked = {at for run in runs for at in rows[run.b :][: run.size]} or _alike(lines, wanted)
     if not marked:
         return
     start = 0 if min(marked) <= 3 * _CONTEXT else min(marked) - _CONTEXT
@@ -132,6 +130,14 @@ def _show_lines(step: Step, wanted: list[str]) -> None:
         for at, (change, text) in enumerate(lines[start:end], start)
     ]
     step.cut = step.cut or step.turn.id * bool(start)
+
+
+def _alike(lines: list[DiffLine], wanted: list[str]) -> set[int]:
+    """Where no line is the same: the words that it replaced, or an earlier form of the lines."""
+    added = {essence(text): at for at, (change, text) in enumerate(lines) if change == "added"}
+    short = [text for text in added if len(text) <= _MAX_DIFF_WIDTH]
+    close = [text for line in wanted[:_CONTEXT] if line for text in get_close_matches(line, short, 1, 0.75)]
+    return {added[text] for text in close or [text for text in added if _is_part(text, wanted)]}
 
 
 def _is_part(text: str, lines: list[str]) -> bool:

@@ -60,7 +60,8 @@ def time_pages(project, files, queries, made):
                 client.get(httpx2.URL(base).join(html.unescape(rest[1]))).raise_for_status()
             times["the same, until its gutter has loaded"].append(time.perf_counter() - start)
             get("a file again, with its gutter", f"/code/{file}", wait=1)
-            get("why a line", "/why", target=f"{file}:1", panel=1)
+            version = re.search(r'data-version="(\w+)"', code)[1]
+            get("why a line", f"/code/{file}", lines=1, panel=version)
             get("why a whole file", "/why", target=file)
             for turns, session in made.items():
                 get(f"a replay of {turns:,} turns", f"/sessions/{session}")

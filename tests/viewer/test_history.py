@@ -111,6 +111,8 @@ def test_ids_ranges_and_symbols_each_open_their_page(showcase, viewer):
     [hit] = showcase.project.recall(SECOND_REQUEST, k=1, kinds=["user"]).results
     for page in (f"/why?target={hit.id}", f"/sessions/{hit.id}", f"/get/{hit.id}"):
         assert f'id="t-{hit.id}"' in viewer.get(page).partition("request here")[2], page
+    lost = Page(viewer.get("/why?target=why+no+lock", 404))
+    assert "why no lock" in lost.values("value") and f"{viewer.base}/?q=why+no+lock" in lost.values("href")
     assert "is not here" in viewer.get(f"/sessions/{hit.session}?turn=0000000000")
 
     brief = Page(viewer.get(f"/why?target={showcase.sha}^..HEAD")).text

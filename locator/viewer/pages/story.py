@@ -9,15 +9,16 @@ from starlette.routing import Route
 
 from locator import Project
 from locator.code.results import OutlineEntry
-from locator.errors import LocatorError
+from locator.errors import Ambiguous, LocatorError
 from locator.history.results import Span
+from locator.viewer.failures import told
 from locator.viewer.jobs import Jobs
 from locator.viewer.markup import highlighted
 from locator.viewer.pages.common import links_of, number_in, or_not_found, page_number, project_of
 from locator.viewer.templating import render
 
 _SURELY_AN_ID = 7
-_LINES_SHOWN = 14
+_LINES_SHOWN = 10
 _WHOLE_OUTLINE = 200_000
 _REFERENCES_A_PAGE = 200
 
@@ -27,12 +28,18 @@ def why(request: Request) -> Response:
     jobs: Jobs = request.app.state.jobs
     target, question = asked.get("target", "").strip(), asked.get("question", "").strip()
     if not target:
-        return render(request, "ask.html", question=question)
+        return render(request, "ask.html", target="", question=question, problem="")
     if not question and (id := _record_named(project, target)):
         return RedirectResponse(to.record(id), 303)
     limit = number_in(request, "limit", "a number of commits")
-    with or_not_found():
+    try:
         answer = jobs.start(project.why, target, question, limit=limit).result()
+    except Ambiguous:
+        raise
+    except LocatorError as error:
+        return render(
+            request, "ask.html", 404, target=target, question=question, problem=told(request, error)
+        )
     if answer.kind == "commit" and answer.commits:
         return RedirectResponse(to.commit(answer.commits[0].sha or "", question=question), 303)
     if answer.brief:
@@ -43,7 +50,8 @@ def why(request: Request) -> Response:
         span = answer.spans[0]
         with suppress(LocatorError):  # A file that is not indexed has a story too.
             shown = project.read_file(span.path).split("\n")[span.start_line - 1 : span.end_line]
-            lines = highlighted(span.path, "\n".join(shown[:_LINES_SHOWN]))
+            # The answer to a question should not be pushed off the screen.
+            lines = [] if question else highlighted(span.path, "\n".join(shown[:_LINES_SHOWN]))
             symbol = symbol_around(outline_of(project, span.path), span)
     return render(request, "why.html", answer=answer, lines=lines, symbol=symbol)
 
