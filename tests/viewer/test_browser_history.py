@@ -25,7 +25,7 @@ def open_file(repo, serve):
     """One request and four edits, the last two in one turn. The page is that of their file."""
     old = TABLE.splitlines(keepends=True)[80]
     talk = Talk(repo.root).user("Work out the cost of shipping").agent(f"- {REASON}")
-    talk.edit("rates.py", "", TABLE).edit("rates.py", "80 * BASE_RATE", "negotiated_with_the_carrier()")
+    talk.edit("rates.py", "", TABLE).edit("rates.py", old, PATCHED)
     edits = [
         {"old_string": "# price\n", "new_string": PRICE},
         {"old_string": "# total\n", "new_string": TOTAL},

@@ -35,7 +35,8 @@ def test_a_moved_or_deleted_file_shows_its_true_state(repo, viewer):
     assert "Moved to c.py by Rename" in Page(viewer.get("/code/a.py")).text
     repo.git("rm", "-q", "b.py")
     repo.commit("Drop b")
-    assert re.search(r"Deleted by Drop b.*kept = 1", Page(viewer.get("/code/b.py?lines=1")).text, re.S)
+    for page in ("/code/b.py?lines=1", "/?q=b.py:1"):
+        assert re.search(r"Deleted by Drop b.*kept = 1", Page(viewer.get(page)).text, re.S)
 
 
 def test_history_shows_nothing_denied_secret_or_off_the_branches(repo, team):
@@ -105,6 +106,15 @@ def test_a_trailer_is_no_missing_conversation_where_one_is_shown(repo, viewer):
     for page in (f"/commit/{shown}", "/why?target=a.py"):
         assert "Add the steps" in viewer.get(page) and "not here" not in viewer.get(page)
     assert "not here" in viewer.get(f"/commit/{lacking}")
+
+
+def test_an_edit_of_one_word_is_marked(repo, viewer):
+    repo.commit("Start", {"a.py": CODE}, when="2025-03-01T09:00:00Z")
+    Talk(repo.root).user("Rename it").edit("a.py", "compute_part(2)", "measure_section(2)")
+    repo.write("a.py", CODE.replace("compute_part(2)", "measure_section(2)"))
+    [link] = re.findall(r'class="who" href="([^"#]*)', viewer.get("/code/a.py?wait=1"))
+    replay = viewer.get(link.replace("&amp;", "&").removeprefix(viewer.base))
+    assert re.findall(r'class="added chosen">(.*)', replay) == ["measure_section(2)"]
 
 
 def test_ids_ranges_and_symbols_each_open_their_page(showcase, viewer):

@@ -99,7 +99,8 @@ def _named(project: Project, to: Links, query: str, scope: str) -> str | None:
     with suppress(LocatorError):
         if place := parse_place(query):
             path = project.workspace.relative(place.path)
-            project.read_file(path)
+            if not project.last_version(path):
+                project.read_file(path)
             return to.code(path, max(place.start, 0), place.end)
     if _ID.fullmatch(query.lower()):
         with suppress(LocatorError):  # First, since `get` would count as a use of it.
