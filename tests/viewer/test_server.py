@@ -45,7 +45,9 @@ def test_the_api_answers_as_the_commands_do(showcase, team, cli):
         assert answer.status_code == status, answer.text
         return answer.json()
 
-    assert get("why", target="client.py:7") == cli.json("why", "client.py:7")
+    # The server does not know who reads, so it names the speaker.
+    named = cli("why", "client.py:7", "--json").stdout.replace('"speaker": "you"', '"speaker": "Dev"')
+    assert get("why", target="client.py:7") == json.loads(named)
     assert get("why", target="fetch", question="Why jitter?")["question"] == "Why jitter?"
     assert get("refs", target="backoff_delay", tests=True) == cli.json("refs", "backoff_delay", "--tests")
     hits = get("locate", query="backoff delay", paths=["*.py", "!test_*"], k=1)["results"]
