@@ -65,9 +65,9 @@ def _outcome(request: Request) -> str:
 def _address(to: Links, link: Link) -> str:
     if link.kind in ("symbol", "file") and (place := parse_place(link.id)):
         return to.code(place.path, place.start)
-    return {"memory": to.memory, "commit": to.commit, "session": to.session}.get(link.kind, to.record)(
-        link.id
-    )
+    if link.kind == "commit":
+        return to.commit(link.id)
+    return {"memory": to.memory, "session": to.session}.get(link.kind, to.record)(link.id)
 
 
 ROUTES = [

@@ -50,7 +50,7 @@ def session(request: Request) -> Response:
     # A fork repeats its parent's turns, which are stored once: the turn says where.
     if found := _turn_named(project, turn or id):
         if not turn:
-            return RedirectResponse(links_of(request).session(found.session, found.id), 303)
+            return RedirectResponse(links_of(request).record(found.id), 303)
         id, turn, page = f"{found.agent}:{found.session}", found.id, found.offset // TURNS_A_PAGE + 1
     elif turn:
         notes.append("The turn that this link names is not here. It may have been forgotten, or not shared.")
