@@ -31,7 +31,23 @@ def _for_any_shell(word: str) -> str:
     PowerShell takes a line that starts with a quote for a string, and the others refuse its `&`. So only the
     names that need it are quoted: `C:/"Program Files"/locator.exe`.
     """
-    return "/".join(map(_quoted, re.split(r"[/\\]", word)))
+    return "/".join(map(_quoted, re.split(r"[/\\]", _without_spaces(word))))
+
+
+def _without_spaces(path: str) -> str:
+    """By its folder's short name, if the drive keeps those.
+
+    cmd hands a program the line as it is written, and pip's `locator.exe` takes its own name to end at the
+    first space unless the line starts with a quote.
+    """
+    folder, name = os.path.split(path)
+    if sys.platform == "win32" and " " in folder and os.path.splitdrive(folder)[0]:
+        import ctypes  # noqa: PLC0415
+
+        short = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(folder, short, len(short)):
+            return os.path.join(short.value, name)
+    return path
 
 
 def _quoted(name: str) -> str:

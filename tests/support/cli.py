@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support.environment import SCRIPTS
 
-LOCATOR = str(SCRIPTS / "locator")
+LOCATOR = str(SCRIPTS / ("locator.exe" if os.name == "nt" else "locator"))
 
 
 @dataclass

@@ -85,8 +85,9 @@ def build_git(folder):
     for name in ("git", "git-upload-pack", "git-receive-pack"):
         shutil.copy(source / "git.exe", folder / "bin" / f"{name}.exe")
     protector = subprocess.check_output([f"{_MINGW}-gcc", "-print-file-name=libssp-0.dll"], text=True)
-    for library in (libraries / "bin" / "zlib.dll", libraries / "bin" / "iconv.dll", protector.strip()):
-        shutil.copy(library, folder / "bin")
+    shutil.copy(protector.strip(), folder / "bin")
+    for name in ("zlib", "iconv", "charset"):
+        shutil.copy(libraries / "bin" / f"{name}.dll", folder / "bin")
     shutil.rmtree(work)
 
 
