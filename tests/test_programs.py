@@ -11,6 +11,7 @@ import pytest
 from locator.agents.catalog import AGENTS
 from locator.agents.headless import program_of
 from locator.programs import find_program, safe_search
+from tests.support import needs
 from tests.support.cli import LOCATOR
 
 PLUGINS = Path(__file__).parents[1] / "plugins"
@@ -44,6 +45,7 @@ def test_the_api_never_runs_the_git_of_the_checkout(ran):
 
 
 def test_what_a_library_starts_for_a_command_is_not_from_the_checkout(ran, tmp_path, cli):
+    needs.posix("shell scripts as programs")
     script(tmp_path / "installed" / "edit", 'echo "Prices are in euros." > "$1"; touch -t 203001010000 "$1"')
     memory = cli.json("remember", "fact", "Prices are in cents.")["memory"]["id"]
     os.environ["EDITOR"] = "edit"
@@ -55,6 +57,7 @@ def test_what_a_library_starts_for_a_command_is_not_from_the_checkout(ran, tmp_p
 
 
 def test_an_agent_and_a_plugin_find_what_is_installed(ran, tmp_path):
+    needs.posix("shell scripts as programs")
     pi, locator = (script(tmp_path / "installed" / name) for name in ("pi", "locator"))
     assert program_of(AGENTS["pi"]) == pi
     assert runpy.run_path(str(PLUGINS / "hermes" / "__init__.py"))["program"]() == locator

@@ -8,7 +8,7 @@ from locator.agents.ask import NOT_SAID
 from locator.agents.catalog import AGENTS
 from locator.agents.installer import install
 from locator.agents.layouts import layout_of
-from tests.support import shop
+from tests.support import needs, shop
 from tests.support.agents import PACKAGES, act, say
 from tests.support.cli import LOCATOR
 from tests.support.repo import Repo
@@ -49,6 +49,7 @@ def test_a_real_agent_answers_with_citations_and_cannot_write(agent, rig, repo, 
 @pytest.fixture
 def ask(cli, repo, home, tmp_path):
     """Asks a stand-in for Cursor, which runs the given shell line."""
+    needs.posix("shell scripts as programs")
     shop.build_shop(repo, home)
 
     def ask(line, *args, question="Where is the backoff delay?", **options):

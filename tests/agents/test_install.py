@@ -14,6 +14,7 @@ from locator.agents.installer import install, uninstall
 from locator.agents.layouts import layout_of
 from locator.agents.survey import survey
 from locator.workspace import data_home
+from tests.support import needs
 from tests.support.agents import eventually
 from tests.support.cli import LOCATOR, Cli
 from tests.support.environment import SCRIPTS
@@ -185,6 +186,7 @@ def test_a_file_that_cannot_be_changed_is_left_untouched(cli, home, agent, path,
 
 
 def test_a_linked_private_file_stays_linked_and_private(home, tmp_path):
+    needs.posix("permission bits")
     real = tmp_path / "claude.json"
     real.write_text('{"apiKey": "only-for-me"}')
     real.chmod(0o600)
@@ -197,7 +199,7 @@ def test_a_linked_private_file_stays_linked_and_private(home, tmp_path):
 
 def test_a_projects_links_cannot_lead_install_out_of_it(repo, tmp_path):
     (tmp_path / "elsewhere").mkdir()
-    (repo.root / ".gemini").symlink_to(tmp_path / "elsewhere")
+    needs.link(repo.root / ".gemini", tmp_path / "elsewhere")
     assert install(layout("gemini", repo.root)).failed
     assert os.listdir(tmp_path / "elsewhere") == []
 
@@ -218,6 +220,7 @@ def test_with_no_name_it_lists_the_agents_that_it_finds(cli, home, repo):
     (home / ".codex").mkdir()
     install(layout("claude"))
     install(layout("pi", repo.root, "/old/locator"))
+    needs.posix("a git that runs from a link")
     programs = home / "bin"
     programs.mkdir()
     (programs / "git").symlink_to(shutil.which("git"))

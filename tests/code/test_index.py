@@ -1,6 +1,5 @@
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -15,7 +14,8 @@ from hypothesis import strategies as st
 from locator import LocatorError, Project
 from locator.code.indexing import pool, watch
 from locator.store.files import locked
-from tests.support.cli import Cli
+from tests.support import needs
+from tests.support.cli import KILLED, Cli
 from tests.support.repo import Repo
 from tests.support.sample_code import FILES
 
@@ -113,6 +113,7 @@ def test_a_word_inside_a_chinese_comment_is_found(project, repo):
 
 
 def test_odd_files_are_counted_with_a_reason_and_stop_nothing(project, repo, tmp_path):
+    needs.linux("names that are not UTF-8")
     repo.write("image.py", b"\x89PNG\0\0\x01\x02" * 50)
     repo.write("bundle.js", "function backoff(){};" * 250_000)
     repo.write("small_bundle.js", "function backoff(){};" * 5000)
@@ -138,7 +139,7 @@ def test_odd_files_are_counted_with_a_reason_and_stop_nothing(project, repo, tmp
 
 def test_a_tracked_folder_that_became_a_link_is_not_followed(project, repo, tmp_path):
     (repo.root / "web").rename(tmp_path / "outside")
-    (repo.root / "web").symlink_to(tmp_path / "outside")
+    needs.link(repo.root / "web", tmp_path / "outside")
     assert found(project, "thumbnail") == []
 
 
@@ -268,7 +269,7 @@ def test_a_killed_run_is_finished_by_the_next_query(project, repo):
     script = """import os, locator, locator.code.indexing.writer as writer
 writer._FILES_A_COMMIT = 10
 locator.Project().index(progress=lambda stage, done, total: done == 25 and os.kill(os.getpid(), 9))"""
-    assert subprocess.run([sys.executable, "-c", script], cwd=repo.root).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script], cwd=repo.root).returncode == KILLED
     assert parsed(project) == 15
     assert len(project.locate("wombat", k=50).results) == 30
 

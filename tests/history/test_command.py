@@ -9,7 +9,7 @@ import pytest
 
 from locator import Project
 from locator.errors import LocatorError
-from tests.support import shop
+from tests.support import needs, shop
 from tests.support.cli import Cli
 from tests.support.repo import Repo
 
@@ -182,6 +182,7 @@ def test_a_merge_and_its_resolution(repo, commit, origin, project):
 
 
 def test_git_never_gets_our_input(repo, commit, cli, tmp_path):
+    needs.posix("shell scripts as programs")
     sha = commit("Add", {"a.py": "x = 1\n"})
     stand_in = tmp_path / "bin" / "git"
     stand_in.parent.mkdir()

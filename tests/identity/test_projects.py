@@ -9,6 +9,7 @@ import pytest
 from locator import Project
 from locator.identity.marks import digest, normal_origin
 from locator.workspace import Workspace, data_home
+from tests.support import needs
 from tests.support.repo import Repo
 from tests.support.talk import Talk
 
@@ -84,6 +85,7 @@ def test_it_outlives_a_late_git_init(tmp_path):
 
 
 def test_the_data_folder_is_owner_only(repo):
+    needs.posix("permission bits")
     assert stat.S_IMODE(Workspace.find(repo.root).data_dir.stat().st_mode) == 0o700
 
 
@@ -125,7 +127,7 @@ def test_clones_stay_together_when_their_repository_moves(tmp_path, first_to_fol
 def test_an_origin_is_a_place_however_it_is_spelt(tmp_path):
     seed = started(tmp_path / "red" / "seed")
     seed.git("clone", "-q", "--bare", ".", bare := tmp_path / "red" / "origin.git")
-    (tmp_path / "link").symlink_to(bare)
+    needs.link(tmp_path / "link", bare)
     spellings = ["../origin.git", f"{bare}/", bare.as_uri(), "../../link", "short:origin.git"]
     clones = [cloned(seed, tmp_path / "red" / str(n), url) for n, url in enumerate(spellings)]
     clones[-1].git("config", f"url.{bare.parent}/.insteadOf", "short:")

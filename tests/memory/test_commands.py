@@ -1,7 +1,7 @@
 import os
-import pty
 import subprocess
 
+from tests.support import needs
 from tests.support.cli import LOCATOR
 from tests.support.memory import CLIENT, CODEX, texts
 
@@ -46,7 +46,7 @@ def test_text_comes_from_stdin_and_cannot_steer_the_terminal(project, cli):
 def test_review_goes_one_by_one_at_a_terminal(project):
     for text in ("Use UTC", "Use tabs", "Use Redis"):
         project.remember("decision", text, actor=CODEX)
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = needs.terminal()
     os.write(keyboard, b"a\nr\n\n")
     subprocess.run([LOCATOR, "review"], cwd=project.root, stdin=terminal, check=True, timeout=60)
     os.close(keyboard)

@@ -1,7 +1,6 @@
 """A write that names the version that was shown acts on no other."""
 
 import os
-import pty
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ from locator import Project
 from locator.memory.actor import Actor
 from locator.memory.storing.version_check import Difference, VersionChanged
 from locator.store.records import Records
+from tests.support import needs
 from tests.support.cli import LOCATOR
 
 AGENT = Actor("codex")
@@ -70,7 +70,7 @@ def at_a_terminal(project, tmp_path, keys, meanwhile, *args):
         "    open(sys.argv[1], 'w').write('What I typed')\n"
         "    os.utime(sys.argv[1], (0, 0))\n"
     )
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = needs.terminal()
     os.write(keyboard, keys)
     env = os.environ | {"EDITOR": f"{sys.executable} {editor}"}
     options = {"cwd": project.root, "env": env, "capture_output": True, "text": True, "timeout": 600}

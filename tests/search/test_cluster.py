@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import signal
 import sys
 import tempfile
 
@@ -27,7 +26,7 @@ import locator, os, sys
 lost = []
 def progress(stage, done, total):
     if stage == "Embedding code" and 0 < done < total and not lost:
-        lost.append(os.killpg(int(sys.argv[1]), {int(signal.SIGKILL)}))
+        lost.append(os.killpg(int(sys.argv[1]), 9))
 report = locator.Project().index(ray="{ADDRESS}", progress=progress)["vectors"]
 assert lost and report.complete, report
 """

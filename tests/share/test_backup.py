@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -28,7 +29,7 @@ def backup(ann, tmp_path):
 
 
 def test_a_round_trip_is_exact_and_twice_is_once(ann, bob, backup, tmp_path):
-    assert backup.stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or backup.stat().st_mode & 0o077 == 0
     assert (
         not files_holding("quokkaberry", backup.parent / "drive")
         and b"quokkaberry" not in backup.read_bytes()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,6 +11,8 @@ import pytest
 from locator import LocatorError
 from locator.share.formats import wire
 from locator.share.formats.manifests import LARGEST_FILE, Manifest, Piece
+from tests.support import needs
+from tests.support.cli import KILLED
 from tests.support.machines import Machine, files_in
 from tests.support.repo import Repo
 from tests.support.talk import files_holding
@@ -73,7 +74,7 @@ def test_damaged_files(bob, drive, pushed, tmp_path):
         assert_refused(bob, drive, cause)
         file.write_bytes(sound)
 
-    records.rename(tmp_path / "outside"), records.symlink_to(tmp_path / "outside")
+    records.rename(tmp_path / "outside"), needs.link(records, tmp_path / "outside")
     assert_refused(bob, drive, "is a link")
     records.unlink(), records.touch(), os.truncate(records, LARGEST_FILE + 1)
     assert_refused(bob, drive, "is over 64 MB")
@@ -166,12 +167,12 @@ def test_a_machine_mends_its_own_part(ann, bob, drive, pushed):
 
 
 KILLED_AT_THE_MANIFEST = """
-import os, signal, sys
+import os, sys
 from locator import Project
 
 def kill(event, args):
     if event == "os.rename" and "parts" in str(args[1]) and str(args[1]).endswith(".json"):
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
 
 sys.addaudithook(kill)
 Project(".").sync()
@@ -184,7 +185,7 @@ def test_a_push_killed_halfway_is_invisible(ann, bob, drive):
     run = subprocess.run(
         [sys.executable, "-c", KILLED_AT_THE_MANIFEST], cwd=ann.repo.root, env=os.environ | ann.env
     )
-    assert run.returncode == -signal.SIGKILL and files_holding("zeppelins", drive)
+    assert run.returncode == KILLED and files_holding("zeppelins", drive)
     assert not bob.push(drive).pulled and bob.sync_status().state == "in step"
 
     ann.push()

@@ -4,7 +4,7 @@ import pytest
 
 from locator.render.sessions import render_recalled, render_session
 from locator.render.why import render_why
-from tests.support import shop
+from tests.support import needs, shop
 from tests.support.samples import IN_PROJECT, install_sample
 
 OWN = "\n# aider chat started at 2026-12-01 09:00:00\n\n#### Rename the quokka.  \n"
@@ -79,7 +79,7 @@ def test_a_forgotten_session_does_not_come_back_as_a_copy(ann):
 def test_a_link_to_another_projects_history_is_not_followed(name, ann, bob):
     for sample in IN_PROJECT:
         install_sample(sample, bob.home, bob.repo.root)
-    (ann.repo.root / name).symlink_to(bob.repo.root / name)
+    needs.link(ann.repo.root / name, bob.repo.root / name)
     assert ann.sessions().sessions == []
 
 

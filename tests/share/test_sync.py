@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import sqlite3
 import subprocess
@@ -15,7 +14,7 @@ from locator import LocatorError
 from locator.memory.actor import Actor
 from locator.sessions import queries
 from locator.share.results import Counts
-from tests.support import shop
+from tests.support import needs, shop
 from tests.support.cli import LOCATOR
 from tests.support.machines import Machine, files_in
 from tests.support.records import merge
@@ -77,7 +76,7 @@ def test_nothing_leaves_unasked(ann, drive):
 @pytest.mark.parametrize(("answer", "code"), [("n", 1), ("y", 0)])
 def test_the_first_push_asks_at_a_terminal(ann, drive, answer, code):
     ann.remember("decision", JITTER)
-    ours, theirs = pty.openpty()
+    ours, theirs = needs.terminal()
     os.write(ours, f"{answer}\n".encode())
     run = subprocess.run(
         [LOCATOR, "sync", drive],
@@ -245,7 +244,7 @@ def test_a_tracked_folder_survives_git_and_is_not_code(ann, origin, machine):
 
 @pytest.mark.parametrize("source", ["../outside", "/etc", "s3://bucket/x", ".git/x", "link"])
 def test_a_repository_names_only_a_folder_inside_itself(ann, tmp_path, source):
-    (ann.repo.root / "link").symlink_to(tmp_path)
+    needs.link(ann.repo.root / "link", tmp_path)
     ann.repo.write(".locator.toml", f'[sync]\nsource = "{source}"\n')
     for method in (ann.sync, ann.check):
         with pytest.raises(LocatorError, match="inside the repository"):

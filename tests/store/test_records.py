@@ -11,6 +11,7 @@ from locator.errors import LocatorError
 from locator.store import journal
 from locator.store.records import Migration, Part, ReadOnlyStore, Records
 from locator.store.tombstones import ForgottenTexts, Tombstone, bury, text_tombstone_key, tombstones
+from tests.support import needs
 from tests.support.talk import files_holding
 
 FIRST = Migration("table", "CREATE TABLE notes (text); CREATE VIRTUAL TABLE note_words USING fts5 (text);")
@@ -31,6 +32,7 @@ def notes(records):
 
 
 def test_only_the_owner_can_read_it(folder):
+    needs.posix("permission bits")
     records = Records(folder, OLD)
     backup = records.backup("test")
     with records.writing() as db:

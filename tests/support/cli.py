@@ -9,6 +9,8 @@ from pathlib import Path
 from tests.support.environment import SCRIPTS
 
 LOCATOR = str(SCRIPTS / ("locator.exe" if os.name == "nt" else "locator"))
+KILLED = 9 if os.name == "nt" else -9
+"""The exit code after `os.kill(pid, 9)`."""
 
 
 @dataclass

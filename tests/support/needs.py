@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 
 import pytest
@@ -44,6 +45,25 @@ def posix(what):
     """For a test of something that Windows does not have."""
     if os.name == "nt":
         pytest.skip(f"{what} (not on Windows)")
+
+
+def linux(what):
+    if sys.platform != "linux":
+        pytest.skip(f"{what} (only on Linux)")
+
+
+def link(path, target):
+    """Makes a symbolic link. Windows needs a privilege for it, and Wine 8 only pretends to."""
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        lacking("symbolic links (on Windows, turn on Developer Mode)")
+
+
+def terminal():
+    """Both ends of a pseudo-terminal."""
+    posix("a pseudo-terminal")
+    return os.openpty()
 
 
 def package(name):

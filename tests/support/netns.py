@@ -31,7 +31,7 @@ while socket.socket().connect_ex(("127.0.0.1", int(sys.argv[1]))):
         sys.exit("nothing listens on port " + sys.argv[1])
     time.sleep(0.05)
 """
-_IS_ROOT = os.geteuid() == 0
+_IS_ROOT = os.name != "nt" and os.geteuid() == 0
 
 
 class Namespace:

@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 import sqlite3
+import sys
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -24,6 +25,9 @@ MORE_MADE_UP = ("copilot-vscode", "cline-extension", "roo", "specstory")
 """Made up, after public files and the agents' source."""
 IN_PROJECT = ("aider", "specstory")
 
+_APPLICATIONS = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(
+    sys.platform, ".config"
+)
 _PLACES = {
     "claude": ".claude",
     "codex": ".codex",
@@ -31,15 +35,15 @@ _PLACES = {
     "pi": ".pi/agent",
     "pi-0.73": ".pi/agent",
     "gemini": ".gemini",
-    "hermes": ".hermes",
+    "hermes": "AppData/Local/hermes" if sys.platform == "win32" else ".hermes",
     "cursor": ".cursor",
     "copilot": ".copilot",
     "cline": ".cline",
     "qwen": ".qwen",
     "droid": ".factory",
-    "copilot-vscode": ".config/Code/User",
-    "cline-extension": ".config/Code/User/globalStorage/saoudrizwan.claude-dev",
-    "roo": ".config/Cursor/User/globalStorage/rooveterinaryinc.roo-cline",
+    "copilot-vscode": f"{_APPLICATIONS}/Code/User",
+    "cline-extension": f"{_APPLICATIONS}/Code/User/globalStorage/saoudrizwan.claude-dev",
+    "roo": f"{_APPLICATIONS}/Cursor/User/globalStorage/rooveterinaryinc.roo-cline",
 }
 _TRANSCRIPTS = (".jsonl", ".db", ".md", ".messages.json", "api_conversation_history.json")
 _NOT_INSTALLED = {"hooks.jsonl", "resumed-tail.jsonl", "export.json"}

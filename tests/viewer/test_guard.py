@@ -6,6 +6,7 @@ import time
 import httpx2
 
 from locator.viewer.guard import MAX_BODY
+from tests.support import needs
 from tests.support.web import running
 
 
@@ -73,6 +74,7 @@ def test_stopping_during_a_request_is_no_failure(repo):
 
 
 def test_the_browser_is_given_a_link_that_works_once(repo, cli, tmp_path):
+    needs.posix("shell scripts as programs")
     browser, given = tmp_path / "browser", tmp_path / "given"
     browser.write_text(f"#!{sys.executable}\nimport sys\nopen({str(given)!r}, 'w').write(sys.argv[1])\n")
     browser.chmod(0o700)
