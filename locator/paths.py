@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from unicodedata import normalize
 
 _ON_WINDOWS = re.compile(r"[A-Za-z]:|//")
@@ -45,6 +46,15 @@ def as_git_lists(path: str) -> str:
 def is_direct(path: str) -> bool:
     """Whether no link is on the way. Windows answers in the disk's letter case, which git's may not be."""
     return os.path.normcase(os.path.realpath(path)) == os.path.normcase(os.path.normpath(path))
+
+
+def seen_from(start: str, path: str) -> str:
+    """From that folder, with forward slashes, which every shell and editor on Windows takes too."""
+    if os.name != "nt":
+        return os.path.relpath(path, start)
+    with suppress(ValueError):  # On another drive.
+        path = os.path.relpath(path, os.path.realpath(start))  # A mapped drive stands for another path.
+    return path.replace(os.sep, "/")
 
 
 def from_uri(uri: str) -> str:

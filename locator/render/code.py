@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from locator.code.results import CodeHit, Located
+from locator.paths import seen_from
 from locator.render.plain import clip, inert
 
 _MEMORY_WIDTH = 200
@@ -70,7 +71,4 @@ def path_from(hit: CodeHit, start: str | None) -> str:
     if start is None:
         return hit.path
     whole = os.path.join(hit.repo, hit.path)
-    try:
-        return min(os.path.relpath(whole, start), whole, key=len)
-    except ValueError:  # On another drive.
-        return whole
+    return min(seen_from(start, whole), whole.replace(os.sep, "/"), key=len)

@@ -3,6 +3,7 @@ import os
 import click
 
 from locator.cli.common import from_here, json_option, note, open_project, progress_bars, show_json, styled
+from locator.paths import seen_from
 from locator.render.references import render_references
 
 
@@ -26,8 +27,9 @@ def command(target: str, calls: bool, tests: bool, as_json: bool) -> None:
     if as_json:
         show_json(answer)
     else:
+        here, root = os.getcwd(), project.root
         click.echo(
-            render_references(answer, path=lambda path: os.path.relpath(project.root / path), style=styled)
+            render_references(answer, path=lambda path: seen_from(here, str(root / path)), style=styled)
         )
     if not answer.results:
         raise SystemExit(1)
