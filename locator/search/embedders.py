@@ -126,9 +126,14 @@ class SentenceTransformerEmbedder:
             ) from None
         disable_progress_bar()
         device = None if model.device == "auto" else model.device
+        # Many models are stored in half precision, which most processors only emulate.
+        precision = {} if model.device.startswith(("cuda", "mps")) else {"dtype": "float32"}
         try:
             self._model = SentenceTransformer(
-                str(model.folder or model.name), device=device, local_files_only=not download
+                str(model.folder or model.name),
+                device=device,
+                local_files_only=not download,
+                model_kwargs=precision,
             )
         except Exception as error:  # From the hub, PyTorch or the model's own files.
             cause = str(error).partition("\n")[0]
@@ -136,8 +141,6 @@ class SentenceTransformerEmbedder:
                 f"The model {model.name} cannot be loaded on {model.device}: {cause} "
                 "Check embedding.model and embedding.device, then run `locator index`."
             ) from error
-        if self._model.device.type == "cpu":
-            self._model.float()  # Many models are stored in half precision, which most processors emulate.
         form, max_tokens, prompt = model.reading
         self._max_tokens = min(self._model.max_seq_length or _MOST_TOKENS, max_tokens or _MOST_TOKENS)
         if self._max_tokens != self._model.max_seq_length:
