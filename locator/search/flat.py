@@ -23,6 +23,7 @@ _HEADER = struct.Struct("<4sI")
 _MAGIC = b"LVF1"
 _MAX_WIDTH = 1 << 15
 _BLOCK = 256
+_SAMPLE = 1000
 _LOW_BITS = 0xFFFF
 _RESIDENT_ROWS = 1 << 17
 
@@ -87,6 +88,11 @@ class FlatVectors:
         """The cosine similarity for each of `keys` that has a vector."""
         rows = self._rows_of(keys)
         return dict(zip(rows["key"].tolist(), self._scores(rows, query).tolist(), strict=True))
+
+    def spread(self, query: Vectors) -> tuple[float, float]:
+        """The mean and the standard deviation of the cosine similarity, over a sample."""
+        scores = self._scores(self._rows[:: len(self) // _SAMPLE + 1], query)
+        return float(scores.mean()), float(scores.std())
 
     def count(self, keys: Iterable[int]) -> int:
         """How many of `keys` have a vector."""

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from locator.search.embedders import Vectors
     from locator.search.flat import FlatVectors
 
+# The default model's similarities between a query and a project's code.
+_USUAL_MEAN, _USUAL_DEVIATION = 0.08, 0.09
+_CROWDED_MEAN = 0.4
+_ENOUGH_FOR_A_SPREAD = 30
+
 
 class Meaning(NamedTuple):
     vectors: FlatVectors
@@ -22,6 +27,8 @@ class Meaning(NamedTuple):
     ann: AnnSearch | None = None
     in_use: int = 0
     """How many of the vectors belong to texts that are there, if that is known."""
+    picked: bool = False
+    """Whether the model is of another kind than the default."""
 
     @classmethod
     def of(cls, query: str, store: VectorStore, *, resident: bool = False) -> Meaning | None:
@@ -36,7 +43,9 @@ class Meaning(NamedTuple):
 
         embedded = _embedded(store.model, query)
         ann = searcher(store.corpus.folder, store.model.id) if resident else None
-        return cls(vectors, embedded, ann, store.last_count()) if len(embedded) == vectors.width else None
+        if len(embedded) != vectors.width:
+            return None
+        return cls(vectors, embedded, ann, store.last_count(), not store.model.onnx)
 
     def nearest(self, count: int, among: Iterable[int] | None = None) -> dict[int, float]:
         """Keys with their cosine similarity, best first. Some may belong to texts that have gone."""
@@ -49,6 +58,19 @@ class Meaning(NamedTuple):
     def similarities(self, keys: Iterable[int]) -> dict[int, float]:
         """For each of `keys` that has a vector."""
         return self.vectors.similarities(self.query, keys)
+
+    def on_usual_scale(self, keys: Iterable[int]) -> dict[int, float]:
+        """As `similarities`, for weights that were fitted with the default model.
+
+        Many models put all texts between 0.7 and 0.9, where those weights would hardly tell them apart.
+        """
+        found = self.similarities(keys)
+        if not self.picked or len(self.vectors) < _ENOUGH_FOR_A_SPREAD:
+            return found
+        mean, deviation = self.vectors.spread(self.query)
+        if mean < _CROWDED_MEAN or not deviation:
+            return found
+        return {key: _USUAL_MEAN + (one - mean) / deviation * _USUAL_DEVIATION for key, one in found.items()}
 
 
 @lru_cache(maxsize=16, typed=True)

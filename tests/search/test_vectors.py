@@ -14,6 +14,8 @@ from locator.code.indexing import passages
 from locator.code.ranking.guesses import guess_meanings
 from locator.search import ann, embedders, models, vectors
 from locator.search.embedders import load_embedder
+from locator.search.flat import FlatVectors, replace_rows
+from locator.search.meaning import Meaning
 from locator.search.table import VectorTable
 from locator.search.tokenizer import TokenIds
 from locator.store.files import disk_use
@@ -333,6 +335,22 @@ def test_code_without_a_vector_is_guessed_from_its_words_once_enough_has_one():
 
     assert guesses(10) == pytest.approx([0.04, 0.3, 0.3])
     assert guesses(9) == [None] * 3
+
+
+def test_only_a_picked_models_crowded_similarities_are_spread(tmp_path):
+    def scaled(crowding, picked):
+        rows = np.random.default_rng(0).normal(crowding, 1, (101, 64)).astype(np.float32)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        replace_rows(file := tmp_path / f"{crowding}{picked}", [(range(100), rows[1:])])
+        meaning = Meaning(FlatVectors.open(file), rows[0], picked=picked)
+        return [
+            np.array([*way(range(100)).values()]) for way in (meaning.similarities, meaning.on_usual_scale)
+        ]
+
+    raw, spread = scaled(2, True)
+    assert raw.std() < 0.04 and (spread.mean(), spread.std()) == pytest.approx((0.08, 0.09), abs=1e-4)
+    assert np.array_equal(raw.argsort(), spread.argsort())
+    assert np.array_equal(*scaled(2, False)) and np.array_equal(*scaled(0, True))
 
 
 def test_a_model_folder_that_is_missing_is_named(project, cli, tmp_path):

@@ -109,7 +109,7 @@ def _add_quotes(found: Collection[Candidate], query: Query, definitions: list[Na
 
 
 def _add_meaning(found: Collection[Candidate], meaning: Meaning) -> None:
-    similarity = meaning.similarities({key for one in found for key in (one.body_key, one.file.key)})
+    similarity = meaning.on_usual_scale({key for one in found for key in (one.body_key, one.file.key)})
     for one in found:
         one.meaning = similarity.get(one.body_key)
         one.file.meaning = similarity.get(one.file.key)
