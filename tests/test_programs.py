@@ -32,7 +32,9 @@ def ran(repo, tmp_path, monkeypatch):
         for folder in (repo.root, repo.root / "bin"):
             script(folder / name, f": > {tmp_path}/ran")
     monkeypatch.chdir(repo.root)
-    monkeypatch.setenv("PATH", f".::bin:{tmp_path}/installed:{os.environ['PATH']}")
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join([".", "", "bin", str(tmp_path / "installed"), os.environ["PATH"]])
+    )
     return tmp_path / "ran"
 
 

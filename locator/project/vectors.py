@@ -88,6 +88,11 @@ class VectorService(Service):
             failure = str(error)
         except (OSError, RuntimeError, MemoryError) as error:
             failure = f"Embedding failed: {error}. `locator index` goes on from where it stopped."
+            if "Unable to rename file" in failure or "Invalid table location" in failure:
+                failure += (
+                    " LanceDB needs a drive with hard links, and no UNC path: keep LOCATOR_CACHE_DIR and "
+                    "LOCATOR_DATA_DIR on a local one."
+                )
         self.worker.record(failure)
         return added
 

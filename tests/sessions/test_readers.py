@@ -207,7 +207,7 @@ def test_an_agents_variable_moves_its_place(agent, variable, place, tmp_path, ro
 @pytest.mark.parametrize("agent", ALL)
 def test_formats_are_told_by_content(agent, home, root, tmp_path):
     for path in install_sample(agent, home, root):
-        (source,) = detect(path.rename(tmp_path / "copy.txt"))
+        (source,) = detect(path.replace(tmp_path / "copy.txt"))
         assert source.format == agent.split("-")[0]
         assert read(source).transcripts
 
