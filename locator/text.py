@@ -1,6 +1,7 @@
 """Bytes as people save them, turned into text."""
 
 import codecs
+import re
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,11 @@ def read_text(file: Path) -> str:
 def storable(text: str) -> str:
     """Without the lone surrogates that undecodable arguments and cut JSON strings leave."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def without_colours(text: str) -> str:
+    """A terminal's codes end in a letter, which would join the next word and hide it from any search."""
+    return re.sub(r"\x1b\[[0-9;:]*[mK]", "", text) if "\x1b" in text else text
 
 
 def shared_ends(one: str | list[str], other: str | list[str]) -> tuple[int, int]:

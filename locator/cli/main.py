@@ -60,7 +60,8 @@ class Commands(click.Group):
                 result = super().invoke(ctx)
                 sys.stdout.flush()
             except BrokenPipeError:
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                for stream in (sys.stdout, sys.stderr):  # Either may be the pipe, as with `2>&1 | head`.
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
                 ctx.exit(0)
             except KeyboardInterrupt:
                 ctx.exit(130)

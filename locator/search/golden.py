@@ -29,7 +29,10 @@ def read_golden(file: Path) -> list[Golden]:
     A JSON line is `{"query": ..., "targets": [...]}`. Blank lines and `#` comments are skipped.
     """
     lines = ["" if _is_comment(line) else line for line in read_text(file).split("\n")]
-    is_json = next((line for line in lines if line.strip()), "").replace(" ", "").startswith('{"')
+    opening = "".join("".join(lines).split())[:3]
+    if opening == '[{"':
+        raise LocatorError(f"{file} is one JSON array. Write one object a line, as `jq -c '.[]'` does.")
+    is_json = opening.startswith('{"')
     found = list(_json_rows(lines) if is_json else _table_rows(lines))
     for row in found:
         if not row.query or not row.targets:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain
 
 from locator.errors import LocatorError
-from locator.text import storable
+from locator.text import storable, without_colours
 
 VERSION = 1
 """Stored with every keyword index. Raise it when `terms` changes."""
@@ -125,6 +125,6 @@ def checked_query(query: str, limit: int = MAX_QUERY_LENGTH) -> str:
     """The query as it is searched, or a refusal."""
     if len(query) > limit:
         raise LocatorError(f"The query has {len(query):,} characters; the limit is {limit:,}. Shorten it.")
-    if not (query := storable(query).replace("\0", " ").strip()):
+    if not (query := without_colours(storable(query)).replace("\0", " ").strip()):
         raise LocatorError("The query is empty. Give a few words, or a name.")
     return query

@@ -192,6 +192,13 @@ def test_a_closed_pipe_is_silent(project):
     assert (child.stderr.read(), child.wait()) == (b"", 0)
 
 
+def test_a_closed_pipe_that_takes_the_notes_too_is_no_failure(project):
+    command = [LOCATOR, "locate", "zebra_crossing"]
+    child = subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    child.stdout.close()
+    assert child.wait() == 0
+
+
 def test_a_query_imports_nothing_heavy(project, cli):
     cli("index", "--no-vectors")
     log = cli("locate", "backoff", "--mode", "keyword", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr

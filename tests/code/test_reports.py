@@ -67,6 +67,13 @@ def test_a_trace_leads_to_its_innermost_frame_in_the_project(repo, source, path,
     assert [(hit.path, hit.symbol) for hit in hits[:2]] == [(path, "settle"), (caller, "checkout")]
 
 
+def test_a_trace_may_keep_its_colours(project):
+    plain = '  File "/srv/shop/client.py", line 17, in send_with_retry\nOSError: timed out'
+    coloured = plain.replace('"/', '\x1b[35m"/').replace("17", "\x1b[1;35m17\x1b[0m")
+    assert project.locate(coloured) == project.locate(plain)
+    assert project.locate(coloured).results[0].line == 17
+
+
 def test_a_frame_gives_the_line_to_open(project):
     answer = project.locate("/srv/app/shop/client.py:17")
     hit = answer.results[0]

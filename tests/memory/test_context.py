@@ -93,6 +93,12 @@ def test_a_session_is_told_in_whole_sentences_with_its_id(project, tmp_path):
     assert line.startswith("- session s1 (codex, ") and line.endswith(': asked "Add retries to fetch."')
 
 
+def test_a_session_that_opens_with_a_plan_is_told_by_its_title(project, tmp_path):
+    plan = "Implement the following plan:\n\n# Retry inventory requests\n\n## Context\n\nThe API drops some."
+    converse(project, tmp_path, "s1", ("user", plan), ("assistant", "They are retried now."))
+    assert project.context().text.endswith(': about "Retry inventory requests" ended "They are retried now."')
+
+
 def test_the_estimate_is_above_real_tokenizers(with_model):
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer

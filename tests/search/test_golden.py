@@ -45,6 +45,7 @@ def test_quotes_in_a_query(read, cell, query):
         ("one\ta.py\ntwo\n", "line 2: expected a query, a tab"),
         ('{"query": null, "targets": ["a.py"]}', 'line 1: expected {"query"'),
         ('{"query": "a", "targets": ["a.py"]}\n[1,', 'line 2: expected {"query"'),
+        ('[\n  {\n    "query": "a", "targets": ["a.py"]\n  }\n]', "is one JSON array"),
         ("query\ttargets\n", "holds no queries"),
     ],
 )

@@ -267,3 +267,11 @@ def test_colour_codes_hide_no_word_secret_or_denied_file(repo):
     project = Project(repo.root)
     assert [hit.text for hit in project.recall("pelican").results] == ["It printed pelican and [REDACTED]"]
     assert files_holding("walrus", project.workspace.data_dir) == []
+
+
+def test_a_generic_session_may_be_a_number_and_an_unread_time_is_told(cli, tmp_path):
+    line = '{"agent": "mine", "session": 17, "role": "user", "time": "25/12/2026", "text": "Add retries."}'
+    (tmp_path / "mine.jsonl").write_text(line)
+    told = cli("sessions", "import", tmp_path / "mine.jsonl").stdout
+    assert "skipped: time that is not ISO 8601 or a number 1" in told
+    assert "Add retries." in cli("sessions", "show", "17").stdout

@@ -36,7 +36,8 @@ def import_(path: str, as_json: bool) -> None:
     if report.not_understood and not report.sessions_read:
         problem = (
             f"{report.not_understood[0]} was not understood. Give an agent's own transcript, "
-            "or convert it to the generic JSON Lines form in docs/transcripts.md."
+            "or convert it to the generic form in docs/transcripts.md: UTF-8, with one JSON object a line "
+            'that has "agent", "session" and a "role" of user, assistant or tool.'
         )
         if not as_json:
             raise LocatorError(problem)

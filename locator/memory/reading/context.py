@@ -143,14 +143,16 @@ def _items(shelves: Sequence[Shelf], pick: Callable[[Shelf], Iterable[Memory]]) 
 def _digests(
     db: sqlite3.Connection, *, leave_out: str = "", only: Sequence[str] | None = None
 ) -> Iterator[Item]:
-    query = """SELECT id, agent, ended, digest FROM sessions WHERE turns AND request != '' AND id != ?1
+    query = """SELECT id, agent, ended, coalesce(nullif(title, ''), request), digest FROM sessions
+        WHERE turns AND request != '' AND id != ?1
         AND (?2 = 'null' OR id IN (SELECT value FROM json_each(?2))) ORDER BY ended DESC LIMIT ?3"""
     rows = db.execute(query, (leave_out, json.dumps(only), _RECENT_SESSIONS)).fetchall()
-    for id, agent, ended, stored in rows:
+    for id, agent, ended, title, stored in rows:
         digest = json.loads(stored)
-        # Without what was asked, the rest means nothing.
-        if (asked := _whole_sentences(digest["request"])) and not is_bare(asked):
-            parts = [("asked", asked), ("ended", _whole_sentences(digest["outcome"]))]
+        # Without what was asked, the rest means nothing. A plan opens with no sentence, but has a title.
+        openings = [("asked", _whole_sentences(digest["request"])), ("about", _whole_sentences(title))]
+        if opening := next((one for one in openings if one[1] and not is_bare(one[1])), None):
+            parts = [opening, ("ended", _whole_sentences(digest["outcome"]))]
             parts += [("open", _whole_sentences(text)) for text in digest["left_open"][:1]]
             body = " ".join(f'{name} "{text}"' for name, text in parts if text)
             yield Item("", f"- session {short_session(id)} ({agent}, {iso(ended)[:10]}): {body}")

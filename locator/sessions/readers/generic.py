@@ -8,7 +8,7 @@ from locator.sessions.readers.contract import Format
 from locator.sessions.readers.lines import LineReader
 from locator.sessions.readers.patches import Change
 from locator.sessions.readers.source import UNKNOWN_RECORD
-from locator.values import Record, digest, records, string
+from locator.values import Record, digest, records, seconds, string
 
 _AGENT_NAME = re.compile(r"\w[\w .-]{0,39}")
 
@@ -20,7 +20,7 @@ class Reader(LineReader):
     def recognises(record: Record) -> bool:
         return (
             _AGENT_NAME.fullmatch(string(record.get("agent"))) is not None
-            and bool(string(record.get("session")))
+            and bool(_session(record))
             and record.get("role") in ("user", "assistant", "tool")
         )
 
@@ -28,7 +28,7 @@ class Reader(LineReader):
         if not self.recognises(record):
             self.collector.skipped[UNKNOWN_RECORD] += 1
             return
-        session, cwd, subagent = record["session"], string(record.get("cwd")), string(record.get("subagent"))
+        session, cwd, subagent = _session(record), string(record.get("cwd")), string(record.get("subagent"))
         draft = self.collector.draft(record["agent"].lower(), session, cwd)
         draft.branch = string(record.get("branch")) or draft.branch
         draft.title = string(record.get("title")) or draft.title
@@ -37,6 +37,8 @@ class Reader(LineReader):
         identity = (
             record["id"] if "id" in record else (record.get("time") or self.offset, record["role"], parts)
         )
+        if record.get("time") and not seconds(record["time"]):
+            self.collector.skipped["time that is not ISO 8601 or a number"] += 1
         draft.add(digest(session, identity), self.time(record.get("time")), found, cwd=cwd, subagent=subagent)
 
     def recorded_cwd(self) -> None:
@@ -58,6 +60,11 @@ class Reader(LineReader):
                 return blocks.edits(tool, [Change(path, string(part.get("old_text")), text)], call_id, ok)
         self.collector.skipped[UNKNOWN_RECORD] += 1
         return []
+
+
+def _session(record: Record) -> str:
+    session = record.get("session")
+    return str(session) if type(session) is int else string(session)
 
 
 FORMAT = Format(lines=Reader)

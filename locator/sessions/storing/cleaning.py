@@ -10,7 +10,7 @@ from locator.privacy.redact import redact
 from locator.sessions.model import COMMIT_LINE, Block
 from locator.sessions.storing.denied import WITHHELD, DeniedFiles
 from locator.sessions.storing.tools import is_own_call
-from locator.text import storable
+from locator.text import storable, without_colours
 
 # A plan or a script may word a commit that someone else then makes.
 _COMMIT_COMMAND = re.compile(r"^ *git commit\b[^\n]{0,200}", re.M)
@@ -22,12 +22,10 @@ _REPORT_SIZE = 12_000
 """Of a subagent's report, which is prose."""
 _ARGUMENTS_SIZE = 2_000
 _REPORTING_TOOLS = frozenset({"task", "agent", "taskoutput", "delegate_task", "askuserquestion", "question"})
-_COLOURS = re.compile(r"\x1b\[[0-9;:]*[mK]")
-"""Their last letter would join the next word, and hide it from search, redaction and the deny list."""
 
 
 def clean_text(text: str) -> str:
-    return redact(strip_private(_COLOURS.sub("", storable(text)).replace("\0", "\ufffd"))) if text else text
+    return redact(strip_private(without_colours(storable(text)).replace("\0", "\ufffd"))) if text else text
 
 
 def without_private_spans(blocks: Sequence[Block]) -> list[Block]:
@@ -47,7 +45,7 @@ class Cleaner:
         """`calls` are those that a result answers. Paths start at the repository's root already."""
         text, old_text = block.text, block.old_text
         if block.kind == "result":
-            text = self._output(_COLOURS.sub("", text), calls)
+            text = self._output(without_colours(text), calls)
         elif block.path and self._denied.denies(block.path):
             text = old_text = ""
         elif block.shell:
