@@ -168,10 +168,11 @@ def _conversation(one: ConversationBrief, part: str, *, whole: bool) -> list[str
 
 def _markdown(sections: Sequence[Section], one: ConversationBrief) -> list[str]:
     parts = []
+    person = "user" if one.speaker == "you" else one.speaker  # Others will read it.
     for label, words, quotes in sections:
         said = [
-            labelled(f"*{who}* {_citation(id)}:", passages, commented)
-            for id, who, passages in _said(quotes, "user")
+            labelled(f"*{escaped(who)}* {_citation(id)}:", passages, commented)
+            for id, who, passages in _said(quotes, person)
         ]
         parts += [f"**{label}** {escaped(words)}".rstrip(), quoted("\n\n".join(said))] * bool(said)
     return parts

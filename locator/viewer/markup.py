@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from html import escape
@@ -26,7 +27,7 @@ _MAX_HIGHLIGHTED_LINE = 2_000
 _MAX_COMPARED_LINES = 1_500
 _FILES_KEPT = 256
 _CONTEXT_LINES = 2
-_WORD = re.compile(r"(\w+)")
+_WORD = re.compile(r"\w+")
 _DECORATION = re.compile(
     r"```\w*|`(?P<code>[^`\n]+)`|(?<![\w*])\*\*(?P<kept>\w[^*\n]*)\*\*|(?<!\S)#{2,6} |[\u2500-\u257f]+"
     r"|\[(?P<label>[^\]\n]{1,200})\]\(https?://[^)\s]{1,500}\)"
@@ -50,6 +51,8 @@ _CLASSES = (
     (Token.Name.Decorator, "t"),
 )
 
+Span = tuple[int, int]
+
 
 class DiffLine(NamedTuple):
     change: str
@@ -58,18 +61,19 @@ class DiffLine(NamedTuple):
 
 
 @lru_cache(_FILES_KEPT)
-def highlighted(path: str, text: str, wanted: Collection[str] = ()) -> list[Markup]:
-    """One piece of HTML for each line, with the words that have a `wanted` term marked."""
+def highlighted(path: str, text: str, marks: Sequence[Span] = ()) -> list[Markup]:
+    """One piece of HTML for each line. `marks` are in order, and each lies within a line."""
     lines = text.split("\n")
     affordable = len(text) <= _MAX_HIGHLIGHTED and max(map(len, lines)) <= _MAX_HIGHLIGHTED_LINE
     lexer = _lexer(language_of(path, lines[0]), path.rpartition(".")[2]) if affordable else None
     # Not `get_tokens`, which changes line endings and would put the line numbers out of step.
     tokens = [token[1:] for token in lexer.get_tokens_unprocessed(text + "\n")] if lexer else []
     if "".join(value for _, value in tokens) != text + "\n":
-        return [marked(line, wanted) for line in lines]
-    html = []
-    for kind, value in tokens:
-        value, name = _marked(value, wanted), _class_of(kind)
+        tokens = [(Token.Text, text + "\n")]
+    html, at = [], 0
+    for kind, plain in tokens:
+        value, name = _marked(plain, marks, at), _class_of(kind)
+        at += len(plain)
         if name:
             value = "\n".join(part and f'<span class="{name}">{part}</span>' for part in value.split("\n"))
         html.append(value)
@@ -77,7 +81,12 @@ def highlighted(path: str, text: str, wanted: Collection[str] = ()) -> list[Mark
 
 
 def marked(text: str, wanted: Collection[str]) -> Markup:
-    return Markup(_marked(text, wanted))
+    return Markup(_marked(text, words_with(wanted, text)))
+
+
+def words_with(wanted: Collection[str], text: str) -> tuple[Span, ...]:
+    """Where the words are that have a `wanted` term."""
+    return tuple(word.span() for word in _WORD.finditer(text) if any(one in wanted for one in terms(word[0])))
 
 
 def excerpt(text: str, limit: int) -> str:
@@ -127,13 +136,16 @@ def _changes(lines: Sequence[str]) -> list[DiffLine]:
     return [DiffLine(changes.get(line[:1], "same"), "" if line[:1] == "@" else line[1:]) for line in lines]
 
 
-def _marked(text: str, wanted: Collection[str]) -> str:
-    if not wanted:
-        return escape(text)
-    return "".join(
-        f"<mark>{escape(part)}</mark>" if any(term in wanted for term in terms(part)) else escape(part)
-        for part in _WORD.split(text)
-    )
+def _marked(text: str, marks: Sequence[Span], offset: int = 0) -> str:
+    """`text` is the part from `offset` on of that in which the marks are counted."""
+    html, done = [], 0
+    for index in range(bisect_right(marks, offset, key=lambda mark: mark[1]), len(marks)):
+        start, end = (max(edge - offset, 0) for edge in marks[index])
+        if start >= len(text):
+            break
+        html.append(f"{escape(text[done:start])}<mark>{escape(text[start:end])}</mark>")
+        done = end
+    return "".join(html) + escape(text[done:])
 
 
 @cache

@@ -16,6 +16,7 @@ from locator.memory.results import Memory
 from locator.render.brief import central_commit, percent
 from locator.render.plain import clip, day, inert, local_time
 from locator.render.sessions import FATES, fate_in_words, said_in
+from locator.render.speakers import heading_for
 from locator.render.why import worth_fetching
 from locator.sessions.readers import display_name
 from locator.sessions.results import counted
@@ -108,6 +109,7 @@ def _environment() -> Environment:
         "duration": _duration,
         "excerpt": markup.excerpt,
         "fate_in_words": fate_in_words,
+        "heading_for": heading_for,
         "marked": markup.marked,
         "number": "{:,}".format,
         "percent": percent,

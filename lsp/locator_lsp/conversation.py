@@ -1,7 +1,10 @@
 """A conversation, commit or memory as a Markdown page."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, replace
 from difflib import unified_diff
+from html import unescape
+from itertools import accumulate
 from textwrap import shorten
 
 from locator import Project
@@ -17,6 +20,8 @@ _TURNS_EACH_SIDE = 500
 _TITLE = 48
 _CALL = 120
 _EDIT_LINES = 30
+_LETTERS_SOUGHT = 60
+_LINES_IN_SIGHT = 6
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,26 @@ def telling_turn(session: Conversation) -> str:
     return next((turn.id for turn in session.turns), None) or next(iter(session.evidence_turns), session.id)
 
 
-def open_page(project: Project, id: str) -> Page:
+def open_page(project: Project, id: str, words: str = "") -> Page:
     passage = project.get(id, around=0)
     if passage.session is None or passage.kind not in ("turn", "session"):
         return _record(passage)
     offset = max(0, passage.offset - _TURNS_EACH_SIDE)
     view = project.session(f"{passage.agent}:{passage.session}", offset=offset, limit=2 * _TURNS_EACH_SIDE)
-    return _replay(view, passage.id)
+    return _opened_at(_replay(view, passage.id), words)
+
+
+def _opened_at(page: Page, words: str) -> Page:
+    """Further down in a long turn, where these words begin."""
+    lines = [_letters(line) for line in page.markdown.split("\n")[page.line :]]
+    found = "".join(lines).find(_letters(words)[:_LETTERS_SOUGHT])
+    down = bisect_right(list(accumulate(map(len, lines))), found)
+    return replace(page, line=page.line + down) if found > 0 and down > _LINES_IN_SIGHT else page
+
+
+def _letters(text: str) -> str:
+    """What is the same before and after it is made Markdown."""
+    return "".join(filter(str.isalnum, unescape(text)))
 
 
 def _record(passage: Passage) -> Page:

@@ -12,6 +12,7 @@ from pygls.uris import to_fs_path
 from locator import Project
 from tests.support.lsp import capabilities, editing, until
 from tests.support.shop import CLAUDE_SESSION, CLIENT, REASON, REQUEST, SUBJECT
+from tests.support.talk import Talk
 
 NAME = "def $0backoff_delay"
 BODY = "return $0random.uniform"
@@ -145,6 +146,14 @@ async def test_why_and_recall_lead_to_the_turn(editor, shop):
     assert hit["label"] == "Claude Code · 25 Dec 2026"
     page = await editor.ask("conversation", **hit["conversation"])
     assert REASON in "\n".join(page["markdown"].split("\n")[page["line"] :][:8])
+
+
+async def test_a_long_turn_opens_at_the_passage(editor, repo):
+    steps = "".join(f"Step {number} of the report went as it was planned to go.\n\n" for number in range(90))
+    Talk(repo.root, "long").user("Report").agent(f"{steps}The <zebra> cache_dir stays, as plugins read it.")
+    hit = (await editor.ask("recall", query="zebra cache"))["results"][0]
+    page = await editor.ask("conversation", **hit["conversation"])
+    assert "zebra" in "\n".join(page["markdown"].split("\n")[page["line"] :][:30])
 
 
 async def test_a_forgotten_session_is_gone_from_every_answer(editor, repo, cli):

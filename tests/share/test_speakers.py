@@ -23,8 +23,9 @@ def test_a_teammates_prompts_carry_their_name(repo, home, tmp_path):
     ann.push(tmp_path / "drive", conversations="all"), bob.push(tmp_path / "drive")
     with ann.project() as own:
         assert all(" you: " in text for text in printed(own))
+        assert "*user* " in render_why_markdown(own.why("HEAD~1..HEAD"))
         assert own.confined().session(shop.CLAUDE_SESSION).session.speaker == "Ann Archer"
     with bob.project() as theirs:
         assert all(" Ann Archer: " in text and " you: " not in text for text in printed(theirs))
         assert "**Ann Archer:** " in render_why_hover(theirs.why(f"client.py:{shop.JITTER_LINE}"), {})
-        assert "*user* " in render_why_markdown(theirs.why("HEAD~1..HEAD"))
+        assert "*Ann Archer* " in render_why_markdown(theirs.why("HEAD~1..HEAD"))

@@ -1,10 +1,12 @@
 """What the search page makes of its box and its filters."""
 
+import html
 import re
 
 from locator import Project
 from locator.code.results import MAX_QUERY_LENGTH
 from tests.support import shop
+from tests.support.talk import Talk
 from tests.support.web import DECISION
 
 
@@ -48,6 +50,29 @@ def test_limits_are_named_and_a_search_is_no_use_of_a_lesson(repo, viewer):
         assert (found.status_code, words in found.text, text in found.text) == (status, True, True)
     assert "Paste it again" in viewer.get("/?pasted=0123", 400)
     assert 'value="01/02/2026"' in viewer.get("/sessions?since=01/02/2026", 400)
+
+
+def test_exact_text_and_patterns_mark_what_they_matched(repo, viewer):
+    repo.commit("Start", {"a.py": 'def step():\n    step("é<", 12)\n    rest = step(3) + 45\n'})
+
+    def marks(query, mode):
+        page = viewer.get("/", params={"q": query, "mode": mode, "in": "code"})
+        joined = re.sub(r"</?span[^>]*>", "", page).replace("</mark><mark>", "")
+        return [html.unescape(one) for one in re.findall("<mark>(.*?)</mark>", joined)]
+
+    assert marks('ep("é<', "exact") == ['ep("é<']
+    assert marks(r"\d+", "regex") == ["12", "3", "45"]
+    assert marks(r"^\s+\w", "regex") == ["s", "r"]
+    assert marks("5*", "regex") == ["5"]
+    assert marks("step", "") == ["step"] * 3
+
+
+def test_a_replay_names_who_typed(repo, viewer, team):
+    repo.git("config", "user.name", "Ann <b>")
+    repo.commit("Start", {"a.py": "one = 1\n"})
+    page = f"/sessions/{Talk(repo.root).user('Why one?').agent('It is the least.').id}"
+    assert ">You</b>" in viewer.get(page)
+    assert ">Ann &lt;b&gt;</b>" in team().get(page).text
 
 
 def test_a_report_that_nobody_quoted_finds_the_talk_of_its_subject(showcase, viewer):

@@ -38,8 +38,8 @@ _ESCAPE = re.compile(r"\\.")
 _WHOLE_WORD = re.compile(r"(?<=[ -/:-@\[-`{-~])(?:[A-Z]?[a-z]+|[A-Z]+)(?=[ -/:-@\[-`{-~])")
 _MOST_TERMS = 8
 
-Find = Callable[[bytes, int], int]
-"""Where the first match from an offset on starts, or -1."""
+Find = Callable[[bytes, int], tuple[int, int] | None]
+"""Where the first match from an offset on starts and ends."""
 
 
 class Pattern(NamedTuple):
@@ -50,6 +50,15 @@ class Pattern(NamedTuple):
 
     def finder(self, text: bytes) -> Find:
         return self.in_ascii if self.in_any is self.in_ascii or text.isascii() else self.in_any
+
+    def spans(self, line: str) -> Iterator[tuple[int, int]]:
+        """Of every match that is not empty, in characters."""
+        text, at = line.encode(), 0
+        while at < len(text) and (found := self.finder(text)(text, at)):
+            start, end = (len(text[:offset].decode(errors="ignore")) for offset in found)
+            if start < end:
+                yield start, end
+            at = max(found[1], found[0] + 1)
 
 
 class _File(NamedTuple):
@@ -78,8 +87,8 @@ def compile_pattern(query: str, *, is_regex: bool) -> Pattern:
 def _literal(query: str) -> Pattern:
     wanted = query.encode()
 
-    def find(text: bytes, start: int) -> int:
-        return text.find(wanted, start)
+    def find(text: bytes, start: int) -> tuple[int, int] | None:
+        return (at, at + len(wanted)) if (at := text.find(wanted, start)) >= 0 else None
 
     return Pattern(find, find, terms(" ".join(_WHOLE_WORD.findall(query)[:_MOST_TERMS])))
 
@@ -99,7 +108,7 @@ def _regex(pattern: str) -> Find:
             f"The pattern is invalid: {error.args[0].decode(errors='replace')[:_WIDTH]}. "
             "The syntax is RE2's, without look-around or back-references. The mode exact takes text."
         ) from None
-    return lambda text, start: match.start() if (match := search(text, start)) else -1
+    return lambda text, start: match.span() if (match := search(text, start)) else None
 
 
 def _in_all_scripts(match: re.Match[str]) -> str:
@@ -140,7 +149,7 @@ def _files_that_match(
 
     def matching(batch: list[tuple[_File, bytes]]) -> list[tuple[_File, bytes]]:
         texts = ((file, unpacked(packed)) for file, packed in batch)
-        return [(file, text) for file, text in texts if pattern.finder(text)(text, 0) >= 0]
+        return [(file, text) for file, text in texts if pattern.finder(text)(text, 0)]
 
     threads = min(usable_cores(), _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
@@ -157,7 +166,7 @@ def _lines_that_match(text: bytes, find: Find) -> Iterator[tuple[int, int]]:
     """Each one's number, and the offset of its first match."""
     number, start = 1, 0
     last = len(text) - text.endswith(b"\n")  # What follows the last line break is no line.
-    while start <= last and 0 <= (at := find(text, start)) <= last:
+    while start <= last and (found := find(text, start)) and (at := found[0]) <= last:
         number += text.count(b"\n", start, at)
         yield number, at
         number, start = number + 1, text.find(b"\n", at) + 1 or last + 1

@@ -1,9 +1,10 @@
 """One search over code, conversations, commits and memory."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from urllib.parse import quote
 
 from click import unstyle
@@ -13,9 +14,9 @@ from starlette.routing import Route
 
 from locator import Project
 from locator.code.chunking import KINDS as CODE_KINDS
-from locator.code.navigation.grep import MAX_LEFT_OUT
+from locator.code.navigation.grep import MAX_LEFT_OUT, Pattern, compile_pattern
 from locator.code.ranking.report import read_report
-from locator.code.results import LINE_MODES, MODES
+from locator.code.results import LINE_MODES, MODES, CodeHit
 from locator.errors import LocatorError
 from locator.memory.kinds import KINDS as MEMORY_KINDS
 from locator.place import parse_place
@@ -24,7 +25,7 @@ from locator.search.words import MAX_QUERY_LENGTH, query_terms
 from locator.sessions.readers import AGENTS
 from locator.viewer.failures import told
 from locator.viewer.links import Links
-from locator.viewer.markup import highlighted
+from locator.viewer.markup import Span, highlighted, words_with
 from locator.viewer.pages.common import links_of, project_of, sent_fields
 from locator.viewer.templating import checksum, render
 
@@ -123,8 +124,27 @@ def _code(
     paths, langs, kinds = (_listed(filters[name]) for name in ("path", "lang", "kind"))
     k = _LINES if mode in LINE_MODES else k
     found = project.locate(query, k=k, paths=paths, langs=langs, kinds=kinds, mode=mode)
-    hits = [(hit, highlighted(hit.path, hit.snippet, wanted)) for hit in grouped(found)]
+    pattern = compile_pattern(query, is_regex=mode == "regex") if mode in LINE_MODES else None
+    hits, lines = [], iter(found.results)
+    for hit in grouped(found):
+        if pattern:
+            marks = tuple(_matches(pattern, islice(lines, len(hit.snippet_lines))))
+        else:
+            marks = words_with(wanted, hit.snippet)
+        hits.append((hit, highlighted(hit.path, hit.snippet, marks)))
     return {"code": hits, "located": found, "most_counted": MAX_LEFT_OUT}
+
+
+def _matches(pattern: Pattern, lines: Iterable[CodeHit]) -> Iterator[Span]:
+    """In the snippet that `grouped` makes of these lines. It strips them, and a match may need the spaces."""
+    offset = 0
+    for line in lines:
+        indent, width = len(line.snippet) - len(line.snippet.lstrip()), len(line.snippet.strip())
+        for span in pattern.spans(line.snippet):
+            start, end = (offset + min(max(edge - indent, 0), width) for edge in span)
+            if start < end:
+                yield start, end
+        offset += width + 1
 
 
 def _recalled(

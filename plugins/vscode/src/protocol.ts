@@ -33,6 +33,7 @@ export type Question = (Place | { root?: string; target: string }) & { question?
 export interface Reference {
   root: string;
   id: string;
+  passage?: string;
 }
 
 export interface RecallHit {
