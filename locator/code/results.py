@@ -18,6 +18,7 @@ class MemoryNote:
     kind: str
     text: str
     stale: bool
+    why: str = ""
 
 
 @dataclass(frozen=True)

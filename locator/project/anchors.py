@@ -46,4 +46,4 @@ def _notes(anchored: Sequence[Anchored], start: int, end: int) -> list[MemoryNot
     from locator.code.results import MemoryNote  # noqa: PLC0415
 
     within = (one for one in anchored if one.start_line <= end and start <= one.end_line)
-    return list(dict.fromkeys(MemoryNote(one.id, one.kind, one.text, one.stale) for one in within))
+    return list(dict.fromkeys(MemoryNote(one.id, one.kind, one.text, one.stale, one.why) for one in within))

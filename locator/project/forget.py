@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from locator.memory.kinds import KINDS
 from locator.memory.storing.forgetting import reach_of
 from locator.project.services import Service
 from locator.sessions.recalling.forgetting import apply_tombstones, scrub_if_owed, tombstones_for
+from locator.sessions.recalling.sources import Match
 from locator.sessions.results import Forgotten
 from locator.store.tombstones import Tombstone
 
@@ -22,13 +24,27 @@ class ForgetService(Service):
         stores = self.stores.by_scope(asked=True)
         stones = tombstones_for(stores["project"], matches, before, text)
         reach = reach_of(stores, matches, stones, text, confined=self.stores.confined)
+        notes = self._whose_else(matches) if dry_run else []
         found = self.apply(reach.stones["project"], text=text, dry_run=dry_run)
         # Last, so that after a kill its id still leads to what is left.
         shared = self.services.memory.forget_globally(reach.stones["global"], dry_run=dry_run)
         if shared and not dry_run:
             self._clear_derived()
         files = sorted(reach.agent_files.union(found.agent_files))
-        return replace(found, others=found.others + shared, agent_files=files, copies=reach.copies)
+        found = replace(found, others=found.others + shared, agent_files=files, copies=reach.copies)
+        return replace(found, notes=[*found.notes, *notes])
+
+    def _whose_else(self, matches: Sequence[Match]) -> list[str]:
+        def owner_of(match: Match) -> str:
+            if match.kind in KINDS:  # To open a memory would count as a use of it.
+                return self.services.memory.find(match.id)[1].shown.owner
+            return match.open(0).owner if match.kind in ("session", "turn") else ""
+
+        owners = set(map(owner_of, matches)) - {"", "unknown", self.stores.records.owner}
+        return [
+            f"Some of it is {owner}'s. What they shared goes from their store too, once you both have synced."
+            for owner in sorted(owners)
+        ]
 
     def apply(
         self,

@@ -56,7 +56,11 @@ class MemoryService(Keeper):
             for s, r in self.stores.by_scope(asked=bool(scope)).items()
             if scope in (None, s)
         ]
-        return listed_memories(stores, Selection.of(kinds, tags, status, stale), offset, limit)
+        found = listed_memories(stores, Selection.of(kinds, tags, status, stale), offset, limit)
+        committed = None if found.total or scope == "global" else self.committed("")
+        if committed and not all(map(committed.is_stored, committed.merged())):
+            found.notes.append(f"{committed.folder} has memories that `locator sync --pull` would add.")
+        return found
 
     def view(self, id: str) -> MemoryView:
         scope, past, _ = self.find(id)

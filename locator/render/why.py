@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -61,7 +61,8 @@ def render_why(answer: Why) -> str:
         parts.append(f"{_more(answer)}; raise --limit to see {'it' if answer.omitted == 1 else 'them'}.")
     for memory in answer.memories:
         stale = " (stale: the code has changed)" if memory.stale else ""
-        parts.append(wrapped(f"{memory.kind}{stale}: ", clip(memory.text, _BODY), memory.id))
+        said = clip(memory.text, _BODY) + f"\nWhy: {clip(memory.why, _BODY)}" * bool(memory.why)
+        parts.append(wrapped(f"{memory.kind}{stale}: ", said, memory.id))
     return "\n\n".join(parts) or f"No commits in {answer.target}."
 
 
@@ -76,12 +77,13 @@ def render_why_markdown(answer: Why) -> str:
         parts.append(f"{_more(answer)}, not shown.")
     for memory in answer.memories:
         parts.append(f"**{escaped(memory.kind)}**{' (stale)' * memory.stale}: {escaped(memory.text)}")
+        parts += [f"Why: {escaped(memory.why)}"] * bool(memory.why)
     return "\n\n".join(parts) or escaped(f"No commits in {answer.target}.")
 
 
-def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
-    """Empty when nothing is known. `reasons` has the rationale of memories, by id."""
-    parts = [_memory(memory, reasons, _HOVER_QUOTE) for memory in why.memories[:_HOVER_MEMORIES]]
+def render_why_hover(why: Why) -> str:
+    """Empty when nothing is known."""
+    parts = [_memory(memory, _HOVER_QUOTE) for memory in why.memories[:_HOVER_MEMORIES]]
     commits = [commit for commit in why.commits if commit.sha or commit.sessions]
     if commits:
         main = max(commits, key=_weight)
@@ -103,12 +105,10 @@ def render_why_hover(why: Why, reasons: Mapping[str, str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def render_why_page(
-    why: Why, title: str, reasons: Mapping[str, str]
-) -> tuple[str, list[tuple[int, Conversation]]]:
+def render_why_page(why: Why, title: str) -> tuple[str, list[tuple[int, Conversation]]]:
     """The Markdown, and the line from 0 at which each conversation is told."""
     parts = [f"# {literal(title)}", *[f"*{literal(why.question)}*"] * bool(why.question)]
-    parts += [_memory(memory, reasons) for memory in why.memories]
+    parts += [_memory(memory) for memory in why.memories]
     conversations = []
     for commit in _lead_first(why) if why.question else why.commits:
         parts.append(f"## {literal(clip(commit.subject, _SUBJECT))}")
@@ -308,8 +308,8 @@ def _line_count(commit: CommitStory) -> int:
     return sum(span.end_line - span.start_line + 1 for span in commit.spans)
 
 
-def _memory(memory: MemoryNote, reasons: Mapping[str, str], limit: int = 0) -> str:
-    passages = [_gist(one, limit) if limit else one for one in (memory.text, reasons.get(memory.id)) if one]
+def _memory(memory: MemoryNote, limit: int = 0) -> str:
+    passages = [_gist(one, limit) if limit else one for one in (memory.text, memory.why) if one]
     has_lines = any("\n" in one for one in passages)
     label = f"**{literal(memory_label(memory.kind, memory.stale))}:**"
     told = labelled(label, passages if has_lines else [" — ".join(passages)], prose)

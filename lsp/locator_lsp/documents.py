@@ -104,9 +104,6 @@ class Document:
             ("anchored", self.path, source), lambda: self.folder.project.anchored(self.path, text=source)
         )
 
-    def reasons(self) -> dict[str, str]:
-        return {memory.id: memory.why for memory in self.anchored()}
-
     def heading(self, first: int, last: int) -> lsp.Range:
         """Where to mark these lines: at the name of the symbol that they are, or else on their first line."""
         for symbol in self.symbols:

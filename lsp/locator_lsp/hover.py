@@ -24,7 +24,7 @@ def register(server: Server) -> None:
         if subject is None:
             return None
         first, last, name = subject
-        telling = server.quietly(uri, "hover", lambda it: render_why_hover(it.why(first, last), it.reasons()))
+        telling = server.quietly(uri, "hover", lambda it: render_why_hover(it.why(first, last)))
         try:
             patience = _PATIENCE_SECONDS if server.client_name in _WAIT_FOR_ALL else None
             markdown = await asyncio.wait_for(telling, patience)

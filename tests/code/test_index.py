@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from locator import LocatorError, Project
+from locator.agents import bundled
 from locator.code.indexing import pool, watch
 from locator.store.files import locked
 from tests.support import needs
@@ -119,6 +120,8 @@ def test_odd_files_are_counted_with_a_reason_and_stop_nothing(project, repo, tmp
     repo.write("small_bundle.js", "function backoff(){};" * 5000)
     repo.write("deep.js", "x = " + "[\n" * 5000 + "]\n" * 5000)
     repo.write("package-lock.json", "{}")
+    repo.write(".claude/skills/why/SKILL.md", bundled.skills(["locator"])["why/SKILL.md"])
+    repo.write(".claude/skills/deploy/SKILL.md", "Run the deployment.\n")
     repo.write(os.fsdecode(b"caf\xe9.py"), "x = 1\n")
     repo.write("notes.xyzzy", "plain words about a capybara\n")
     (tmp_path / "outside.py").write_text("def wombat(): pass\n")
@@ -128,6 +131,7 @@ def test_odd_files_are_counted_with_a_reason_and_stop_nothing(project, repo, tmp
         "bundle.js": "over code.max_file_bytes (2,000,000)",
         "small_bundle.js": "minified",
         "package-lock.json": "lock file",
+        ".claude/skills/why/SKILL.md": "installed by locator",
         "caf\\xe9.py": "name is not UTF-8",
         "link.py": "symbolic link",
     }

@@ -56,8 +56,8 @@ def test_a_line_comes_with_all_that_the_repository_says(merged, project):
     assert story.tests == (AddedTests("tests/test_net.py", ("test_slow_warehouse_is_awaited",)),)
     assert story.url == f"https://github.com/acme/shop/commit/{story.sha}"
     assert json.loads(to_json(answer))["commits"][0]["pull_request"]["title"] == "Outlast a restart"
-    forms = [render_why(answer), render_why_markdown(answer), render_why_hover(answer, {})]
-    for text in [*forms, render_why_page(answer, "net.py", {})[0], to_json(answer)]:
+    forms = [render_why(answer), render_why_markdown(answer), render_why_hover(answer)]
+    for text in [*forms, render_why_page(answer, "net.py")[0], to_json(answer)]:
         words = " ".join(text.split())
         for part in ("Outlast a restart", "It takes 20 s", ENTRY, "v1.1", "shop/pull/12", "shop/issues/7"):
             assert part in words

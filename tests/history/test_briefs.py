@@ -49,7 +49,7 @@ def test_it_leads_with_what_stays_and_tells_what_was_dropped(branch, project, co
     markdown = render_why_markdown(answer)
     assert REASON in markdown.partition("<details>")[0]
     assert "<details><summary>Keep a table of pauses (0%)</summary>" in markdown
-    for text in (markdown, render_why_hover(project.why("net.py:2"), {})):
+    for text in (markdown, render_why_hover(project.why("net.py:2"))):
         assert "- a `worker` must never" in [line.lstrip("> ")[:23] for line in text.split("\n")]
 
 

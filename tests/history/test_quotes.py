@@ -83,7 +83,7 @@ def test_thinking_gives_way_to_speech_and_is_marked_everywhere(agent, project):
     one.writes("net.py", PAUSE).commits("Add helper")
     answer = project.why("net.py:2")
     assert [quote.kind for quote in quotes(answer)] == ["request", "thinking"]
-    page, hover = render_why_page(answer, "Why", {})[0], render_why_hover(answer, {})
+    page, hover = render_why_page(answer, "Why")[0], render_why_hover(answer)
     for text in (render_why(answer), render_why_markdown(answer), page, hover):
         assert "thinking, not said aloud" in text
 

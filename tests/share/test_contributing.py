@@ -10,6 +10,7 @@ from locator import LocatorError
 from locator.memory.actor import Actor
 from locator.memory.anchors.prefilter import may_have_anchors
 from locator.render.check import render_annotations, render_checked
+from locator.render.why import render_why, render_why_markdown
 from tests.support.machines import files_in
 from tests.support.shop import CLIENT
 
@@ -122,8 +123,11 @@ def test_committed_decisions_show_without_a_pull(decision, machine):
     assert [one.id for one in bob.why("client.py:7").memories] == [decision]
     assert bob.memory(decision[:8]).memory.why == REASON and bob.get(decision[:8])
     assert bob.memories().total == 0 and not bob.repo.git("status", "--porcelain")
+    assert "`locator sync --pull`" in bob.memories().notes[0]
+    assert all(f"Why: {REASON}" in told(bob.why("client.py:7")) for told in (render_why, render_why_markdown))
 
     bob.forget(decision)
+    assert not bob.memories().notes
     assert bob.anchored("client.py") == []
 
 

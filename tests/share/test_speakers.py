@@ -20,12 +20,16 @@ def test_a_teammates_prompts_carry_their_name(repo, home, tmp_path):
     repo.git("config", "user.name", "Ann Archer")
     ann = Machine.of(repo, home)
     bob = Machine.cloning(repo, tmp_path / "bob", "Bob")
+    decision = ann.remember("decision", "Keep the jitter").memory.id
     ann.push(tmp_path / "drive", conversations="all"), bob.push(tmp_path / "drive")
     with ann.project() as own:
         assert all(" you: " in text for text in printed(own))
         assert "*user* " in render_why_markdown(own.why("HEAD~1..HEAD"))
+        assert not own.forget(shop.CLAUDE_SESSION, dry_run=True).notes
         assert own.confined().session(shop.CLAUDE_SESSION).session.speaker == "Ann Archer"
     with bob.project() as theirs:
+        for id in (shop.CLAUDE_SESSION, decision):
+            assert "Some of it is Ann Archer's." in theirs.forget(id, dry_run=True).notes[0]
         assert all(" Ann Archer: " in text and " you: " not in text for text in printed(theirs))
-        assert "**Ann Archer:** " in render_why_hover(theirs.why(f"client.py:{shop.JITTER_LINE}"), {})
+        assert "**Ann Archer:** " in render_why_hover(theirs.why(f"client.py:{shop.JITTER_LINE}"))
         assert "*Ann Archer* " in render_why_markdown(theirs.why("HEAD~1..HEAD"))

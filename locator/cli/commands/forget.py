@@ -70,6 +70,7 @@ def command(
         answer = forget(dry_run=True)
     if not dry_run:
         if not yes:
+            note(*answer.notes)
             confirm(f"{render_forgotten(answer)}\nForget it for good?", yes)
         answer = forget()
     show_answer(answer, as_json, render_forgotten)

@@ -18,6 +18,8 @@ PARSER_FAILED = "crashed or stalled the parser"
 
 _LOCK_FILE = regex(r"(.*[.-]lock(\.json|\.ya?ml|b|file)?|go\.sum|npm-shrinkwrap\.json)", re.I)
 _MINIFIED_NAME = regex(r".*[.-]min\.(m?js|css)|.*\.(m?js|css)\.map", re.I)
+_SKILL_FOR_AN_AGENT = regex(r"(?:^|/)\.[\w-]+/skills/[^/]+/SKILL\.md$")
+_OUR_MARK = "\n  managed-by: locator"
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt")
 _MINIFIED_BYTES = 10_000
 _MINIFIED_LINE_LENGTH = 500
@@ -62,6 +64,8 @@ def source_text(path: str, data: bytes) -> str:
     text = decode(data)
     if text is None:
         raise Unusable("binary")
+    if _OUR_MARK in text and _SKILL_FOR_AN_AGENT.search(path):
+        raise Unusable("installed by locator")
     if language_of(path) == NOTEBOOK:
         if (cells := cells_as_code(text, redact)) is None:
             raise Unusable("not a notebook of format 4")
