@@ -15,6 +15,7 @@ from tests.identity.test_projects import (
     started,
 )
 from tests.support.cli import Cli
+from tests.support.repo import remove_tree
 from tests.support.talk import Talk
 
 
@@ -22,7 +23,7 @@ def test_list_detach_and_adopt(tmp_path, home):
     shop = started(tmp_path / "shop", "https://dev:password@host/shop")
     note(shop.root, "Kept"), note(blog := started(tmp_path / "blog").root, "Another")
     cli, first = Cli(shop.root), project_id(shop.root)
-    shutil.rmtree(blog)
+    remove_tree(blog)
     own, other = json.loads(cli("projects", "list", "--json").stdout)["projects"]
     assert (own["id"], own["checkouts"], own["origins"]) == (first, [str(shop.root)], ["host/shop"])
     assert own["current"] and own["memories"] == 1 and own["bytes"]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from locator.identity.people import person_of
-from tests.support.environment import MACHINE
+from tests.support.environment import DATA, MACHINE
 from tests.support.machines import agree
 from tests.support.talk import files_holding
 
@@ -115,7 +115,7 @@ def test_of_a_session_only_the_shared_turns_go(ann, bob, drive):
     talk.user("And what came later")
     assert not bob.sync(approve=agree).notes and bob.sync_status().state == "in step"
     assert said(bob) == {"The private rest", "And what came later"}
-    assert not files_holding("The shared start", drive, bob.home / ".local")
+    assert not files_holding("The shared start", drive, bob.home / DATA)
     assert not files_holding("The private rest", drive)
 
 
@@ -127,7 +127,7 @@ def test_a_text_goes_from_shared_records_and_stays_in_private_ones(ann, bob, dri
     assert "locator forget --text" in bob.sync(approve=agree).notes[0]
     assert said(bob) == {"Shared [FORGOTTEN]", "Private quokkaberry"}
     assert bob.texts() == {"Noted [FORGOTTEN]", "Unsent quokkaberry"}
-    assert not files_holding("Shared quokkaberry", bob.home / ".local")
+    assert not files_holding("Shared quokkaberry", bob.home / DATA)
     assert not files_holding("quokkaberry", drive)
 
 
@@ -175,7 +175,7 @@ def test_a_backup_is_restored_as_ones_own(namesake, drive, tmp_path, proof):
     old.talk("first").user("Long forgotten"), forget_all_so_far(old)
     old.talk("second", start=datetime.now(UTC)).user("Backed up")
     old.export(tmp_path / "export")
-    shutil.rmtree(old.home / ".local")
+    shutil.rmtree(old.home / DATA)
 
     new = old if proof == "checkout" else namesake("new", email)
     notes = new.import_(tmp_path / "export", mine=proof == "word").notes

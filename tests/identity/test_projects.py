@@ -10,7 +10,7 @@ from locator import Project
 from locator.identity.marks import digest, normal_origin
 from locator.workspace import Workspace, data_home
 from tests.support import needs
-from tests.support.repo import Repo
+from tests.support.repo import Repo, remove_tree
 from tests.support.talk import Talk
 
 
@@ -148,11 +148,11 @@ def test_an_address_that_is_used_again_is_another_project(tmp_path):
 def test_a_copy_without_an_origin_is_a_project_of_its_own(tmp_path, kind):
     shop = started(tmp_path / "shop").root
     if kind == "plain":
-        shutil.rmtree(shop / ".git")
+        remove_tree(shop / ".git")
     note(shop, "Of the shop")
     assert not notes(shutil.copytree(shop, tmp_path / "blog"))
     moved = shutil.copytree(shop, tmp_path / "moved")
-    shutil.rmtree(shop)
+    remove_tree(shop)
     assert notes(moved) == {"Of the shop"}
 
 
@@ -171,13 +171,13 @@ def test_a_path_that_is_used_again_brings_no_sessions(tmp_path, fate):
     Talk(work, "read").user("Of the first")
     assert requests(work) == {"Of the first"}
     Talk(work, "unread").user("Never read")
-    shutil.rmtree(work) if fate == "deleted" else work.rename(tmp_path / "moved")
+    remove_tree(work) if fate == "deleted" else work.rename(tmp_path / "moved")
 
     Repo.create(work).commit("Another start")
     Talk(work, "new").user("Of the second")
     assert requests(work) == {"Of the second"}
     if fate == "moved":
-        shutil.rmtree(work)
+        remove_tree(work)
         assert "Of the second" not in requests(tmp_path / "moved")
 
 

@@ -193,7 +193,7 @@ def test_a_very_long_claude_folder_name_is_found(home, root):
         ("pi", "PI_CODING_AGENT_DIR", ".pi/agent"),
         ("pi", "PI_CODING_AGENT_SESSION_DIR", ".pi/agent/sessions"),
         ("gemini", "GEMINI_CLI_HOME", ""),
-        ("hermes", "HERMES_HOME", ".hermes"),
+        ("hermes", "HERMES_HOME", "AppData/Local/hermes" if os.name == "nt" else ".hermes"),
         ("cursor", "CURSOR_DATA_DIR", ".cursor"),
     ],
 )

@@ -46,7 +46,7 @@ def test_the_task_is_read_and_recalled(sample, repo, home):
 def test_a_sample_is_told_by_content_and_read_once(sample, home, tmp_path):
     (tmp_path / "shop").mkdir()
     for path in install_sample(sample, home, tmp_path / "shop"):
-        (source,) = detect(path.rename(tmp_path / "copy.txt"))
+        (source,) = detect(path.replace(tmp_path / "copy.txt"))
         assert source.format == sample.removesuffix("-extension")
         first = read(source)
         assert first.transcripts and "jitter" not in first.cursor

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from locator.memory.actor import Actor
-from tests.support.environment import MACHINE
+from tests.support.environment import DATA, MACHINE
 from tests.support.talk import files_holding
 
 ACTIONS = (
@@ -148,7 +148,7 @@ def test_three_stores_converge_and_lose_nothing(machine, tmp_path):
         assert {one.sync_status().state for one in machines} == {"in step"}
         for word, holders in world.words.items():
             if world.forgotten & {word, *holders}:
-                assert not files_holding(word, *world.drives, *(one.home / ".local" for one in machines))
+                assert not files_holding(word, *world.drives, *(one.home / DATA for one in machines))
             else:
                 assert word in json.dumps(first) and files_holding(word, world.drives[0])
 

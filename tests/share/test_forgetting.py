@@ -8,6 +8,7 @@ import pytest
 
 from locator.share.formats import manifests
 from locator.share.storage.folder import Folder
+from tests.support.environment import DATA
 from tests.support.machines import files_in
 from tests.support.talk import files_holding
 
@@ -16,7 +17,7 @@ WORD = "quokkaberry"
 
 def held_anywhere(drive, *machines):
     return files_holding(
-        WORD, drive, *(one.home / ".local" for one in machines), *(one.repo.root for one in machines)
+        WORD, drive, *(one.home / DATA for one in machines), *(one.repo.root for one in machines)
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from locator import Project
 from tests.support.cli import Cli
+from tests.support.environment import home_variables
 from tests.support.repo import Repo
 from tests.support.talk import Talk
 
@@ -36,7 +37,7 @@ class Machine:
 
     @property
     def env(self):
-        return {"HOME": str(self.home), "USERPROFILE": str(self.home)}
+        return home_variables(self.home)
 
     @contextmanager
     def project(self):

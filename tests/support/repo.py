@@ -1,6 +1,7 @@
 """A real git repository to test in."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,3 +45,10 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message, when=when)
         return self.git("rev-parse", "HEAD")
+
+
+def remove_tree(folder):
+    """Git's objects are read-only, and Windows deletes no such file."""
+    for file in folder.rglob("*"):
+        file.chmod(0o700)
+    shutil.rmtree(folder)

@@ -59,6 +59,8 @@ def install(folder):
     install_conda(drive / "python", f"python={_PYTHON}", platform="win-64")
     install_conda(drive / "sh", "m2-bash", platform="win-64")
     shutil.copytree(tool("windows-git", build_git) / "bin", drive / "git")
+    templates = drive / "share" / "git-core" / "templates"
+    shutil.copytree("/usr/share/git-core/templates", templates, ignore=shutil.ignore_patterns("*.sample"))
     # Rust's standard library asks for this function, which Wine 8 has only under its older name.
     exports = folder / "bcryptprimitives.def"
     exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
