@@ -47,6 +47,10 @@ def without_colours(text: str) -> str:
     return re.sub(r"\x1b\[[0-9;:]*[mK]", "", text) if "\x1b" in text else text
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def shared_ends(one: str | list[str], other: str | list[str]) -> tuple[int, int]:
     """How many characters or lines two texts share at their start, and then at their end."""
     pair: list[Any] = [one, other]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from locator.text import counted
+
 LINE_MODES = ("exact", "regex")
 """The modes of `locate` that give matching lines, unranked."""
 RANKED_MODES = ("hybrid", "keyword")
@@ -128,9 +130,11 @@ class CodeReport:
     """Files that this run had to parse."""
 
     def describe(self) -> list[str]:
-        lines = [f"{self.files:,} files, {self.symbols:,} symbols, {self.chunks:,} chunks"]
+        lines = [
+            ", ".join(map(counted, (self.files, self.symbols, self.chunks), ("file", "symbol", "chunk")))
+        ]
         if self.parsed:
-            lines[0] += f" ({self.parsed:,} files parsed now)"
+            lines[0] += f" ({counted(self.parsed, 'file')} parsed now)"
         if self.languages:
             lines.append(_counts(self.languages, 12))
         if self.text_extensions:

@@ -19,6 +19,7 @@ from locator.project.services import Keeper
 from locator.search.corpus import Corpus
 from locator.search.words import checked_query
 from locator.store.progress import Progress, no_progress
+from locator.text import counted
 
 if TYPE_CHECKING:
     from locator.project.reports import Check, Report
@@ -87,7 +88,7 @@ class CodeService(Keeper):
         grammars = Check("grammars", not problems, problems or "all load", fix if problems else "")
         try:
             self.index.read(catalog.verify)
-            index = Check("code index", True, f"is sound, with {len(self.files()):,} files")
+            index = Check("code index", True, f"is sound, with {counted(len(self.files()), 'file')}")
         except LocatorError as error:
             index = Check("code index", False, "cannot be updated", str(error))
         except (OSError, sqlite3.Error) as error:

@@ -22,6 +22,7 @@ from locator.history.commits.cache import CommitCache
 from locator.project.services import Service
 from locator.search.words import checked_query
 from locator.store.progress import Progress
+from locator.text import counted
 
 if TYPE_CHECKING:
     from locator.code.evaluate import LocateScores
@@ -153,7 +154,9 @@ class LocateService(Service):
     def _why_nothing(self, filters: Filters) -> str:
         if not (files := len(self.services.code.files())):
             return f"Nothing is indexed in {self.workspace.root}. `locator status` lists what was skipped."
-        return f"No match in {files:,} files." + (" Try without the filters." if filters.narrow else "")
+        return f"No match in {counted(files, 'file')}." + (
+            " Try without the filters." if filters.narrow else ""
+        )
 
 
 def _absence(query: Query, nearest: list[str], filters: Filters) -> str:

@@ -6,8 +6,9 @@ from locator.errors import LocatorError
 from locator.project.reports import Check
 from locator.project.services import Keeper
 from locator.sessions.recalling.forgetting import tombstones_for
-from locator.sessions.results import Forgotten, counted
+from locator.sessions.results import Forgotten
 from locator.share.stored_secrets import StoredSecret, stored_secrets
+from locator.text import counted
 
 
 class StoredSecretService(Keeper):

@@ -13,7 +13,7 @@ from locator.render.sessions import ID_LENGTH, fate_in_words
 from locator.render.speakers import THINKING, speaker
 from locator.search.rationale.choose import excerpt
 from locator.sessions.readers import display_name
-from locator.sessions.results import counted
+from locator.text import counted
 
 if TYPE_CHECKING:
     from locator.code.results import MemoryNote

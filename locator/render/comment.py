@@ -10,8 +10,8 @@ from locator.render.brief import render_brief_markdown
 from locator.render.check import short_diff
 from locator.render.markdown import details, escaped, fenced
 from locator.render.plain import clip, inert
-from locator.sessions.results import counted
 from locator.share.results import Checked, Touched
+from locator.text import counted
 
 _LARGEST = 65_000
 """In bytes. GitHub takes 65,536 characters."""

@@ -23,9 +23,9 @@ from locator.sessions.results import (
     Sessions,
     SessionView,
     TurnView,
-    counted,
 )
 from locator.sessions.short_ids import short_session
+from locator.text import counted
 
 ID_LENGTH = 8
 FATES = {
@@ -63,7 +63,10 @@ def render_hit(hit: RecallHit, *, style: Style = unstyled) -> str:
     else:
         if hit.title and not _flat(hit.text).startswith(hit.title[: _TITLE_WIDTH // 2]):
             lines.append(style("faint", _labelled("in", _flat(hit.title, _TITLE_WIDTH))))
-        lines.append(f"  {_flat(hit.text, _HIT_WIDTH)}" + " …" * (hit.clipped and len(hit.text) < _HIT_WIDTH))
+        # A subject or a heading has no full stop, so it would run into the next sentence.
+        parts = hit.text.split("\n\n", 1) if hit.kind in ("commit", "section") else [hit.text]
+        lines += [f"  {_flat(part, _HIT_WIDTH)}" for part in parts]
+        lines[-1] += " …" * (hit.clipped and len(parts[-1]) < _HIT_WIDTH)
     if hit.fate:
         lines.append(_labelled("code", _flat(fate_in_words(hit.fate))))
     return "\n".join(lines)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from locator.privacy.redact import REDACTED
 from locator.render.plain import inert
 from locator.render.sessions import ID_LENGTH
-from locator.sessions.results import counted
 from locator.share.stored_secrets import StoredSecret
+from locator.text import counted
 
 
 def stored_secret_lines(found: Sequence[StoredSecret]) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from locator.sessions.model import Block
+from locator.text import counted
 
 
 @dataclass(frozen=True)
@@ -235,7 +236,3 @@ class Forgotten:
     dry_run: bool = False
     notes: list[str] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

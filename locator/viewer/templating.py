@@ -19,7 +19,7 @@ from locator.render.sessions import FATES, fate_in_words, said_in
 from locator.render.speakers import heading_for
 from locator.render.why import worth_fetching
 from locator.sessions.readers import display_name
-from locator.sessions.results import counted
+from locator.text import counted
 from locator.viewer import markup
 from locator.viewer.links import ASSETS, Links
 

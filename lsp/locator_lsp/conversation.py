@@ -14,7 +14,8 @@ from locator.render.plain import clip, day
 from locator.render.speakers import heading_for
 from locator.sessions.model import Block
 from locator.sessions.readers import display_name
-from locator.sessions.results import Passage, SessionView, TurnView, counted
+from locator.sessions.results import Passage, SessionView, TurnView
+from locator.text import counted
 
 _TURNS_EACH_SIDE = 500
 _TITLE = 48

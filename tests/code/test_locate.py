@@ -199,6 +199,14 @@ def test_a_closed_pipe_that_takes_the_notes_too_is_no_failure(project):
     assert child.wait() == 0
 
 
+def test_counts_read_well_in_a_tiny_project(repo, cli):
+    repo.write("one.py", "def only(): pass\n")
+    assert "No match in 1 file." in cli("locate", "zebra", code=1).stderr
+    assert "1 file, 1 symbol, 1 chunk" in cli("status").stdout
+    repo.write("notes.txt", "No symbols here.\n")
+    assert Project(repo.root).outline().notes == ["Left out: all of 1 file (notes.txt)."]
+
+
 def test_a_query_imports_nothing_heavy(project, cli):
     cli("index", "--no-vectors")
     log = cli("locate", "backoff", "--mode", "keyword", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr

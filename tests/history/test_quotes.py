@@ -128,8 +128,10 @@ def test_the_commit_that_answers_is_printed_first(counter, project, question, su
 
 def test_a_question_at_the_command_line(counter, cli, project):
     answer = json.loads(cli("why", "visits.py:2", "why not a mutex?", "-k", "1", "--json").stdout)
-    assert (answer["question"], answer["omitted"]) == ("why not a mutex?", 2)
+    assert (answer["question"], answer["omitted"]) == ("why not a mutex?", 1)
     assert [commit["subject"] for commit in answer["commits"]] == ["Count"]
+    whole = project.why("visits.py:2", "why not a mutex?", limit=20)
+    assert (len(whole.commits), whole.omitted) == (2, 0), "no higher limit would show the third"
     with pytest.raises(LocatorError, match="the limit is"):
         project.why("visits.py:2", "why " * 5000)
 

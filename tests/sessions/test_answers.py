@@ -91,3 +91,8 @@ def test_a_kind_keeps_to_its_speaker(repo):
     Talk(repo.root).user("Guard the spool.").agent(f"The spool needs care. {REASON}")
     for role in ("user", "assistant"):
         assert {one[0] for one in quoted(repo, "spool", kinds=[role])[0]} == {role}
+
+
+def test_a_commits_subject_does_not_run_into_its_body(repo, cli):
+    repo.commit("Add a pager\n\nLong output\nscrolled away.", {"pager.py": "x = 1\n"})
+    assert "\n  Add a pager\n  Long output scrolled away.\n" in cli("recall", "pager").stdout

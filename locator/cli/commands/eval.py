@@ -4,6 +4,7 @@ from locator.cli.common import json_option, note, open_project, progress_bars, s
 from locator.code.results import RANKED_MODES
 from locator.errors import LocatorError
 from locator.project.reports import VectorReport
+from locator.text import counted
 
 _MISS = 0.5
 
@@ -39,7 +40,7 @@ def locate(file: str, mode: str, as_json: bool) -> None:
             wanted, got = ", ".join(one.wanted), ", ".join(one.got[:3]) or "nothing"
             show(f"miss  {one.query}\n  wanted {wanted}\n  got    {got}")
     figures = f"NDCG@10 {scores.ndcg_at_10:.3f}, MRR {scores.mrr:.3f}, right first {scores.right_first:.3f}"
-    show(f"{len(scores.queries)} queries: {figures}")
+    show(f"{counted(len(scores.queries), 'query', 'queries')}: {figures}")
 
 
 @command.command("recall")
@@ -63,4 +64,4 @@ def recall(file: str, as_json: bool) -> None:
         if one.missed:
             show(f"miss  {one.question}\n  wanted {', '.join(one.missed)}")
     figures = f"recall@5 {scores.recall_at_5:.3f}, recall@10 {scores.recall_at_10:.3f}, MRR {scores.mrr:.3f}"
-    show(f"{len(scores.questions)} questions: {figures}")
+    show(f"{counted(len(scores.questions), 'question')}: {figures}")

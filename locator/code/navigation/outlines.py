@@ -17,6 +17,7 @@ from locator.code.navigation.reading import file_id_of
 from locator.code.navigation.signature_lines import Entry, blocks_of, signature, symbols_of
 from locator.code.results import CodeHit, Outlined, OutlineEntry
 from locator.errors import LocatorError
+from locator.text import counted
 from locator.tokens import count_tokens
 
 LEAST_BUDGET = 100
@@ -57,9 +58,13 @@ def outline_of(db: sqlite3.Connection, path: str, budget: int | None, hits: Sequ
     )
     shown = _fitting(db, order, budget or FILE_BUDGET, _FILE_WIDTH)
     if not entries:
-        return Outlined([], notes=[f"{path} has {lines:,} lines and no symbols. `locator get` reads it."])
+        return Outlined(
+            [], notes=[f"{path} has {counted(lines, 'line')} and no symbols. `locator get` reads it."]
+        )
     left_out = len(entries) - len(shown)
-    return Outlined(shown, left_out, [f"Left out: {left_out:,} symbols. Raise the budget."] * bool(left_out))
+    return Outlined(
+        shown, left_out, [f"Left out: {counted(left_out, 'symbol')}. Raise the budget."] * bool(left_out)
+    )
 
 
 def _map(db: sqlite3.Connection, folder: str, budget: int, hits: Sequence[CodeHit]) -> Outlined:
@@ -180,18 +185,17 @@ def _described(entry: Entry, text: str, depth: int) -> OutlineEntry:
 def _left_out(symbols: int, files: list[str]) -> list[str]:
     """Names the folders with the most files that the map does not show, as far as there is room."""
     if not files:
-        return [f"Left out: {symbols:,} symbols. Raise the budget."] * bool(symbols)
+        return [f"Left out: {counted(symbols, 'symbol')}. Raise the budget."] * bool(symbols)
     shared = posixpath.commonpath([posixpath.dirname(path) for path in files])
     folders = Counter(re.sub(r"(.[^/]*/).*", r"\1", path[len(shared) :]) for path in files)
     named = [
         f"{shared}{name} {count:,}" if name.endswith("/") else shared + name
         for name, count in folders.most_common(_FOLDERS_NAMED)
     ]
+    some = f"{counted(symbols, 'symbol')}, and " * bool(symbols)
     while True:
         which = f" ({', '.join(named)}{', …' * (len(named) < len(folders))})" * bool(named)
-        note = (
-            f"Left out: {symbols:,} symbols, and all of {len(files):,} file{'s' * (len(files) > 1)}{which}."
-        )
+        note = f"Left out: {some}all of {counted(len(files), 'file')}{which}."
         if count_tokens(note) < _NOTE_TOKENS or not named:
             return [note]
         named.pop()

@@ -65,7 +65,7 @@ class Explainer:
         target = targets.resolve(self._repository, asked, text, definitions)
         kind, steps = self._steps(target, text)
         lines = target if isinstance(target, Lines) else None
-        shown, lead = self._answering(steps, lines, limit) if self._question else ([], None)
+        shown, lead, omitted = self._answering(steps, lines, limit) if self._question else ([], None, 0)
         unanswered = [_UNANSWERED] if self._question and steps and not shown else []
         if not shown:
             shown = (
@@ -74,6 +74,7 @@ class Explainer:
                 else self._cut(steps, limit or STORY_LIMIT)
             )
             lead = None if kind == "file" else _behind_most_lines(shown)
+            omitted = len(steps) - len(shown)
         self._diffs.load(step.sha for step in shown if step.sha)
         share = BRIEF_ROOM if lead is not None else max(BRIEF_ROOM, ROOM // max(len(shown), 1))
         commits = [self._told(step, lines, ROOM if at == lead else share) for at, step in enumerate(shown)]
@@ -88,25 +89,24 @@ class Explainer:
             *self._limits(shown),
         ]
         spans = [lines.span] if lines else []
-        omitted = len(steps) - len(shown)
         return Why(asked, kind, commits, spans, [], omitted, notes, self._question, lead)
 
     def _answering(
         self, steps: list[Step], lines: Lines | None, limit: int | None
-    ) -> tuple[list[Step], int | None]:
-        """The steps that answer the question, oldest first, and which of them does it best."""
+    ) -> tuple[list[Step], int | None, int]:
+        """The steps that answer the question, oldest first; the best of them; and how many more there are."""
         asked = self._cut(steps, _MAX_COMMITS_ASKED)
         self._diffs.load(step.sha for step in asked if step.sha)
         told = [self._told(step, lines, ROOM) for step in asked]
         told = with_background(self._repository, self._diffs, told, asked, lines.lines if lines else [])
-        ranked = answering(told, self._question, limit)
+        ranked, good = answering(told, self._question)
         if not ranked:
-            return [], None
+            return [], None, 0
         # Whatever was once said, the reader must also learn where today's lines come from.
         today = _behind_most_lines(asked)
-        wanted = dict.fromkeys(at for at in (ranked[0], today, *ranked) if at is not None)
-        kept = sorted(list(wanted)[: limit or QUESTION_LIMIT])
-        return [asked[at] for at in kept], kept.index(ranked[0])
+        wanted = list(dict.fromkeys(at for at in (ranked[0], today, *ranked) if at is not None))
+        kept = sorted([at for at in wanted if limit or at in (today, *good)][: limit or QUESTION_LIMIT])
+        return [asked[at] for at in kept], kept.index(ranked[0]), len(wanted) - len(kept)
 
     def _cut(self, steps: list[Step], limit: int) -> list[Step]:
         if len(steps) <= limit:

@@ -14,8 +14,8 @@ _ALSO_ANSWERS = 0.5
 _WEIGHTS = {"question": 0.6, "question_nearby": 0.4} | dict.fromkeys([*REASONS, "fault"], 0.05)
 
 
-def answering(commits: Sequence[CommitStory], question: str, limit: int | None) -> list[int]:
-    """Indexes, the best first: with a `limit` all that have a word of the question, or else the good ones."""
+def answering(commits: Sequence[CommitStory], question: str) -> tuple[list[int], list[int]]:
+    """Indexes, the best first: of all that have a word of the question, and of the good ones."""
     owners, sources = [], []
     for number, commit in enumerate(commits):
         for text in _words_of(commit):
@@ -28,7 +28,7 @@ def answering(commits: Sequence[CommitStory], question: str, limit: int | None) 
             worth = score(one.signals, _WEIGHTS) + _STILL_THERE * bool(commits[number].spans)
             best[number] = max(worth, best.get(number, worth))
     ranked = sorted(best, key=best.__getitem__, reverse=True)
-    return [number for number in ranked if limit or best[number] >= best[ranked[0]] - _ALSO_ANSWERS]
+    return ranked, [number for number in ranked if best[number] >= best[ranked[0]] - _ALSO_ANSWERS]
 
 
 def best_session_first(commit: CommitStory) -> CommitStory:

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from locator.search.phrases import Phrase, Phrases
 from locator.sessions import queries, readers
-from locator.sessions.results import Copy, counted
+from locator.sessions.results import Copy
 from locator.sessions.schema import REPOSITORY, TurnRecord, fingerprint, session_key, turn_id
 from locator.sessions.short_ids import short_session
 from locator.sessions.storing.passages import SAID
 from locator.store.cache import LISTED
 from locator.store.tombstones import Tombstone, forgotten_before
+from locator.text import counted
 
 _MOST_SESSIONS = 3
 """A phrase that more of them hold is a habit of speech, and no quote."""
