@@ -17,7 +17,7 @@ from locator.code.indexing import pool, watch
 from locator.store.files import locked
 from tests.support import needs
 from tests.support.cli import KILLED, Cli
-from tests.support.repo import Repo
+from tests.support.repo import Repo, remove_tree
 from tests.support.sample_code import FILES
 
 
@@ -174,7 +174,7 @@ def test_a_missing_grammar_is_named_and_its_files_are_parsed_once_it_is_back(pro
 def test_ignore_rules(tmp_path, with_git):
     repo = Repo.create(tmp_path / "tree")
     if not with_git:
-        shutil.rmtree(repo.root / ".git")
+        remove_tree(repo.root / ".git")
     for path in ("a.py", "build/b.py", "src/c.py", "src/gen.py", "gen.py", "src/d.snap", "src/keep.snap"):
         repo.write(path, "x = 1\n")
     repo.write(".gitignore", "build/\n")

@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_a_round_trip_is_exact_and_twice_is_once(ann, bob, backup, tmp_path):
         assert (tmp_path / "again.jsonl").read_bytes().split(b"\n")[1:] == backup.read_bytes().split(b"\n")[
             1:
         ]
-    assert bob.sessions().sessions == ann.sessions().sessions
+    assert bob.sessions().sessions == [replace(one, speaker="Ann") for one in ann.sessions().sessions]
     assert bob.memories(status="all").memories == ann.memories(status="all").memories
     assert len(bob.review().proposals) == 1 and bob.remotes() == []
     assert not ann.import_(backup).counts
