@@ -119,6 +119,16 @@ def test_of_a_session_only_the_shared_turns_go(ann, bob, drive):
     assert not files_holding("The private rest", drive)
 
 
+def test_the_author_is_told_what_a_teammates_deletion_took(ann, bob, drive):
+    talk = bob.talk().user("One").user("Two")
+    id = bob.remember("note", "Shared").memory.id
+    bob.push(drive, conversations="all"), ann.push(drive)
+    ann.forget([talk.id, id]), ann.push()
+    told = " ".join(bob.sync(approve=agree).notes)
+    assert "Ann forgot 2 turns that you had shared" in told and "Ann forgot 1 memory that" in told
+    assert not bob.sync(approve=agree).notes
+
+
 def test_a_text_goes_from_shared_records_and_stays_in_private_ones(ann, bob, drive):
     bob.talk("shared").user("Shared quokkaberry"), bob.remember("note", "Noted quokkaberry")
     bob.push(drive, conversations="all"), ann.push(drive)

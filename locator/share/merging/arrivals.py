@@ -6,6 +6,7 @@ and never a record that only this store has held.
 
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +24,9 @@ from locator.share.merging.spared import Spared, note_spared, spared
 from locator.share.results import Counts
 from locator.store.records import owe_scrub
 from locator.store.tombstones import ForgottenTexts, Tombstone, tombstone
+from locator.text import counted
+
+_PLURALS = {"turn": "turns", "memory": "memories"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,10 @@ def merge(
                 _mask(db, stone, shared)
         local.forget([], actor)  # Clears the traces of what was masked.
         local.notes.extend(one.describe() for one in verdict.spared if one.kept)
+    local.notes.extend(
+        f"{who} forgot {counted(len(ids), kind, _PLURALS[kind])} that you had shared, and so has this store."
+        for (who, kind), ids in verdict.taken.items()
+    )
     # What was kept here for its user's sake is still forgotten in other people's records.
     sieve = Sieve([*earlier, *(one.stone for one in verdict.spared)])
     rest = (r if r.get("replica") in (None, *mine) else sieve.what_remains(r) for r in records)
@@ -91,6 +99,8 @@ class _Verdict:
         self.spared: list[Spared] = []
         self.masks: dict[Tombstone, list[wire.Record]] = {}
         """For a text that is spared: the shared records, which lose it all the same."""
+        self.taken: dict[tuple[str, str], set[str]] = defaultdict(set)
+        """The user's own records that go, by who forgot them and by kind."""
         judged = {one.stone[:2] for one in spared(db) if one.url == sender.url}
         titles = titles_by_age(stones)
         for stone in {stone[:2]: stone for stone in stones}.values():
@@ -125,8 +135,13 @@ class _Verdict:
         kept: list[wire.Record] = []
         for record in self._named(stone):
             (reached if self._reaches(stone, record) else kept).append(record)
+        own = list(filter(self._is_mine, reached))
+        if own and stone.kind in ("session", "turn"):
+            self.taken[author_name(stone), "turn"].update(record["id"] for record in own)
+        elif own and stone.kind == VERSION and not kept:
+            self.taken[author_name(stone), "memory"].add(stone.key)
         # A session of the user's may go on, and its later turns are theirs alone.
-        is_open = stone.kind == "session" and any(map(self._is_mine, reached))
+        is_open = stone.kind == "session" and own
         if not (kept or is_open):
             self.holding.append(stone)
             return
