@@ -29,8 +29,10 @@ def _folded(path: str) -> str:
 
 def _are_one(folder: str, other: str) -> bool:
     """For names that differ only by case or accents. They may be two folders, so the disk decides."""
-    if _ON_WINDOWS.match(folder):
-        return True
+    if _ON_WINDOWS.match(folder):  # It minds the form of an accent, but not letter case.
+        folder, other = folder.lower(), other.lower().rstrip("/")
+        if folder == other:
+            return True
     try:
         return os.path.samefile(folder, other)
     except (OSError, ValueError):
