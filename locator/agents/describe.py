@@ -62,4 +62,4 @@ def _left_alone(change: Change, adding: bool) -> Iterator[str]:
 
 
 def _short(path: Path) -> str:
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+    return ("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path).as_posix()

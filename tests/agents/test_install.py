@@ -48,6 +48,12 @@ def put(folder, files):
         (folder / name).write_bytes(text.encode())
 
 
+@pytest.fixture(autouse=True)
+def hermes_is_in_the_home_on_windows_too(home):
+    if os.name == "nt":
+        os.environ["HERMES_HOME"] = str(home / ".hermes")
+
+
 def layout(name, root=None, command=LOCATOR):
     return layout_of(AGENTS[name], root, [command])
 
@@ -74,8 +80,8 @@ def test_everything_is_registered_by_absolute_path(cli, home):
     said = cli("install", *AGENTS, "--no-index").stdout
     assert json.loads((home / ".claude.json").read_text())["mcpServers"]["locator"]["command"] == LOCATOR
     [stop] = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
-    assert stop["hooks"][0]["command"] == f"{LOCATOR} hook codex"
-    assert f"`{LOCATOR} locate" in (home / ".gemini/skills/locate/SKILL.md").read_text()
+    assert stop["hooks"][0]["command"] == f"{Path(LOCATOR).as_posix()} hook codex"
+    assert f"`{Path(LOCATOR).as_posix()} locate" in (home / ".gemini/skills/locate/SKILL.md").read_text()
     for plugin in (".pi/agent/extensions/locator.js", ".hermes/plugins/locator/__init__.py"):
         assert json.dumps([LOCATOR]) in (home / plugin).read_text()
     assert json.loads((home / ".cursor/hooks.json").read_text())["version"] == 1
@@ -180,7 +186,7 @@ def test_a_file_that_cannot_be_changed_is_left_untouched(cli, home, agent, path,
     put(home, {path: ""})
     (home / path).write_bytes(content)
     run = cli("install", agent, "--no-index", code=2)
-    assert reason in run.stdout and by_hand in run.stdout and path in run.stderr
+    assert reason in run.stdout and by_hand in run.stdout and str(Path(path)) in run.stderr
     uninstall(layout(agent))
     assert (home / path).read_bytes() == content
 

@@ -10,6 +10,7 @@ from locator import Project
 from tests.release.answers import stored_answers
 from tests.release.compatible import differences
 from tests.release.machine import ARCHIVE, FORGOTTEN, ORIGIN, unpack
+from tests.support import needs
 from tests.support.cli import Cli
 from tests.support.repo import Repo
 from tests.support.talk import files_holding
@@ -80,6 +81,7 @@ def test_anchors_still_notice_a_change(machine):
 
 
 def test_what_was_forgotten_does_not_come_back(machine):
+    needs.posix("the remote's path as the release stored it")
     older, transcripts = machine.folder / "older.jsonl", machine.folder / "transcripts"
     assert len(remembered_words(transcripts)) == 5 and FORGOTTEN["memory"] in older.read_text()
     machine.cli("sessions", "import", transcripts)

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import orjson
 import pytest
@@ -63,7 +64,7 @@ def test_the_task_is_found_and_read(agent, home, root):
     found = blocks(*readings)
     runs = TYPED[agent].count(TASK)
 
-    assert {(t.agent, t.cwd) for r in readings for t in r.transcripts} == {(agent.split("-")[0], str(root))}
+    assert {(t.agent, Path(t.cwd)) for r in readings for t in r.transcripts} == {(agent.split("-")[0], root)}
     assert not any(reading.skipped for reading in readings)
     assert sorted(typed(*readings)) == sorted(TYPED[agent])
     assert [b.origin for b in found if b.text.startswith("I chose exponential")] == ["assistant"] * runs
@@ -145,7 +146,7 @@ def test_a_resume_adds_only_its_own_turns(agent, name, prompt, home, root):
     second = read(source, first.cursor)
     assert source.stamp() != stamp
     assert typed(second) == [prompt]
-    assert [(t.session, t.cwd) for t in second.transcripts] == [(first.transcripts[0].session, str(root))]
+    assert [(t.session, Path(t.cwd)) for t in second.transcripts] == [(first.transcripts[0].session, root)]
     assert turns(first, second) == turns(read(source))
 
 
@@ -165,7 +166,7 @@ def test_a_replaced_or_shortened_file_is_read_from_its_start(home, root):
 def test_discovery_covers_subfolders_and_leaves_other_projects(agent, home, root):
     (root / "web-app").mkdir()
     install_sample(agent, home, root / "web-app")
-    assert {recorded_cwd(source) for source in discover([root])} == {str(root / "web-app")}
+    assert {Path(recorded_cwd(source)) for source in discover([root])} == {root / "web-app"}
     assert not list(discover([root.with_name("my_shop.v")]))
     assert not list(discover([root], agents=["codex"]))
 
