@@ -73,7 +73,8 @@ def test_another_projects_sessions_stay_out(sample, home, repo):
     assert Project(repo.root).sessions().sessions == []
 
 
-def test_no_reader_is_loaded_for_an_agent_that_never_ran(repo):
+def test_no_reader_is_loaded_for_an_agent_that_never_ran(repo, home):
+    (home / ".codex" / "sessions").mkdir(parents=True)
     script = "import sys, pathlib, locator.sessions.readers as r; "
     script += "list(r.discover([pathlib.Path()], r.AGENTS)); "
     script += "print(*(name.rpartition('.')[2] for name in sys.modules))"

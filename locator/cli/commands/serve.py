@@ -63,6 +63,8 @@ def command(
     project = open_project()
     tokens = _tokens(project)
     access, usable = TeamAccess(tokens, host, names), tokens.all()
+    if not (is_loopback(host) or certificate):
+        click.secho(_UNENCRYPTED, err=True, fg="yellow")
     with with_workers(project) as shared, listen(host, port) as listener:
         app = build_app(shared, access, for_programs=True)
         address = address_of(listener, certificate)
@@ -72,8 +74,6 @@ def command(
             note("Every user of this machine can reach it. `locator serve token add NAME` requires tokens.")
         elif not usable:
             note(_CLOSED)
-        if not (is_loopback(host) or certificate):
-            click.secho(_UNENCRYPTED, err=True, fg="yellow")
         run(app, listener, certificate)
 
 
