@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from locator.errors import LocatorError
 from locator.sessions.times import DAY
@@ -24,7 +24,7 @@ _FORMS = "Give a date such as 2026-03-01 or 1 Mar 2026, or an age such as 12h, 3
 def parse_time(when: str | datetime) -> float:
     """Seconds since the epoch for a date, a time or an age. Without a zone it is local time."""
     try:
-        return when.timestamp() if isinstance(when, datetime) else _typed(when)
+        return _seconds(when) if isinstance(when, datetime) else _typed(when)
     except (ValueError, OverflowError, OSError):
         raise LocatorError(f"{when!r} is not a time. {_FORMS}") from None
 
@@ -37,14 +37,20 @@ def _typed(when: str) -> float:
         unit = next(size for name, size in _UNITS.items() if name.startswith(age[2].rstrip("s")))
         return time.time() - (int(age[1]) if age[1].isdigit() else 1) * unit
     with suppress(ValueError):
-        return datetime.fromisoformat(text.upper()).timestamp()
+        return _seconds(datetime.fromisoformat(text.upper()))
     hour, zone = datetime.min.time(), _ZONE.search(text)
     text = _ZONE.sub("", text)
     if clock := _CLOCK.search(text):
         (moment,) = _readings(clock[1].replace(" ", ""), _CLOCKS)
         hour, text = moment.time(), text.replace(clock[0], " ", 1)
     offset = datetime.strptime(zone[1] or "Z", "%z").tzinfo if zone else None
-    return datetime.combine(_day(text, when), hour, offset).timestamp()
+    return _seconds(datetime.combine(_day(text, when), hour, offset))
+
+
+def _seconds(moment: datetime) -> float:
+    # Windows has no local time for other years. People type them for "ever", where the zone is of no account.
+    local = moment.tzinfo or 1970 < moment.year < 3000
+    return (moment if local else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def _day(text: str, when: str) -> date:

@@ -26,6 +26,11 @@ def test_what_locator_and_git_print_is_taken_back():
     assert {parse_time(one) for one in printed} == {moment}
 
 
+def test_the_dates_that_stand_for_ever_are_times_on_every_system():
+    days = {"1970-01-01": 0, "1 Jan 1900": -25_567, "9999-12-31": 2_932_896}
+    assert {one: parse_time(one) / 86_400 for one in days} == days
+
+
 def test_ages():
     ages = {"12h": 12, "3 days ago": 72, "2 weeks ago": 336, "2.weeks.ago": 336, "1mo": 720}
     ages |= {"a week ago": 168, "120 mins": 2}
