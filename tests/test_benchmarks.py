@@ -10,6 +10,7 @@ import pytest
 from tests.bench import data, recall
 from tests.bench.__main__ import BENCHMARKS
 from tests.bench.bench import cost
+from tests.support import needs
 from tests.support.tools import CHECKOUT
 
 
@@ -28,6 +29,8 @@ def test_each_table_of_figures_names_its_benchmark():
 @pytest.mark.parametrize("name", sorted(BENCHMARKS.keys() - {"fit"}))  # That one imports PyTorch.
 def test_each_benchmark_can_be_loaded(name):
     module, function = BENCHMARKS[name][0].split(":")
+    if module in ("origins", "scale"):
+        needs.posix("getrusage")
     assert callable(getattr(import_module(f"tests.bench.{module}"), function))
 
 
@@ -48,6 +51,7 @@ def test_a_benchmark_that_breaks_fails_the_run(tmp_path):
 
 
 def test_a_command_that_fails_is_not_timed(tmp_path):
+    needs.posix("wait4")
     with pytest.raises(AssertionError, match="no index"):
         cost(tmp_path, sys.executable, "-c", "raise SystemExit('no index')")
 

@@ -5,6 +5,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -148,7 +149,8 @@ def test_older_gemini_documents_are_found_by_the_hash_of_the_path(indent, home):
     chats = home / ".gemini/tmp" / hashlib.sha256(str(ROOT).encode()).hexdigest() / "chats"
     chats.mkdir(parents=True)
     (chats / "session.json").write_text(json.dumps({**header, "messages": messages}, indent=indent))
-    assert turns(*read_project(ROOT)) == turns(*read_path(sample))
+    recorded = turns(*read_path(sample))
+    assert turns(*read_project(ROOT)) == {id: replace(turn, cwd=str(ROOT)) for id, turn in recorded.items()}
     assert [source.format for source in detect(chats)] == ["gemini"]
 
 

@@ -32,6 +32,7 @@ class Job:
 
 def run_action(runner, cache=None, *, pull_request=None, env=None, **given):
     """`given` are inputs. A copy with new file times stands in for GitHub's cache."""
+    needs.not_wine("pipelines in Git Bash, which hang in Wine 8")
     temp = Path(tempfile.mkdtemp(dir=runner.home.parent))
     files = {name: temp / name for name in ("ENV", "PATH", "OUTPUT", "STEP_SUMMARY", "EVENT_PATH")}
     for file in files.values():

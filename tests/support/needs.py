@@ -52,6 +52,12 @@ def linux(what):
         pytest.skip(f"{what} (only on Linux)")
 
 
+def not_wine(what):
+    """For a test of something that Windows has and Wine lacks."""
+    if os.name == "nt" and "WINEPREFIX" in MACHINE:
+        pytest.skip(f"{what} (not under Wine)")
+
+
 def link(path, target):
     """Makes a symbolic link. Windows needs a privilege for it, and Wine 8 only pretends to."""
     with suppress(OSError):

@@ -1,5 +1,6 @@
 """The installed `locator view` and `locator serve` as child processes, and a project worth looking at."""
 
+import os
 import signal
 import subprocess
 import tempfile
@@ -58,6 +59,8 @@ class Page(HTMLParser):
 @contextmanager
 def running(root, *args):
     """Yields the address that it prints. It must stop cleanly on Ctrl+C, having logged no failure."""
+    # Windows sends Ctrl+C only to all of a console, the tests included, so there the server is just ended.
+    stop, code = (signal.SIGTERM, 1) if os.name == "nt" else (signal.SIGINT, 0)
     with tempfile.TemporaryFile("w+") as log:
         command = [LOCATOR, *map(str, args)]
         with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=log, text=True) as server:
@@ -66,14 +69,14 @@ def running(root, *args):
                 assert address.startswith(("http://", "https://")), (log.seek(0), log.read())
                 yield address
             finally:
-                server.send_signal(signal.SIGINT)
+                server.send_signal(stop)
                 try:
                     server.wait(60)
                 finally:
                     server.kill()
         log.seek(0)
         logged = log.read()
-        assert server.returncode == 0 and "Traceback" not in logged, logged
+        assert server.returncode == code and "Traceback" not in logged, logged
 
 
 @dataclass

@@ -1,3 +1,4 @@
+import os
 import re
 import threading
 from html import escape, unescape
@@ -31,7 +32,8 @@ def crawl(viewer, *starts):
 
 
 def test_markup_stays_text_in_every_view(repo, viewer):
-    name, code = '<b>&"x y#?%.py', f"def tagged():\n    return '''{MARKUP}'''\n"
+    name = "&lt;b&gt;'x y#%.py" if os.name == "nt" else '<b>&"x y#?%.py'  # Windows allows none of <>"?
+    code = f"def tagged():\n    return '''{MARKUP}'''\n"
     talk = Talk(repo.root).user(f"tagged {MARKUP}")
     talk.agent(f"tagged {MARKUP} [a](javascript:alert(3)) ![b](http://example.com/b.png)\n\n|a|\n|-:|\n|1|")
     talk.call(MARKUP, path=MARKUP).result(MARKUP).edit(name, "", code)
@@ -63,10 +65,12 @@ def test_denied_ignored_and_outside_files_are_never_served(repo, viewer, tmp_pat
     repo.commit("Start", files | {"open.py": "public_words = 1\n"})
     assert "public_words" in viewer.get("/code/open.py")
     outside = ["..%2Foutside.py", "%2E%2E/outside.py", f"{tmp_path}/outside.py", "open.py%00"]
-    for path in [".env", "ignored.py", "link.py", ".git/config", *outside]:
+    on_windows = [".ENV", ".env.", ".env%20", ".env::$DATA", "IGNORED.PY", "..%5Coutside.py", "NUL"]
+    for path in [".env", "ignored.py", "link.py", ".git/config", *outside, *on_windows]:
         assert "private_words" not in viewer.get(f"/code/{path}", 404)
-    for target in (".env:1", "../outside.py:1", "link.py:1"):
+    for target in (".env:1", "../outside.py:1", "link.py:1", ".ENV:1", ".env.:1", "..%5Coutside.py:1"):
         assert "private_words" not in viewer.get(f"/why?target={target}", 404)
+    assert "private_words" not in viewer.get("/why?target=ignored.py:1")
     assert ".env" not in viewer.get("/code/")
     assert "No code matches" in viewer.get("/?q=private&in=code")
     assert viewer.client.get("/assets/..%2Fapp.py").status_code == 404
