@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import tarfile
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +64,8 @@ def restore(release, folder):
             for table, column in [("sessions", "root"), ("checkouts", "root"), ("remotes", "url")]:
                 change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
                 db.execute(change, (str(WRITTEN_AT), machine.folder.as_posix()))
+            # `status` counts only the writes of the last month.
+            db.execute("UPDATE write_log SET time = ?", (time.time(),))
     own = Path.home() / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(machine.root))
     own.mkdir(parents=True)
     for transcript in (folder / "transcripts").iterdir():
