@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from locator import LocatorError, Project
+from tests.support import needs
 from tests.support.cli import LOCATOR, Cli
 from tests.support.repo import Repo
 
@@ -164,6 +165,8 @@ def test_any_query_is_just_text(project, query):
     ],
 )
 def test_bad_requests_name_their_cause(project, cli, args, message):
+    if sum(map(len, args)) > 32_767:
+        needs.posix("a command line this long")
     assert message in cli("locate", *args, code=2).stderr
 
 

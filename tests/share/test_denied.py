@@ -23,6 +23,8 @@ def test_nothing_of_it_is_pushed_and_the_rest_is(ann, bob, drive):
     talk.edit("hr/pay/bonus.py", "okapi = 1", "okapi = 2").edit("client.py", "old", "kept_edit")
     talk.call("Read", file_path=f"{root}/hr/pay/rates.py").result(RATES)
     talk.run("head hr/pay/rates.py", RATES).run(f"cat {root}/hr/pay/rates.py", RATES)
+    talk.run(f"type {root}/hr/pay/rates.py".replace("/", "\\").upper(), RATES)
+    talk.run("rg 9", ".\\hr\\pay\\rates.py:2: okapi\nC:\\shop\\.env:1: okapi")
     talk.run("cat > hr/pay/new.py <<EOF\nokapi = 3\nEOF")
     talk.run("grep -rn 9 .", "./hr/pay/rates.py:2: okapi\n./client.py:1: kept_match")
     talk.run("git diff", diff("hr/pay/rates.py", "okapi") + diff("client.py", "kept_diff"))
@@ -31,7 +33,7 @@ def test_nothing_of_it_is_pushed_and_the_rest_is(ann, bob, drive):
     deny(ann)
 
     assert (
-        "left denied files out of 13 records" in ann.cli("sync", drive, "--conversations=all", "--yes").stdout
+        "left denied files out of 15 records" in ann.cli("sync", drive, "--conversations=all", "--yes").stdout
     )
     assert not files_holding("okapi", drive) and not files_holding("zebu", drive)
     assert all(files_holding(word, drive) for word in ("kept_edit", "kept_match", "kept_diff", "+long"))

@@ -9,7 +9,7 @@ from locator.sessions.model import Block
 from locator.sessions.storing.tools import named_paths, without_heredocs
 
 WITHHELD = "[contents of a denied file]"
-_MATCH_LINE = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
+_MATCH_LINE = re.compile(r"^((?:[A-Za-z]:(?=[/\\]))?[^\s:]{1,300}?)(?::|-\d+-).*$", re.M)
 _DIFF_PART = re.compile(r"^diff --git a/.* b/(.*)\n(?:(?!diff --git |commit ).*\n?)*", re.M)
 _WRITES = re.compile(r"<<|\b(?:echo|printf|sed|tee|Set-Content|Add-Content)\b")
 _SCRIPT_FILE = re.compile(
@@ -20,7 +20,7 @@ _REDIRECT = re.compile(r"""(?:>\s*|\btee\s+(?:-a\s+)?|\bsed\s+-i.*\s|-Content\s+
 
 class DeniedFiles:
     def __init__(self, deny: DenyList) -> None:
-        self.denies = cache(lambda path: deny.denies(path.removeprefix("./")))
+        self.denies = cache(lambda path: deny.denies(path.removeprefix("./").removeprefix(".\\")))
 
     def command(self, command: str) -> str:
         """One that writes a denied file holds its contents."""

@@ -49,10 +49,20 @@ class Trimmer:
         callers = queries.callers(self._db, turn.agent, turn.session, result.call_id)
         session = queries.session_record(self._db, turn.agent, turn.session)
         # A command may name the file by its whole path, and a pattern may start at the root.
-        root = f"{session.root}/" if session and session.root else ""
+        root = session.root if session else ""
         return [
-            replace(block, text=block.text.replace(root, ""))
+            replace(block, text=_without_root(block.text, root))
             for caller in callers
             for block in caller.blocks
             if block.call_id == result.call_id and block.kind != "result"
         ]
+
+
+def _without_root(text: str, root: str) -> str:
+    """Windows spells a folder with either slash, in any case, and in Git Bash as /c/shop."""
+    if not root:
+        return text
+    names = [re.escape(name) for name in root.split("/")]
+    if root[1:2] == ":":
+        names[0] = f"(?:{names[0]}|/{re.escape(root[0])})"
+    return re.sub(r"[/\\]+".join([*names, ""]), "", text, flags=re.I)
