@@ -1,8 +1,11 @@
 """A file that is denied after it was stored goes to no remote."""
 
+import pytest
+
 from locator.search.corpus import text_key
 from tests.share.test_vectors import shared
-from tests.support.talk import files_holding
+from tests.support.environment import DATA
+from tests.support.talk import Talk, files_holding
 
 RATES = "def zebu_rates():\n    return {'okapi': 91000}\n"
 
@@ -43,6 +46,33 @@ def test_nothing_of_it_is_pushed_and_the_rest_is(ann, bob, drive):
     bob.push(drive)
     (theirs,) = bob.memories().memories
     assert (theirs.why, [anchor.path for anchor in theirs.anchors]) == ("The board said so", ["client.py"])
+
+
+@pytest.mark.parametrize("denied_first", [True, False])
+def test_a_pattern_from_the_root_meets_a_whole_path(ann, drive, denied_first):
+    if denied_first:
+        deny(ann)
+    root, talk = ann.repo.root, ann.talk().user("Look at the rates")
+    talk.run(f"cat {root}/hr/pay/rates.py", RATES)
+    talk.run(f"cat {root}/.claude/worktrees/raise/hr/pay/rates.py", RATES)
+    talk.run(f"echo okapi > {root}/hr/pay/new.py")
+    talk.run(f"rg 9 {root}", f"{root}/hr/pay/rates.py:2: okapi\n{root}/docs/hr/pay/a.md:1: kept_match")
+    ann.update_sessions()
+    assert bool(files_holding("okapi", ann.home / DATA)) != denied_first
+    if not denied_first:
+        deny(ann)
+    ann.push(drive, conversations="all")
+    assert not files_holding("okapi", drive) and files_holding("kept_match", drive)
+
+
+def test_a_path_is_read_from_the_commands_own_folder(ann):
+    deny(ann)
+    ann.repo.write("hr/pay/rates.py", RATES)
+    talk = Talk(ann.repo.root / "hr").user("Look at the rates").run("cat pay/rates.py", RATES)
+    talk.run("cat ../client.py", "kept_output")
+    ann.import_sessions(talk.file)
+    store = ann.home / DATA
+    assert not files_holding("okapi", store) and files_holding("kept_output", store)
 
 
 def test_a_piece_that_is_written_again_goes_without_it(ann, drive):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from locator.privacy.deny import DenyList
 from locator.privacy.private import strip_private, strip_private_across
 from locator.privacy.redact import redact
 from locator.sessions.model import COMMIT_LINE, Block
@@ -37,8 +36,8 @@ def without_private_spans(blocks: Sequence[Block]) -> list[Block]:
 
 
 class Cleaner:
-    def __init__(self, deny: DenyList, forget: Callable[[str], str]) -> None:
-        self._denied = DeniedFiles(deny)
+    def __init__(self, denied: DeniedFiles, forget: Callable[[str], str]) -> None:
+        self._denied = denied
         self._forget = forget
 
     def block(self, block: Block, calls: Sequence[Block]) -> Block:

@@ -1,14 +1,18 @@
 """Turns what a reader found into records, and stores them."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
+from locator.paths import inside
 from locator.privacy.deny import DenyList
 from locator.sessions import queries
 from locator.sessions.model import Block, Transcript, Turn
 from locator.sessions.schema import SessionRecord, TurnRecord, fingerprint, turn_id
 from locator.sessions.storing.cleaning import Cleaner, clean_text, without_private_spans
-from locator.sessions.storing.roots import Roots
+from locator.sessions.storing.denied import DeniedFiles
+from locator.sessions.storing.roots import Roots, normal
 from locator.sessions.storing.writing import Writer
 from locator.sessions.times import LATEST
 from locator.store.tombstones import tombstone
@@ -33,7 +37,13 @@ def store_transcript(
         title=clean_text(transcript.title) or known.title,
         forked_from=storable(transcript.forked_from) or known.forked_from,
     )
-    recorder = _Recorder(db, session, Cleaner(deny, writer.forgotten.mask), roots, root)
+
+    @cache
+    def cleaner_in(cwd: str) -> Cleaner:
+        folder = inside(normal(cwd), root) or ""
+        return Cleaner(DeniedFiles(deny, root, folder), writer.forgotten.mask)
+
+    recorder = _Recorder(db, session, cleaner_in, roots, root)
     for read in transcript.turns:
         recorder.add(read, read.cwd or transcript.cwd)
     claim = max((t.time for t in recorder.turns.values()), default=0) + _FORK_PENALTY * bool(
@@ -79,9 +89,15 @@ class _Recorder:
     """Cleans turns in order, and joins each result to its call, which an earlier read may have stored."""
 
     def __init__(
-        self, db: sqlite3.Connection, session: SessionRecord, cleaner: Cleaner, roots: Roots, root: str
+        self,
+        db: sqlite3.Connection,
+        session: SessionRecord,
+        cleaner_in: Callable[[str], Cleaner],
+        roots: Roots,
+        root: str,
     ) -> None:
-        self._db, self._session, self._cleaner, self._roots, self._root = db, session, cleaner, roots, root
+        self._db, self._session, self._roots, self._root = db, session, roots, root
+        self._cleaner_in = cleaner_in
         self.turns: dict[str, TurnRecord] = {}
         self._calls: dict[str, tuple[str, list[Block]]] = {}
         query = """SELECT coalesce(max(seq), 0) FROM turns
@@ -102,7 +118,7 @@ class _Recorder:
             elif block.call_id:
                 caller, earlier = self._calls.get(block.call_id, ("", []))
                 self._calls[block.call_id] = id, [*(earlier if caller == id else ()), block]
-            cleaned = self._cleaner.block(block, calls)
+            cleaned = self._cleaner_in(cwd).block(block, calls)
             if cleaned.text.strip() or cleaned.kind not in ("text", "thinking"):
                 blocks.append(cleaned)
         self._seq += 1

@@ -27,6 +27,21 @@ def normal(path: str, cwd: str = "") -> str:
     return posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(cwd, path)) if path else ""
 
 
+def spellings_of(root: str) -> str:
+    """A pattern for the start of a whole path into the root, or into a worktree that lies in it.
+
+    Windows spells a folder with either slash, in any case, and in Git Bash as /c/shop.
+    """
+    if not root.strip("/"):
+        return "(?!)"
+    names = [re.escape(name) for name in root.split("/")]
+    if root[1:2] == ":":
+        names[0] = f"(?:{names[0]}|/{re.escape(root[0])})"
+    slash = r"[/\\]{1,2}"
+    worktree = rf"(?:\.[\w-]+{slash}|\.)worktrees{slash}[^/\\\s]+{slash}"
+    return rf"(?<![\w./\\-])(?i:{slash.join(names)}{slash}(?:{worktree})?)"
+
+
 class Roots:
     def __init__(self, root: Path, checkouts: Iterable[str]) -> None:
         self._name = root.name
