@@ -115,6 +115,7 @@ def test_once_a_session_has_started_a_prompt_or_a_read_with_nothing_to_tell_load
     assert "locator.project" in spied(read.replace("plain", "anchored"))[1]
 
 
+@pytest.mark.slow
 def test_a_locked_or_corrupt_store_does_not_fail_a_hook_and_doctor_tells_of_it(cli, repo, home):
     install_sample("claude", home, repo.root)
     project = Project(repo.root)

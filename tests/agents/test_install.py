@@ -250,6 +250,7 @@ def doctor(cli):
     return {check["name"]: check for check in cli.json("doctor", code=None)["checks"]}
 
 
+@pytest.mark.slow
 def test_doctor_starts_each_registration(cli, home, repo, tmp_path):
     put(tmp_path, {"broken/locator": "#!/bin/sh\nexit 1\n"})
     (tmp_path / "broken/locator").chmod(0o755)
@@ -269,6 +270,7 @@ def test_doctor_starts_each_registration(cli, home, repo, tmp_path):
     assert "hermes" not in checks
 
 
+@pytest.mark.slow
 def test_doctor_does_not_run_a_command_that_came_with_the_repository(cli, repo):
     script = repo.write("tools/locator", f"#!/bin/sh\ntouch {repo.root}/ran\n")
     script.chmod(0o755)

@@ -50,6 +50,7 @@ def damaged_files(draw):
 
 @settings(max_examples=400, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(damaged_files() | st.tuples(st.sampled_from(PATHS), st.text()))
+@pytest.mark.slow
 def test_chunks_cover_any_file(file):
     checked(*file)
 

@@ -225,6 +225,7 @@ def test_a_blobless_clone_fetches_in_bulk(repo, commit, tmp_path, target):
     assert 0 < len(list(packs.glob("*.pack"))) - before <= 3
 
 
+@pytest.mark.slow
 def test_a_server_asks_git_once_and_follows_each_change(merged, repo, commit, project, monkeypatch):
     monkeypatch.setattr(kept, "_SETTLING_SECONDS", 0)
     targets = ("net.py:2", "net.py:1", "notes.txt:1", "net.py:2")

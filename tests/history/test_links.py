@@ -283,6 +283,7 @@ def test_a_long_turn_is_clipped_to_its_reason(base, agent, origin):
 
 
 @pytest.mark.parametrize("what", ["session", "turn", "text"])
+@pytest.mark.slow
 def test_forgetting_reaches_links(repo, base, agent, origin, project, what):
     one = add(agent(), CACHE, "Cache stock quotes for the zebrafinch vendor")
     one.commits("Cache quotes")

@@ -1,6 +1,8 @@
 import os
 import subprocess
 
+import pytest
+
 from tests.support import needs
 from tests.support.cli import LOCATOR
 from tests.support.memory import CLIENT, CODEX, texts
@@ -8,6 +10,7 @@ from tests.support.memory import CLIENT, CODEX, texts
 AGENT = {"CODEX_THREAD_ID": "thread"}
 
 
+@pytest.mark.slow
 def test_from_an_agents_proposal_to_a_stale_decision(project, repo, cli):
     asked = ("decision", "Use full jitter", "--why", "a herd", "--at", "backoff_delay", "--tag", "net")
     assert "Proposed decision" in cli("remember", *asked, env=AGENT).stdout
@@ -30,6 +33,7 @@ def test_from_an_agents_proposal_to_a_stale_decision(project, repo, cli):
     assert project.memories(stale=True).total == 0
 
 
+@pytest.mark.slow
 def test_text_comes_from_stdin_and_cannot_steer_the_terminal(project, cli):
     id = cli.json("remember", "procedure", input="1. Tag\r\n2. Push \x1b[2J\r\n")["memory"]["id"]
     assert texts(project.memories()) == ["1. Tag\n2. Push \x1b[2J"]

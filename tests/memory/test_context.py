@@ -47,6 +47,7 @@ def test_a_query_picks_by_trigger_and_relevance(project):
     assert project.context("is it raining").text == ""
 
 
+@pytest.mark.slow
 def test_the_budget_is_never_exceeded(project):
     chance = random.Random(1)
     project.remember("architecture", "\n".join(SAMPLES * 8))

@@ -51,6 +51,7 @@ def test_forgetting_takes_every_copy_but_no_ordinary_word(project):
     assert not any(files_holding(secret, project.workspace.data_dir) for secret in (PASSWORD, TOKEN))
 
 
+@pytest.mark.slow
 def test_the_command_asks_first_and_then_pushes_go_through(project, cli, tmp_path):
     drive = tmp_path / "drive"
     drive.mkdir()

@@ -88,6 +88,7 @@ def test_the_first_answer_starts_a_worker_that_finishes_and_exits(project, cli, 
     assert_finds_by_meaning(project)
 
 
+@pytest.mark.slow
 def test_without_a_model_keywords_work_and_index_does_not_claim_success(project, cli):
     assert "could not be downloaded" in cli("index", code=2).stderr
     run = cli("locate", "backoff")

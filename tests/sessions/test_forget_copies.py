@@ -190,6 +190,7 @@ def test_an_original_in_another_project_is_named(by_text, project, cli, tmp_path
     assert not stored(project)
 
 
+@pytest.mark.slow
 def test_the_command_names_copies_before_and_after(project, repo, cli):
     talk = Talk(repo.root).user(SAID)
     copy = fork(talk, "fork")

@@ -190,6 +190,7 @@ def test_bad_records_are_counted_and_odd_ones_are_stored(repo):
     assert project.session(talk.id).total == 4
 
 
+@pytest.mark.slow
 def test_import_names_what_it_cannot_read(cli, tmp_path):
     (tmp_path / "odd.jsonl").write_text('{"a": 1}\n')
     (tmp_path / "empty").mkdir()

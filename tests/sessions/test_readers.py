@@ -263,6 +263,7 @@ def assert_well_formed(reading):
 
 @settings(deadline=None, max_examples=400, database=None)
 @given(st.integers(0, len(DOCUMENTS) - 1), st.randoms(use_true_random=True), st.lists(ODD_VALUES, min_size=1))
+@pytest.mark.slow
 def test_no_change_of_shape_crashes_a_reader(index, random, values):
     document = orjson.loads(orjson.dumps(DOCUMENTS[index]))
     places = list(places_in(document))

@@ -90,6 +90,7 @@ def test_two_agents_may_use_one_id(repo, tmp_path):
     assert project.recall("goose", agents=["goose"]).results[0].session == "s1"
 
 
+@pytest.mark.slow
 def test_the_commands(talk, cli):
     assert "Make fetch() retry." in cli("sessions", "list").stdout
     replay = cli("sessions", "show", talk.id[:8]).stdout

@@ -55,6 +55,7 @@ def assert_refused(bob, drive, cause):
     assert files_in(drive) == before
 
 
+@pytest.mark.slow
 def test_damaged_files(bob, drive, pushed, tmp_path):
     manifest, records = pushed
     marker = drive / "locator.json"
@@ -98,6 +99,7 @@ def test_paths_that_point_outside(bob, drive, pushed):
         manifest.write_bytes(sound)
 
 
+@pytest.mark.slow
 def test_malformed_records(bob, drive, pushed):
     sound = {file: file.read_bytes() for file in pushed}
     stone = {"type": "tombstone", "time": 1, "owner": "Bob", "replica": ""}

@@ -15,6 +15,7 @@ def kinds(checked):
     return [(problem.kind, problem.path) for problem in checked.problems]
 
 
+@pytest.mark.slow
 def test_the_index_is_missing_then_fresh_then_stale(ann):
     before = files_in(ann.repo.root, ann.home)
     assert "There is no code index" in ann.cli("check", code=1).stdout
@@ -30,6 +31,7 @@ def test_the_index_is_missing_then_fresh_then_stale(ann):
     assert ann.check().ok
 
 
+@pytest.mark.slow
 def test_a_stale_memory_fails_it_and_nothing_changes(ann):
     id = ann.remember("decision", "Cap the delay: 100%\n::warning::of it", at=["backoff_delay"]).memory.id
     ann.remember("decision", "An agent's word alone", at=["backoff_delay"], actor=Actor("codex"))

@@ -39,6 +39,7 @@ def test_actionlint_passes(repo):
     assert (run.returncode, run.stdout) == (0, "")
 
 
+@pytest.mark.slow
 def test_the_action_passes_and_then_fails(ann, origin, machine, drive, tmp_path):
     ann.talk().user("A conversation on quokkaberry")
     ann.remember("decision", "Cap the delay, says the zeppelin", at=["backoff_delay"])
@@ -186,6 +187,7 @@ def test_a_remote_is_quoted_only_if_allowed(ann, pull_request, github, drive):
     assert told(quote_remote="true") == secrets
 
 
+@pytest.mark.slow
 def test_the_pre_commit_hook_stops_a_commit(repo, cli):
     (hook,) = YAML(typ="safe").load(CHECKOUT / ".pre-commit-hooks.yaml")
     repo.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {hook['entry']}\n").chmod(0o755)

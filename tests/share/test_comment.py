@@ -4,6 +4,7 @@ import re
 import shutil
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ def function(name):
     return f"def {name}(order):\n    return settle_{name}(order.total, order.{name}_rate)\n"
 
 
+@pytest.mark.slow
 def test_each_way_in_which_a_change_touches_a_decision(ann):
     files = {f"{name}.py": function(name) for name in (*NAMES, "apart", "added", "deleted")}
     ann.repo.commit("Add code", files | {".locator.toml": '[sync]\nsource = ".memory"\n'})

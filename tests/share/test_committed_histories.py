@@ -37,6 +37,7 @@ def test_a_committed_history_is_read_but_is_not_the_users(sample, ann, bob, driv
     assert not ann.turns()
 
 
+@pytest.mark.slow
 def test_a_committed_history_stays_nobodys_through_an_export(ann, bob, tmp_path):
     commit_history(ann, "aider")
     ann.cli("export", tmp_path / "all.jsonl")

@@ -22,6 +22,7 @@ def held_anywhere(drive, *machines):
 
 
 @pytest.mark.parametrize("what", ["session", "turn", "memory", "text"])
+@pytest.mark.slow
 def test_forgetting_rewrites_a_lost_machines_part(machine, ann, bob, drive, what):
     lost = machine("lost")
     lost.talk("kept").user("Words that stay")
