@@ -56,6 +56,7 @@ def test_a_pattern_from_the_root_meets_a_whole_path(ann, drive, denied_first):
     talk.run(f"cat {root}/hr/pay/rates.py", RATES)
     talk.run(f"cat {root}/.claude/worktrees/raise/hr/pay/rates.py", RATES)
     talk.run(f"echo okapi > {root}/hr/pay/new.py")
+    talk.run(f"curl file://{root}/hr/pay/rates.py", RATES)
     talk.run(f"rg 9 {root}", f"{root}/hr/pay/rates.py:2: okapi\n{root}/docs/hr/pay/a.md:1: kept_match")
     ann.update_sessions()
     assert bool(files_holding("okapi", ann.home / DATA)) != denied_first

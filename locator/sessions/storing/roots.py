@@ -39,7 +39,7 @@ def spellings_of(root: str) -> str:
         names[0] = f"(?:{names[0]}|/{re.escape(root[0])})"
     slash = r"[/\\]{1,2}"
     worktree = rf"(?:\.[\w-]+{slash}|\.)worktrees{slash}[^/\\\s]+{slash}"
-    return rf"(?<![\w./\\-])(?i:{slash.join(names)}{slash}(?:{worktree})?)"
+    return rf"(?:(?<=file://)|(?<![\w./\\-]))(?i:{slash.join(names)}{slash}(?:{worktree})?)"
 
 
 class Roots:
